@@ -1,0 +1,28 @@
+"""The table of tasks, read by the jobs route, the worker and batches."""
+
+from pkgutil import resolve_name
+
+from models.errors import InputError
+from models.task import Method, Operation, Task
+
+_DECLARATIONS = (
+)
+TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}
+
+
+def find_method(task: str, method: str | None) -> tuple[str, Method]:
+    """Give a task's method and its name; None stands for the default."""
+    if task not in TASKS:
+        raise InputError(f'task: there is no task "{task}". The tasks are {", ".join(TASKS)}.')
+    methods = TASKS[task].methods
+    name = next(iter(methods)) if method is None else method
+    if name not in methods:
+        raise InputError(f'method: "{task}" has no method "{name}". It has {", ".join(methods)}.')
+    return name, methods[name]
+
+
+def find_operation(name: str) -> tuple[Task, Operation]:
+    known = {route: task for task in TASKS.values() for route in task.operations}
+    if name not in known:
+        raise InputError(f'operation: "{name}" cannot run as a batch. Use {", ".join(known)}.')
+    return known[name], known[name].operations[name]

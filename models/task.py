@@ -1,0 +1,93 @@
+"""The one shape that every task declares.
+
+Code is named as "module:attribute" and imported on first use, so that the API process never
+imports what only training needs.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from models.weights import Model, Weights
+
+Row = dict[str, str]
+Metrics = dict[str, Any]
+# Sets of column names; a dataset needs every name of one set, and the first that fits is used.
+Columns = tuple[tuple[str, ...], ...]
+
+
+class Rows(Protocol):
+    """A dataset that can be streamed any number of times. All rows have the same keys."""
+
+    def __iter__(self) -> Iterator[Row]: ...
+
+    def __len__(self) -> int: ...
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    columns: dict[str, str] = Field(
+        default={}, description='Your names for the task\'s columns, as {"text": "headline"}.'
+    )
+    seed: int = Field(default=0, ge=0, lt=2**31, description="The same seed gives the same model.")
+    device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="Where to train.")
+    max_seconds: float | None = Field(
+        default=None, gt=0, description="Stop after this long, with the best model so far."
+    )
+
+
+class VectorOptions(Options):
+    """Options of a method that builds on word vectors, whose version the model then pins."""
+
+    vectors: str = Field(default="vectors", description="The `vectors` model to build on.")
+
+
+@dataclass(frozen=True)
+class Method:
+    options: type[Options]
+    # (rows, options, run) -> model
+    train: str
+    # (weights) -> model, or (weights, vectors) -> model where the options are VectorOptions
+    load: str
+    # Empty where the method takes no dataset.
+    columns: Columns
+    optional_columns: tuple[str, ...] = ()
+    # (rows, options): raises InputError at submission, so it is quick and imports nothing heavy.
+    check: Callable[[Rows, Any], object] | None = None
+    gains_from_gpu: bool = False
+
+    def restore(self, weights: Weights, vectors: Model | None) -> Any:
+        load = resolve_name(self.load)
+        return load(weights) if vectors is None else load(weights, vectors)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    # (model, rows) -> metrics
+    score: str
+    columns: Columns
+    optional_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A route that maps one row to one result, and so can run as a batch."""
+
+    # (choice, rows) -> one JSON object a row, equal to the route's; may raise InputError
+    answer: str
+    columns: Columns
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    summary: str
+    # The first is the default.
+    methods: Mapping[str, Method]
+    evaluation: Evaluation | None = None
+    # By route, as "words/encode".
+    operations: Mapping[str, Operation] = field(default_factory=dict)

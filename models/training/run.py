@@ -1,0 +1,50 @@
+"""What a training may use and must report, whether a worker, a recipe or a test runs it."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from models.task import Metrics, Rows
+from models.weights import Weights
+
+
+@dataclass
+class Run:
+    device: str = "cpu"
+    max_seconds: float | None = None
+    # The loaded model that `options.vectors` names.
+    vectors: Any = None
+    validation: Rows | None = None
+    # The last checkpoint of an earlier attempt at this job.
+    resumed: Weights | None = None
+    on_progress: Callable[[float, Metrics], None] | None = None
+    on_checkpoint: Callable[[Weights], None] | None = None
+    checkpoint_seconds: float = 30
+    # Filled in by the training, and kept with the version.
+    metrics: Metrics = field(default_factory=dict)
+    # Set back by the time that earlier attempts used.
+    started: float = field(default_factory=time.monotonic)
+    _checkpointed: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_left(self) -> float:
+        if self.max_seconds is None:
+            return math.inf
+        return self.max_seconds - (time.monotonic() - self.started)
+
+    @property
+    def expired(self) -> bool:
+        return self.seconds_left <= 0
+
+    def report(self, progress: float, **live: float) -> None:
+        """Note progress from 0 to 1, with figures such as `loss`. Cheap enough for every step."""
+        if self.on_progress:
+            self.on_progress(progress, live)
+
+    def checkpoint(self, state: Callable[[], Weights]) -> None:
+        """Save `state()` if a checkpoint is due."""
+        if self.on_checkpoint and time.monotonic() - self._checkpointed >= self.checkpoint_seconds:
+            self.on_checkpoint(state())
+            self._checkpointed = time.monotonic()
