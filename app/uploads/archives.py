@@ -1,0 +1,129 @@
+"""Gzipped files and zips. Sizes are checked before anything is unpacked."""
+
+import gzip
+import shutil
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePath, PurePosixPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from app.uploads.decoding import codec_name, decode_lines
+from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
+from models.errors import InputError
+from models.task import Row
+
+_BLOCK_BYTES = 1 << 20
+_TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".vec"}
+_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
+_ENCRYPTED_FLAG, _UTF8_NAME_FLAG = 0x1, 0x800
+# Windows writes the names in a zip in the DOS code page that goes with its own.
+_DOS_CODE_PAGES = {"cp1250": "cp852", "cp1251": "cp866", "cp1252": "cp850"}
+
+
+def gunzip(source: Source, target: Path) -> Source:
+    try:
+        with gzip.open(source.path) as packed:
+            # A gzip's own note of its size wraps at 4 GiB, and can lie.
+            while packed.read(_BLOCK_BYTES):
+                source.check_size(packed.tell())
+            packed.seek(0)
+            with target.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked, _BLOCK_BYTES)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f'"{source.name}" is not a whole gzip file: {error}.') from None
+    return replace(source, path=target, name=PurePath(source.name).stem)
+
+
+@contextmanager
+def open_zip(source: Source) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(source.path) as archive:
+            members = archive.infolist()
+            # zipfile never inflates a member past its declared size. It has no such bound for
+            # the other compression methods.
+            source.check_size(sum(member.file_size for member in members))
+            for member in members:
+                plain = member.compress_type in (ZIP_STORED, ZIP_DEFLATED)
+                if member.flag_bits & _ENCRYPTED_FLAG or not plain or member.header_offset < 0:
+                    raise InputError(
+                        f'"{member.filename}" in "{source.name}" is encrypted or packed in an '
+                        "unusual way. Zip it again with the default method and no password."
+                    )
+            yield archive
+    except (BadZipFile, EOFError, zlib.error, NotImplementedError, UnicodeDecodeError) as error:
+        raise InputError(
+            f'"{source.name}" is damaged, or is not a {source.suffix} file: {error}.'
+        ) from None
+
+
+def unzip_table(source: Source, target: Path) -> Source | None:
+    """The table in a zip that holds nothing else, as downloads often do."""
+    with open_zip(source) as archive:
+        files = _files(archive, source)
+        if len(files) != 1 or files[0][0].suffix.lower() not in _TABLE_SUFFIXES:
+            return None
+        path, member = files[0]
+        with archive.open(member) as packed, target.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked, _BLOCK_BYTES)
+    return replace(source, path=target, name=path.name)
+
+
+def read_zip(source: Source) -> Iterator[Row]:
+    with open_zip(source) as archive:
+        files = _files(archive, source)
+        # Zipping a folder puts its name above every file; the archive is flat all the same.
+        flat = len({path.parent for path, _ in files}) == 1
+        flat = flat and all("_" in path.stem for path, _ in files)
+        for path, member in files:
+            if path.suffix.lower() in _TABLE_SUFFIXES:
+                raise InputError(
+                    f'"{source.name}" holds the table "{path}" among other files. Upload the '
+                    "table alone, or a zip of text files only."
+                )
+            label = (
+                path.stem.partition("_")[0] if flat or not path.parent.name else path.parent.name
+            )
+            text = _text(archive, member, f"{source.name}/{path}", source.encoding)
+            yield {"text": text, "label": label, "author": label, "work": path.stem}
+
+
+def _text(archive: ZipFile, member: ZipInfo, name: str, encoding: str | None) -> str:
+    lines, size = [], 0
+    with archive.open(member) as file:
+        for line in decode_lines(file, name, encoding):
+            lines.append(line)
+            size += len(line)
+            if size > MAX_CELL_CHARACTERS:
+                raise too_long(f'"{name}"')
+    return "".join(lines)
+
+
+def _files(archive: ZipFile, source: Source) -> list[tuple[PurePosixPath, ZipInfo]]:
+    """The user's own files, sorted, so that the order of zipping does not change a model."""
+    files = []
+    for member in archive.infolist():
+        name = unicodedata.normalize("NFC", _name(member, source)).replace("\\", "/")
+        path = PurePosixPath(name)
+        hidden = any(part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in path.parts)
+        if path.name and not (hidden or name.endswith("/") or path.is_absolute()):
+            files.append((path, member))
+    return sorted(files, key=lambda file: file[0].parts)
+
+
+def _name(member: ZipInfo, source: Source) -> str:
+    if member.flag_bits & _UTF8_NAME_FLAG:
+        return member.filename
+    # macOS and Linux write UTF-8 without saying so.
+    declared = codec_name(source.encoding or "utf-8")
+    for codec in ("utf-8", _DOS_CODE_PAGES.get(declared, declared)):
+        try:
+            return member.filename.encode("cp437").decode(codec)
+        except UnicodeError:
+            continue
+    raise InputError(
+        f'The file names in "{source.name}" are not UTF-8. Zip it with UTF-8 names, or set the '
+        '"encoding" field to that of the computer that made it, such as cp1251 or cp1252.'
+    )

@@ -1,0 +1,74 @@
+"""Bytes to lines of text. The encoding is declared, by a BOM or by the user, and never guessed."""
+
+import codecs
+from collections.abc import Iterator
+from io import TextIOWrapper
+from typing import IO
+
+from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
+from models.errors import InputError
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+# Python's codecs that no file is saved in; some can produce halves of surrogate pairs.
+_NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
+_HEAD_BYTES = 1024
+
+
+def source_lines(source: Source) -> Iterator[str]:
+    with source.path.open("rb") as file:
+        yield from decode_lines(file, source.name, source.encoding)
+
+
+def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
+    """Yield the lines of a seekable file, with "\\n" for every kind of line break."""
+    head = file.read(_HEAD_BYTES)
+    mark = next((mark for mark in _MARKS if head.startswith(mark)), b"")
+    codec = _MARKS.get(mark) or codec_name(encoding or "utf-8")
+    # UTF-16 without a mark is often valid UTF-8, in which every other byte is a control code.
+    if not codec.startswith(("utf-16", "utf-32")) and sum(b < 9 for b in head) > len(head) / 4 + 1:
+        raise _not_text(name, 1, codec, "many control bytes")
+    file.seek(len(mark))
+    number = 1
+    with TextIOWrapper(file, codec) as text:
+        try:
+            while line := text.readline(MAX_CELL_CHARACTERS + 2):
+                if len(line) > MAX_CELL_CHARACTERS + 1:
+                    raise too_long(f'Line {number} of "{name}"')
+                yield line
+                number += 1
+        except UnicodeDecodeError as error:
+            # Bytes are decoded a block ahead of the line being read.
+            number += error.object[: error.start].decode(codec, "replace").count("\n")
+            found = f"the byte 0x{error.object[error.start]:02X}"
+            raise _not_text(name, number, codec, found) from None
+        except UnicodeError:
+            raise _not_text(name, number, codec, "no byte order mark") from None
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+        "a".encode(name)
+    except (LookupError, ValueError):
+        name = "undefined"
+    if name in _NOT_FOR_FILES:
+        raise InputError(
+            f'The "encoding" field is {encoding!r}, which is not an encoding of text files. '
+            "Use a name such as utf-8, cp1251, cp1252 or utf-16-le."
+        )
+    return name
+
+
+def _not_text(name: str, line: int, codec: str, found: str) -> InputError:
+    return InputError(
+        f'"{name}" is not valid {codec.upper()} text: line {line} has {found}. Save it as UTF-8, '
+        'or set the "encoding" field to the one it was saved in, such as cp1251 (Cyrillic '
+        "Windows), cp1252 (Western Windows) or utf-16-le."
+    )

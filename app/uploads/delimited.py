@@ -1,0 +1,112 @@
+"""CSV and its relatives, whatever the separator."""
+
+import codecs
+import csv
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from app.uploads.decoding import source_lines
+from app.uploads.lines import read_lines
+from app.uploads.source import MAX_CELL_CHARACTERS, Source
+from app.uploads.tables import Record, count_usual_names, find_header, name_cells, take_sample
+from models.errors import InputError
+from models.task import Row
+
+csv.field_size_limit(MAX_CELL_CHARACTERS)
+
+# Decoded text never holds half of a surrogate pair, so this separator leaves lines whole.
+_ONE_COLUMN = "\ud800"
+_MAX_NAME_CHARACTERS = 200
+
+
+class _QuotingError(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    # Whether a space follows each separator, as people type it.
+    spaced: bool = False
+    quoted: bool = True
+
+
+@dataclass(frozen=True, order=True)
+class _Fit:
+    """How much a sample looks like a table under one separator. The greatest wins."""
+
+    usual_names: int = 0
+    has_columns: bool = False
+    regular_share: float = 0
+    minus_title_records: int = 0
+    spaced: bool = False
+
+
+def read_delimited(source: Source) -> Iterator[Row]:
+    separators = "\t,;|" if source.suffix == ".tsv" else ",;\t|"
+    fits = {separator: _fit(source, separator) for separator in _ONE_COLUMN + separators}
+    separator = max(fits, key=fits.__getitem__)
+    return _read(source, _Dialect(separator, fits[separator].spaced))
+
+
+def read_txt(source: Source) -> Iterator[Row]:
+    """Lines of text, unless it is a sheet: Excel names its tab-separated files .txt too."""
+    fit = _fit(source, "\t")
+    with source.path.open("rb") as file:
+        as_excel_saves = file.read(2) == codecs.BOM_UTF16_LE
+    regular = fit.has_columns and fit.regular_share == 1
+    if (fit.usual_names and fit.has_columns) or (as_excel_saves and (regular or fit.usual_names)):
+        return _read(source, _Dialect("\t"))
+    return read_lines(source)
+
+
+def _read(source: Source, dialect: _Dialect) -> Iterator[Row]:
+    # Programs write these two kinds with no quoting at all, and then a quote is only a character.
+    if dialect.separator in ("\t", _ONE_COLUMN):
+        try:
+            deque(_records(source, dialect), maxlen=0)
+        except _QuotingError:
+            dialect = replace(dialect, quoted=False)
+    return name_cells(_records(source, dialect), source.name, "line")
+
+
+def _fit(source: Source, separator: str) -> _Fit:
+    sample: list[Record] = []
+    # A broken quote is reported when the file is read with the separator that won.
+    with suppress(_QuotingError):
+        sample.extend(take_sample(_records(source, _Dialect(separator), strict=False)))
+    if not sample:
+        return _Fit()
+    start = find_header(sample)
+    header, body = sample[start][1], sample[start + 1 :]
+    share = sum(len(cells) == len(header) for _, cells in body) / len(body) if body else 1
+    usual = count_usual_names(header)
+    # Sentences with commas under a one-word header must not pass for a table under a title.
+    has_columns = len(header) > 1 and (start == 0 or usual > 0 or share > 0.9)
+    has_columns &= max(map(len, header)) <= _MAX_NAME_CHARACTERS
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    return _Fit(usual, has_columns, share, -start, spaced)
+
+
+def _records(source: Source, dialect: _Dialect, *, strict: bool = True) -> Iterator[Record]:
+    reader = csv.reader(
+        source_lines(source),
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.spaced,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        # Without this, a quote that never closes swallows the rest of the file in silence.
+        strict=strict,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise _QuotingError(
+            f'"{source.name}" has a quoted cell in line {line} that does not end with a quote '
+            f"and a separator within {MAX_CELL_CHARACTERS:,} characters. Close the quote, and "
+            'write a quote inside a cell twice ("").'
+        ) from None

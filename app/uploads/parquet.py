@@ -1,0 +1,35 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+
+from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
+from app.uploads.tables import column_names, is_blank
+from models.errors import InputError
+from models.task import Row
+
+# One thread leaves the other cores to inference.
+_SETTINGS = {"threads": "1", "autoinstall_known_extensions": "false", "temp_directory": ""}
+_CELLS = "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM read_parquet($path)"
+_DECLARED = "SELECT sum(total_uncompressed_size), sum(num_values) FROM parquet_metadata($path)"
+_NAMES = "SELECT * FROM read_parquet($path) LIMIT 0"
+
+
+def read_parquet(source: Source) -> Iterator[Row]:
+    import duckdb
+
+    file = {"path": str(source.path)}
+    try:
+        with duckdb.connect(config={**_SETTINGS}) as database:
+            unpacked, values = database.execute(_DECLARED, file).fetchall()[0]
+            source.check_size(max(unpacked or 0, values or 0))
+            header = [column[0] for column in database.execute(_NAMES, file).description]
+            names = column_names(header, f'"{source.name}"')
+            database.execute(_CELLS, file)
+            while cells := database.fetchone():
+                if max(map(len, cells)) > MAX_CELL_CHARACTERS:
+                    raise too_long(f'A cell of "{source.name}"')
+                if not is_blank(cells):
+                    yield dict(zip(names, cells, strict=True))
+    except duckdb.Error as error:
+        cause = str(error).partition("\n")[0].replace(str(source.path), source.name)
+        raise InputError(f'"{source.name}" cannot be read as Parquet. {cause}') from None

@@ -1,0 +1,62 @@
+"""Turn an uploaded file into a stream of rows."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from app.uploads.archives import gunzip, read_zip, unzip_table
+from app.uploads.delimited import read_delimited, read_txt
+from app.uploads.lines import read_json_lines, read_lines
+from app.uploads.parquet import read_parquet
+from app.uploads.source import Source
+from app.uploads.workbooks import read_workbook
+from models.errors import InputError
+from models.task import Row
+
+_READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
+    ".txt": read_txt,
+    ".vec": read_lines,
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+    ".xlsx": read_workbook,
+    ".parquet": read_parquet,
+    ".zip": read_zip,
+}
+
+
+def read_upload(
+    path: Path, filename: str, *, encoding: str | None, max_bytes: int
+) -> Iterator[Row]:
+    """Yield at least one row; all have the same keys, and every cell is text.
+
+    `filename` gives the format. Errors are raised while iterating, possibly after some rows.
+    """
+    source = Source(path, filename, encoding or None, max_bytes)
+    source.check_size(path.stat().st_size)
+    with TemporaryDirectory(prefix="lexigraph-") as scratch:
+        if source.suffix == ".gz":
+            _reader(PurePath(filename).stem)
+            source = gunzip(source, Path(scratch, "gunzipped"))
+        if source.suffix == ".zip":
+            source = unzip_table(source, Path(scratch, "unzipped")) or source
+        size, empty = 0, True
+        for row in _reader(source.name)(source):
+            # Shared strings and omitted cells make rows larger than the bytes they came from.
+            size += sum(map(len, row.values())) + len(row) - 1
+            source.check_size(size)
+            empty = False
+            yield row
+    if empty:
+        raise InputError(f'"{filename}" has no rows. A table needs a header and a row below it.')
+
+
+def _reader(filename: str) -> Callable[[Source], Iterator[Row]]:
+    reader = _READERS.get(PurePath(filename).suffix.lower())
+    if reader is None:
+        raise InputError(
+            f'The name "{filename}" does not end in a known format. Upload one of '
+            f"{', '.join(_READERS)}, each of which may also be gzipped (.csv.gz)."
+        )
+    return reader

@@ -1,0 +1,37 @@
+"""An uploaded file on disk, and the limits on what it may hold."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from models.errors import TooLargeError
+
+# Five times "War and Peace". One line or cell is held in memory at a time.
+MAX_CELL_CHARACTERS = 16_000_000
+MAX_COLUMNS = 2_000
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    # As the user knows it: it gives the format and appears in messages.
+    name: str
+    encoding: str | None
+    max_bytes: int
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise TooLargeError(
+                f'"{self.name}" holds more than {self.max_bytes:,} bytes once unpacked, '
+                "which is the limit for a dataset."
+            )
+
+
+def too_long(place: str) -> TooLargeError:
+    return TooLargeError(
+        f"{place} is longer than {MAX_CELL_CHARACTERS:,} characters, which is the limit for "
+        "one row. Split it into several."
+    )

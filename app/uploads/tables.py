@@ -1,0 +1,115 @@
+"""Find a table's header among its first records, and name the cells of the rest."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from app.uploads.source import MAX_COLUMNS
+from models.errors import InputError, TooLargeError
+from models.task import Row
+
+# The number of the line on which a record starts, and its cells.
+Record = tuple[int, list[str]]
+
+# Only a hint for telling a header from a title: tables may use any names.
+_USUAL_NAMES = frozenset(
+    ("text", "label", "group", "word", "count", "author", "work", "state", "strength")
+)
+_MAX_TITLE_RECORDS = 10
+_SAMPLE_RECORDS = 200
+_SAMPLE_CHARACTERS = 1_000_000
+
+
+def column_name(cell: str) -> str:
+    return " ".join(cell.replace("\ufeff", "").split()).lower()
+
+
+def column_names(cells: Sequence[str], place: str) -> list[str]:
+    if len(cells) > MAX_COLUMNS:
+        raise TooLargeError(f"{place} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}.")
+    names = [column_name(cell) or f"column_{number}" for number, cell in enumerate(cells, 1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(
+                f'{place} has {count} columns named "{name[:80]}". A table needs a header '
+                "with a different name for each column."
+            )
+    return names
+
+
+def count_usual_names(cells: Sequence[str]) -> int:
+    return len(_USUAL_NAMES.intersection(map(column_name, cells)))
+
+
+def is_blank(cells: Iterable[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def take_sample(records: Iterable[Record]) -> Iterator[Record]:
+    """The first records that are not blank."""
+    count = size = 0
+    for record in records:
+        if is_blank(record[1]):
+            continue
+        yield record
+        count += 1
+        size += sum(map(len, record[1])) + len(record[1])
+        if count == _SAMPLE_RECORDS or (size > _SAMPLE_CHARACTERS and count > 3):
+            return
+
+
+def find_header(sample: Sequence[Record]) -> int:
+    """The position of the header in a sample; what stands above it is a title."""
+    filled = [[cell for cell in cells if cell.strip()] for _, cells in sample]
+    widths = Counter(map(len, filled))
+    width = max(widths, key=lambda width: (widths[width], width))
+    top = filled[:_MAX_TITLE_RECORDS]
+    first = next(
+        (
+            position
+            for position, cells in enumerate(top)
+            if count_usual_names(cells)
+            or len(cells) >= width
+            # A header as pandas writes it, with no name for the index.
+            or (len(cells) == width - 1 and not sample[position][1][0].strip())
+        ),
+        0,
+    )
+    # A title can be as wide as the table; then only the usual names give the header away. One of
+    # them is not enough under a row of single words, where it may be an entry of a word list.
+    for position in range(first, len(top)):
+        usual = count_usual_names(top[position])
+        under_title = all(" " in "".join(cells).strip() for cells in top[first:position])
+        set_apart = width == 1 or sample[position][0] > sample[position - 1][0] + 1
+        if usual > 1 or (usual and (position == first or (under_title and set_apart))):
+            return position
+    return first
+
+
+def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[Row]:
+    """Rows of the table in `records`, whose numbers count a `unit` such as "line"."""
+    sample = list(take_sample(records))
+    if not sample:
+        return
+    start = find_header(sample)
+    header, body = sample[start][1], sample[start + 1 :]
+    # A column with neither a name nor a value is a margin.
+    used = {
+        place for _, cells in sample[start:] for place, cell in enumerate(cells) if cell.strip()
+    }
+    places = sorted(place for place in used if place < len(header))
+    names = column_names([header[place] for place in places], f'"{name}"')
+    whole = list(range(len(places))) == places
+    for number, cells in chain(body, records):
+        if is_blank(cells):
+            continue
+        if not whole or len(cells) != len(places):
+            kept = [cells[place] if place < len(cells) else "" for place in places]
+            if sum(map(bool, map(str.strip, kept))) < sum(map(bool, map(str.strip, cells))):
+                raise InputError(
+                    f'"{name}" has a value outside its {len(names)} columns '
+                    f"({', '.join(names)[:200]}) in {unit} {number}. Name every column in the "
+                    "header, and put quotes around cells that hold the separator."
+                )
+            cells = kept
+        yield dict(zip(names, cells, strict=True))

@@ -1,0 +1,68 @@
+"""Labels that differ only in letter case or stray spaces are one label."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from models.task import Row, Rows
+
+LABEL_COLUMNS = ("label", "author", "state")
+
+
+def label_key(label: str) -> str:
+    """What all spellings of a label share; use it to match a dataset's labels to a model's."""
+    return _tidy(label).casefold()
+
+
+def unify_labels(rows: Rows) -> Rows:
+    """Give each label one spelling, which does not depend on the order of the rows."""
+    first = next(iter(rows), {})
+    counts: dict[str, Counter[str]] = {name: Counter() for name in LABEL_COLUMNS if name in first}
+    if not counts:
+        return rows
+    for row in rows:
+        for column, written in counts.items():
+            written[row[column]] += 1
+    changes = {column: _changes(column, written) for column, written in counts.items()}
+    return _Respelled(rows, changes) if any(changes.values()) else rows
+
+
+@dataclass(frozen=True)
+class _Respelled:
+    rows: Rows
+    changes: dict[str, dict[str, str]]
+
+    def __iter__(self) -> Iterator[Row]:
+        for row in self.rows:
+            yield row | {
+                column: spellings.get(row[column], row[column])
+                for column, spellings in self.changes.items()
+            }
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def _changes(column: str, written: Counter[str]) -> dict[str, str]:
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for label, count in written.items():
+        groups[label_key(label)][_tidy(label)] += count
+    chosen = {key: _choose(column, spellings) for key, spellings in groups.items()}
+    return {label: best for label in written if (best := chosen[label_key(label)]) != label}
+
+
+def _choose(column: str, spellings: Counter[str]) -> str:
+    """The spelling of most rows, or else the customary one: "Austen", but "spam"."""
+    total = spellings.total()
+
+    def rank(spelling: str) -> tuple[bool, bool, bool, int, str]:
+        count = spellings[spelling]
+        customary = spelling.islower() != (column == "author")
+        return 2 * count > total, not spelling.isupper(), customary, count, spelling
+
+    return max(spellings, key=rank)
+
+
+def _tidy(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", label).split())
