@@ -1,0 +1,21 @@
+"""Normalisation, words, sentences and language, for every task."""
+
+from models.text.language import Language, detect_language, identify_language
+from models.text.layout import normalise, paragraphs
+from models.text.segments import is_unspaced, sentences, word_spans, words
+from models.text.terms import fold, stems, stop_words
+
+__all__ = [
+    "Language",
+    "detect_language",
+    "fold",
+    "identify_language",
+    "is_unspaced",
+    "normalise",
+    "paragraphs",
+    "sentences",
+    "stems",
+    "stop_words",
+    "word_spans",
+    "words",
+]

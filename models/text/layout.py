@@ -1,0 +1,49 @@
+"""Undo what an editor or a transport did to a text."""
+
+import unicodedata
+from collections.abc import Iterator
+
+# Long texts reach C code in pieces of about this many characters, so that the GIL changes hands.
+PIECE = 50_000
+
+
+def pieces(text: str, size: int = PIECE) -> Iterator[str]:
+    """Cut a text after spaces or line breaks into pieces that join to it."""
+    start = 0
+    while len(text) - start > size:
+        limit = start + size
+        end = max(text.rfind(" ", start, limit), text.rfind("\n", start, limit)) + 1
+        end = end or text.find(" ", limit) + 1 or len(text)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def normalise(text: str) -> str:
+    """Compose characters (NFC), end lines with LF, and drop byte order marks and soft hyphens."""
+    return "".join(
+        unicodedata.normalize("NFC", piece.replace("\ufeff", "").replace("\xad", ""))
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        for piece in pieces(text)
+    )
+
+
+def paragraphs(text: str) -> list[str]:
+    """Normalise a text and undo its hard wraps. A headline is a paragraph of its own.
+
+    A line break is a wrap when the next word would not have fitted within the longest line.
+    """
+    lines = [line.rstrip() for line in normalise(text).splitlines()]
+    width = max(map(len, lines), default=0)
+    found: list[list[str]] = []
+    above = ""
+    for line in lines:
+        if line:
+            if not above or len(above) + 1 + len(line.split(maxsplit=1)[0]) <= width:
+                found.append([])
+            elif not (above.endswith("-") and above[-2:-1].isalnum()):
+                found[-1].append(" ")
+            found[-1].append(line.lstrip())
+        above = line
+    return ["".join(parts) for parts in found]

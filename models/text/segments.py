@@ -1,0 +1,54 @@
+"""Words and sentences."""
+
+import regex
+import sentencex
+
+from models.text.language import detect_language
+from models.text.layout import paragraphs, pieces
+
+_WORD = regex.compile(
+    r"""
+    [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
+    (?:
+        (?: ['’\-‐‑·\u00ad\u200c\u200d\u05f3\u05f4]  # don't, well-known, Persian half-spaces
+          | [.,] (?<=\d.) (?=\d)  # 3.14, 1,000
+          | \. (?<=\b\p{L}.) (?=\p{L}\b)  # U.S., т.е.
+        )
+        [\p{L}\p{N}\p{M}]++
+    )*+
+    """,
+    regex.VERBOSE,
+)
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+)
+
+
+def words(text: str) -> list[str]:
+    """List the words and numbers of a text, as written."""
+    found: list[str] = []
+    for piece in pieces(text):
+        # By default `regex` gives up the GIL at every match, and then waits to get it back.
+        found += _WORD.findall(piece, concurrent=False)
+    return found
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Give the start and end of each of `words(text)`."""
+    return [match.span() for match in _WORD.finditer(text, concurrent=False)]
+
+
+def is_unspaced(text: str) -> bool:
+    """Tell whether a text is mostly in a script that puts no spaces between words."""
+    sample = text[:: len(text) // 200 + 1]
+    return 2 * len(_UNSPACED.findall(sample, concurrent=False)) > sum(map(str.isalpha, sample))
+
+
+def sentences(text: str, language: str | None = None) -> list[str]:
+    language = language or detect_language(text) or "en"
+    return [
+        sentence.strip()
+        for paragraph in paragraphs(text)
+        for sentence in sentencex.segment(language, paragraph)
+        if sentence.strip()
+    ]
