@@ -1,0 +1,1 @@
+"""The Wiener index of graphs, and the features of a text that are built on it."""

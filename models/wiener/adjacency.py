@@ -1,0 +1,73 @@
+"""Graphs as the kernels read them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import FloatArray, IntArray
+from models.kernels import kernel
+
+
+class Adjacency(NamedTuple):
+    """The neighbours of v are `neighbours[starts[v] : starts[v + 1]]`."""
+
+    starts: IntArray
+    # Unsigned, so that numba does not test each index for a minus sign.
+    neighbours: IntArray
+
+
+@kernel
+def link(count: int, tails: IntArray, heads: IntArray) -> tuple[Adjacency, IntArray]:
+    """List each edge at both its ends, in the order given. Also give each entry's edge."""
+    starts = np.zeros(count + 1, np.int64)
+    for edge in range(len(tails)):
+        starts[tails[edge] + 1] += 1
+        starts[heads[edge] + 1] += 1
+    for vertex in range(count):
+        starts[vertex + 1] += starts[vertex]
+    free = starts.copy()
+    neighbours = np.empty(2 * len(tails), np.uint32)
+    edges = np.empty(2 * len(tails), np.uint32)
+    for edge in range(len(tails)):
+        for here, there in ((tails[edge], heads[edge]), (heads[edge], tails[edge])):
+            neighbours[free[here]] = there
+            edges[free[here]] = edge
+            free[here] += 1
+    return Adjacency(starts, neighbours), edges
+
+
+@kernel
+def leader(leaders: IntArray, vertex: int) -> int:
+    """Find a vertex's set in a union-find forest."""
+    while leaders[vertex] != vertex:
+        leaders[vertex] = leaders[leaders[vertex]]
+        vertex = leaders[vertex]
+    return vertex
+
+
+@kernel
+def span(count: int, tails: IntArray, heads: IntArray) -> tuple[IntArray, IntArray]:
+    """Run Kruskal's algorithm over edges in the order given.
+
+    Gives the edges that it keeps, and for each vertex the first vertex of its component.
+    """
+    leaders = np.arange(count)
+    kept = np.empty(count, np.int64)
+    size = 0
+    for edge in range(len(tails)):
+        one, other = leader(leaders, tails[edge]), leader(leaders, heads[edge])
+        if one != other:
+            leaders[max(one, other)] = min(one, other)
+            kept[size] = edge
+            size += 1
+    for vertex in range(count):
+        leaders[vertex] = leaders[leaders[vertex]]
+    return kept[:size], leaders
+
+
+def normalised(wiener_index: float, count: int) -> float:
+    return wiener_index / (count - 1) ** 2
+
+
+def finite(value: float | FloatArray) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,106 @@
+"""Distances in unweighted graphs, by breadth-first search from 64 sources at a time."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from models.arrays import IntArray
+from models.kernels import kernel
+from models.wiener.adjacency import Adjacency
+
+
+@intrinsic
+def _popcount(_: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@kernel
+def count_hops(
+    graph: Adjacency, sources: IntArray, stride: int, deepest: int
+) -> tuple[IntArray, IntArray]:
+    """Count the ordered pairs at each distance, and each vertex's sources at distance one.
+
+    `stride` edges make one unit of distance: two where sentences stand between their words.
+    """
+    starts, neighbours = graph
+    count = len(starts) - 1
+    pairs = np.zeros(count + 1, np.int64)
+    degrees = np.zeros(count, np.int64)
+    # Bit i of a vertex stands for the batch's source i.
+    seen, fresh = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    arriving = np.zeros(count, np.int64)
+    frontier, touched = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32)
+    for first in range(0, len(sources), 64):
+        seen[:] = 0
+        size = min(64, len(sources) - first)
+        for bit in range(size):
+            source = frontier[bit] = sources[first + bit]
+            seen[source] = fresh[source] = 1 << bit
+        for depth in range(1, deepest * stride + 1):
+            reached = 0
+            for place in range(size):
+                vertex = frontier[place]
+                bits = fresh[vertex]
+                for entry in range(starts[vertex], starts[vertex + 1]):
+                    other = neighbours[np.uint64(entry)]
+                    # Always written and only sometimes kept: a branch here is unpredictable.
+                    touched[np.uint64(reached)] = other
+                    reached += arriving[other] == 0
+                    arriving[other] |= bits
+            size = found = 0
+            for place in range(reached):
+                vertex = touched[place]
+                bits = fresh[vertex] = arriving[vertex] & ~seen[vertex]
+                arriving[vertex] = 0
+                seen[vertex] |= bits
+                frontier[np.uint64(size)] = vertex
+                size += bits != 0
+                found += _popcount(bits)
+                if depth == stride:
+                    degrees[vertex] += _popcount(bits)
+            if size == 0:
+                break
+            if depth % stride == 0:
+                pairs[depth // stride] += found
+    return pairs, degrees
+
+
+@kernel
+def hop_indices(pairs: IntArray) -> tuple[int, float]:
+    """Give the Wiener and Harary indices from the ordered pairs at each distance."""
+    wiener, harary = 0, 0.0
+    for distance in range(1, len(pairs)):
+        wiener += pairs[distance] * distance
+        harary += pairs[distance] / distance
+    return wiener // 2, harary / 2
+
+
+@kernel
+def clustered_order(graph: Adjacency) -> IntArray:
+    """Order the vertices so that each 64 lie close together, and their searches move in step."""
+    starts, neighbours = graph
+    count = len(starts) - 1
+    order, queue = np.empty(count, np.int64), np.empty(count, np.int64)
+    taken = np.zeros(count, np.bool_)
+    queued_by = np.full(count, -1)
+    size = 0
+    for seed in range(count):
+        if taken[seed]:
+            continue
+        queue[0], queued_by[seed] = seed, seed
+        head, tail = 0, 1
+        while head < tail:
+            vertex = queue[head]
+            head += 1
+            if not taken[vertex]:
+                order[size], taken[vertex] = vertex, True
+                size += 1
+                if size % 64 == 0:
+                    break
+            for entry in range(starts[vertex], starts[vertex + 1]):
+                other = neighbours[entry]
+                if queued_by[other] != seed:
+                    queue[tail], queued_by[other] = other, seed
+                    tail += 1
+    return order

@@ -1,0 +1,141 @@
+"""The graph of words that share a sentence.
+
+A sentence is a clique, whose edges are never listed: it is one more vertex, after the words,
+joined to each word in it. Words are numbered in order of appearance.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import IntArray
+from models.kernels import kernel
+from models.wiener.adjacency import Adjacency, leader, link, span
+from models.wiener.hops import count_hops
+from models.wiener.trees import Tree, hang, measure_from, plant
+
+
+class WordGraph(NamedTuple):
+    incidence: Adjacency
+    # By word, in the connected graph.
+    degrees: IntArray
+    # Before they were chained.
+    components: int
+
+
+def word_graph(count: int, words: IntArray, lengths: IntArray) -> WordGraph:
+    """Join sentences, each a run of `words`, and chain the components through their hubs."""
+    tails, heads = _memberships(count, words, lengths)
+    total = count + len(lengths)
+    incidence, _ = link(total, tails, heads)
+    degrees = count_hops(incidence, np.arange(count), 2, 1)[1][:count]
+    hubs = _hubs(span(total, tails, heads)[1], degrees)
+    if len(hubs) > 1:
+        degrees[hubs[:-1]] += 1
+        degrees[hubs[1:]] += 1
+        # An added edge is a sentence of two words.
+        bridges = np.arange(total, total + len(hubs) - 1)
+        tails = np.concatenate((tails, hubs[:-1], hubs[1:]))
+        heads = np.concatenate((heads, bridges, bridges))
+        incidence, _ = link(total + len(bridges), tails, heads)
+    return WordGraph(incidence, degrees, len(hubs))
+
+
+@kernel
+def _memberships(count: int, words: IntArray, lengths: IntArray) -> tuple[IntArray, IntArray]:
+    tails, heads = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
+    last_seen_in = np.full(count, -1)
+    first = size = 0
+    for sentence in range(len(lengths)):
+        for word in words[first : first + lengths[sentence]]:
+            if last_seen_in[word] != sentence:
+                last_seen_in[word] = sentence
+                tails[size], heads[size] = word, count + sentence
+                size += 1
+        first += lengths[sentence]
+    return tails[:size], heads[:size]
+
+
+@kernel
+def _hubs(leaders: IntArray, degrees: IntArray) -> IntArray:
+    hubs, numbers = np.empty(len(degrees), np.int64), np.empty(len(degrees), np.int64)
+    size = 0
+    for word in range(len(degrees)):
+        if leaders[word] == word:
+            hubs[size], numbers[word] = word, size
+            size += 1
+        elif degrees[word] > degrees[hubs[numbers[leaders[word]]]]:
+            hubs[numbers[leaders[word]]] = word
+    return hubs[:size]
+
+
+@kernel
+def _open_sentences(incidence: Adjacency, word: int, taken: IntArray, found: IntArray) -> int:
+    """Mark a word's sentences as taken, and list the words of those that were not yet."""
+    starts, neighbours = incidence
+    size = 0
+    for sentence in neighbours[starts[word] : starts[word + 1]]:
+        if not taken[sentence]:
+            taken[sentence] = True
+            for other in neighbours[starts[sentence] : starts[sentence + 1]]:
+                found[size] = other
+                size += 1
+    return size
+
+
+@kernel
+def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
+    """Grow the greedy tree. With equal weights a word that wins once wins until it has no
+    neighbour left outside, so it takes them all in one step."""
+    tree = plant(count, root)
+    taken = np.zeros(len(incidence.starts), np.bool_)
+    taken[root] = True
+    found = np.empty(len(incidence.neighbours), np.int64)
+    sums, distances = np.zeros(count), np.zeros(count)
+    size, winner = 1, np.int64(0)
+    while size < count:
+        before = size
+        for word in found[: _open_sentences(incidence, tree.vertices[winner], taken, found)]:
+            if not taken[word]:
+                taken[word] = True
+                tree.vertices[size], tree.parents[size], tree.weights[size] = word, winner, 1.0
+                size += 1
+        added = size - before
+        if added:
+            measure_from(tree, before, winner, distances)
+            sums[before:size] = sums[winner] + before + 2 * (added - 1)
+            for place in range(before):
+                sums[place] += added * (distances[place] + 1)
+        sums[winner] = least = np.inf
+        for place in range(size):
+            if sums[place] <= least and (
+                sums[place] < least or tree.vertices[place] < tree.vertices[winner]
+            ):
+                least, winner = sums[place], place
+    return tree
+
+
+@kernel
+def first_spanning_tree(incidence: Adjacency, count: int) -> Tree:
+    """Run Kruskal's algorithm with the edges (u, v), all of one weight, in order of u, then v."""
+    leaders = np.arange(count)
+    taken = np.zeros(len(incidence.starts), np.bool_)
+    found = np.empty(len(incidence.neighbours), np.int64)
+    tails, heads = np.empty(count - 1, np.int64), np.empty(count - 1, np.int64)
+    # By component: its first word among the current word's neighbours.
+    firsts = np.full(count, count)
+    size = 0
+    for word in range(count):
+        others = found[: _open_sentences(incidence, word, taken, found)]
+        for other in others:
+            component = leader(leaders, other)
+            firsts[component] = min(firsts[component], other)
+        own = leader(leaders, word)
+        for other in others:
+            component = leader(leaders, other)
+            if component != own:
+                leaders[component] = own
+                tails[size], heads[size] = word, firsts[component]
+                size += 1
+        firsts[own] = count
+    return hang(tails, heads, np.full(count - 1, 1.0))
