@@ -1,8 +1,9 @@
 """Normalisation, words, sentences and language, for every task."""
 
+from models.text.boundaries import sentences
 from models.text.language import Language, detect_language, identify_language
 from models.text.layout import normalise, paragraphs
-from models.text.segments import is_unspaced, sentences, word_spans, words
+from models.text.segments import is_unspaced, word_spans, words
 from models.text.terms import fold, stems, stop_words
 
 __all__ = [

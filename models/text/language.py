@@ -1,13 +1,14 @@
 """Which language a text is in."""
 
+import re
 from dataclasses import dataclass
 
 import pycld2
-import regex
 
 from models.text.layout import normalise
 
-_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+# Links and user names look English in any text.
+_ADDRESS = re.compile(r"\W?(?:@|https?:|www\.|[a-z.]+\.[a-z]{2,3}/)")
 # CLD2 still uses some withdrawn codes.
 _ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "nn": "no", "un": None}
 
@@ -23,9 +24,21 @@ class Language:
 
 
 def identify_language(text: str) -> Language:
-    sample = " ".join(_LETTERS.findall(normalise(text[:4000]), concurrent=False))
+    """Judge by the text's first 3,000 characters."""
+    # Cut after normalising, so that line ends and decomposed letters do not move the cut.
+    start = " ".join(normalise(text[:6000]).split())[:3000]
+    if "/" in start or "@" in start:
+        start = " ".join(token for token in start.split() if not _ADDRESS.match(token))
+    # CLD2 refuses control characters and unassigned code points.
+    sample = start if start.isprintable() else "".join(filter(str.isprintable, start))
     for guessing in (False, True):
-        reliable, size, found = pycld2.detect(sample, isPlainText=True, bestEffort=guessing)
+        reliable, size, found = pycld2.detect(
+            sample,
+            isPlainText=True,
+            bestEffort=guessing,
+            # A few words are likelier in their script's commonest language than in its rarest.
+            hintLanguageHTTPHeaders="en,ru" if guessing else "",
+        )
         code, other = (_ISO_CODES.get(name, name) for _, name, _, _ in found[:2])
         if code:
             clear = reliable and not guessing and size >= 40

@@ -2,9 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 # Long texts reach C code in pieces of about this many characters, so that the GIL changes hands.
 PIECE = 50_000
+# Fewer breaks in mid-sentence than this do not show the width of a page.
+_TELLING_WRAPS = 5
 
 
 def pieces(text: str, size: int = PIECE) -> Iterator[str]:
@@ -35,15 +38,38 @@ def paragraphs(text: str) -> list[str]:
     A line break is a wrap when the next word would not have fitted within the longest line.
     """
     lines = [line.rstrip() for line in normalise(text).splitlines()]
-    width = max(map(len, lines), default=0)
+    width = _wrap_width(lines)
     found: list[list[str]] = []
     above = ""
     for line in lines:
         if line:
-            if not above or len(above) + 1 + len(line.split(maxsplit=1)[0]) <= width:
+            if not above or _width_to_fit(above, line) <= width:
                 found.append([])
             elif not (above.endswith("-") and above[-2:-1].isalnum()):
                 found[-1].append(" ")
             found[-1].append(line.lstrip())
         above = line
     return ["".join(parts) for parts in found]
+
+
+def _width_to_fit(above: str, line: str) -> int:
+    return len(above) + 1 + len(line.split(maxsplit=1)[0])
+
+
+def _wrap_width(lines: list[str]) -> float:
+    """Give the longest line's length, unless lines often break in mid-sentence well short of it.
+
+    They do in a text that was edited after it was wrapped, or that holds one long address.
+    """
+    longest = max(map(len, lines), default=0)
+    if len(lines) <= _TELLING_WRAPS:
+        return longest
+    wraps = sorted(
+        _width_to_fit(above, line)
+        for above, line in pairwise(lines)
+        if above[-1:].isalpha() and line[:1].islower()
+    )
+    if len(wraps) < _TELLING_WRAPS:
+        return longest
+    ragged = 0.75 * wraps[len(wraps) // 2]
+    return ragged if 30 <= ragged < wraps[len(wraps) // 20] <= longest else longest

@@ -1,10 +1,8 @@
-"""Words and sentences."""
+"""Words, in any script that puts spaces between them."""
 
 import regex
-import sentencex
 
-from models.text.language import detect_language
-from models.text.layout import paragraphs, pieces
+from models.text.layout import PIECE, pieces
 
 _WORD = regex.compile(
     r"""
@@ -26,11 +24,10 @@ _UNSPACED = regex.compile(
 
 def words(text: str) -> list[str]:
     """List the words and numbers of a text, as written."""
-    found: list[str] = []
-    for piece in pieces(text):
-        # By default `regex` gives up the GIL at every match, and then waits to get it back.
-        found += _WORD.findall(piece, concurrent=False)
-    return found
+    # By default `regex` gives up the GIL at every match, and then waits to get it back.
+    if len(text) <= PIECE:
+        return _WORD.findall(text, concurrent=False)
+    return [word for piece in pieces(text) for word in _WORD.findall(piece, concurrent=False)]
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -42,13 +39,3 @@ def is_unspaced(text: str) -> bool:
     """Tell whether a text is mostly in a script that puts no spaces between words."""
     sample = text[:: len(text) // 200 + 1]
     return 2 * len(_UNSPACED.findall(sample, concurrent=False)) > sum(map(str.isalpha, sample))
-
-
-def sentences(text: str, language: str | None = None) -> list[str]:
-    language = language or detect_language(text) or "en"
-    return [
-        sentence.strip()
-        for paragraph in paragraphs(text)
-        for sentence in sentencex.segment(language, paragraph)
-        if sentence.strip()
-    ]

@@ -1,0 +1,170 @@
+import textwrap
+import unicodedata
+from xml.etree.ElementTree import fromstring
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.svg import document, element
+from models.text import (
+    detect_language,
+    fold,
+    identify_language,
+    is_unspaced,
+    paragraphs,
+    sentences,
+    stems,
+    stop_words,
+    word_spans,
+    words,
+)
+from models.text.layout import PIECE, pieces
+
+quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+prose = st.text("aAяЯ1 .!?\"'«»()—\n\r\t\x00\u2029。") | st.text()
+
+STORY = (
+    "The harbour café reopened on Monday after a well-planned repair of its roof, and the owner "
+    "said that the first customers were waiting at the door before dawn had broken over the bay. "
+    "Dr. Brontë, who chairs the council, paid 3.50 for a coffee and promised that the ferry would "
+    "run again before the summer brings visitors back to the island and its long empty beaches. "
+    "Fishermen were less sure of it, since the channel has silted up and nobody has found money "
+    "for a dredger in the twelve years since the last one was sold to a port on the mainland."
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Don’t pay 3.14, or 1,000—well-known U.S. rule.",
+            "Don’t pay 3.14 or 1,000 well-known U.S rule",
+        ),
+        ("Қазақ тілі — әдемі.", "Қазақ тілі әдемі"),
+        ("Καλημέρα, κόσμε!", "Καλημέρα κόσμε"),
+        ("مَرْحَبًا، بالعالم؟", "مَرْحَبًا بالعالم"),
+        ("हिन्दी भाषा है।", "हिन्दी भाषा है"),
+        ("за́мок 🦀 ?!", "за́мок"),
+    ],
+)
+def test_words_keep_their_marks_in_any_spaced_script(text, expected):
+    assert words(text) == expected.split()
+
+
+@quick
+@given(prose)
+def test_spans_locate_the_words(text):
+    assert [text[start:end] for start, end in word_spans(text)] == words(text)
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", "Dr. Smith met J. R. Tolkien in the U.S. on Jan. 5.|It cost $3.50, e.g. a lot."),
+        ("en", 'She said: "Go home.|It is late."|"Stop!" he said.|"Mr. Lee won\'t."|We left.'),
+        ("en", "“An unclosed quotation starts.|It goes on.|So does “the text”.|End."),
+        ("en", "cats purr.|dogs bark!|see example.com now"),
+        ("ru", "А. С. Пушкин родился в 1799 г. в Москве.|Т. е. давно.|— Да! — сказал он.|Конец."),
+        ("kk", "Қ. Әбенов 2019 ж. келді.|Ол айтты."),
+        ("sv", "Han kom med J. Å. Berg.|Bra."),
+        ("el", "Τι κάνεις;|Καλά."),
+        ("ar", "كيف حالك؟|أنا بخير."),
+        ("hi", "यह घर है।|वह पेड़ है।"),
+    ],
+)
+def test_sentences(language, expected):
+    assert sentences(expected.replace("|", " "), language) == expected.split("|")
+
+
+@quick
+@given(prose)
+def test_sentences_lose_nothing_but_spaces(text):
+    assert "".join("".join(sentences(text)).split()) == "".join("".join(paragraphs(text)).split())
+
+
+def test_a_paragraph_of_many_pieces_is_split_as_a_short_one():
+    repeats = 3 * PIECE // 30
+    found = sentences("The ferry is late. “Nobody minds! " * repeats, "en")
+    assert found == ["The ferry is late.", "“Nobody minds!"] * repeats
+
+
+@quick
+@given(st.text("ab \n"), st.integers(1, 9))
+def test_pieces_join_to_the_text_and_cut_no_word(text, size):
+    parts = list(pieces(text, size))
+    assert "".join(parts) == text
+    assert [word for part in parts for word in part.split()] == text.split()
+
+
+@pytest.mark.parametrize("width", range(40, 130, 7))
+def test_wraps_line_ends_marks_and_decomposition_change_nothing(width):
+    mangled = "Café reopens\n" + textwrap.fill(STORY, width)
+    mangled = "\ufeff" + unicodedata.normalize("NFD", mangled).replace("\n", "\r\n")
+    assert paragraphs(mangled) == ["Café reopens", STORY]
+    assert len(sentences(mangled)) == 4
+
+
+def test_one_overlong_line_does_not_turn_wraps_into_breaks():
+    address = "https://example.org/" + "x" * 100
+    text = f"Café reopens\n{textwrap.fill(STORY, 60)}\n\n{address}"
+    assert paragraphs(text) == ["Café reopens", STORY, address]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", STORY),
+        ("en", "Rates rise again"),
+        ("ru", "Паром снова ходит"),
+        ("kk", "Бүгін қалада жаңа мектеп ашылды."),
+        ("es", "El puerto abre hoy https://example.org/the-story-of-the-harbour @TheNews"),
+        ("el", "Καλημέρα κόσμε"),
+        (None, "?! 12"),
+    ],
+)
+def test_language(language, text):
+    assert detect_language(text) == language
+
+
+def test_a_few_words_give_only_a_guess():
+    assert identify_language(STORY).clear
+    assert not identify_language("Rates rise").clear
+
+
+def test_any_character_can_reach_the_language_detector():
+    for first in range(0, 0x110000, 2000):
+        text = STORY[:300] + "".join(map(chr, range(first, min(first + 2000, 0x110000))))
+        assert isinstance(identify_language(text).clear, bool)
+
+
+@pytest.mark.parametrize(
+    ("language", "forms", "stop_word"),
+    [
+        ("en", "Harbour harbours harbour’s", "The"),
+        ("ru", "Ёлка елки ёлками", "Её"),
+        ("kk", "Кітап кітаптар кітабы кітаптарымызда", "және"),
+        ("tr", "IRMAK ırmaklar", "İÇİN"),
+        ("sv", "hamn hamnen hamnar", "och"),
+        ("es", "puerto puertos", "los"),
+    ],
+)
+def test_forms_of_a_word_share_a_stem(language, forms, stop_word):
+    assert len(set(stems(fold(forms, language).split(), language))) == 1
+    assert fold(stop_word, language) in stop_words(language)
+
+
+def test_an_unknown_language_has_no_stems_or_stop_words():
+    assert stems(["cats"], "xx") == ["cats"]
+    assert not stop_words("xx") | stop_words(None)
+
+
+def test_scripts_without_spaces_are_recognised():
+    assert is_unspaced("今天天气很好。") and is_unspaced("วันนี้อากาศดี")
+    assert not is_unspaced("Beijing (北京) is a city.") and not is_unspaced("")
+
+
+def test_text_stays_text_in_a_picture():
+    hostile = '<script>]]>"&\x00'
+    root = fromstring(document(10, 10, hostile, [element("text", hostile, class_=hostile)]))
+    assert root[0].text == root[2].text == root[2].get("class") == '<script>]]>"&\ufffd'
