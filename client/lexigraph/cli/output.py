@@ -1,0 +1,147 @@
+"""Rows as a table for people or as a file. Users' text stays text in both."""
+
+import csv
+import io
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+Rows = Iterable[Mapping[str, Any]]
+
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+# A terminal obeys these, so a word could redraw the screen.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ALIGNED_CHARACTERS = 64
+
+
+def check_path(path: Path, *other_suffixes: str) -> None:
+    suffixes = (*other_suffixes, *_SUFFIXES)
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f'The name "{path}" must end in one of: {", ".join(suffixes)}.')
+
+
+def note(message: str) -> None:
+    """Tell the person something, apart from the output that a program may be reading."""
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def print_json(reply: Any) -> None:
+    sys.stdout.buffer.write(_json(reply))
+    sys.stdout.buffer.flush()
+
+
+def print_table(rows: Rows) -> None:
+    from rich.cells import cell_len
+
+    flat = list(map(flatten, rows))
+    if not flat:
+        note("Nothing to show.")
+        return
+    columns = []
+    for name in _column_names(flat):
+        cells = [printable(name), *(_shown(row.get(name)) for row in flat)]
+        # One long cell pushes its own row along, not all the others.
+        width = min(max(map(cell_len, cells)), _ALIGNED_CHARACTERS)
+        columns.append([cell + " " * (width - cell_len(cell)) for cell in cells])
+    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def write_file(path: Path, reply: Any, rows: Rows) -> None:
+    from lexigraph.files import replacing
+
+    suffix = path.suffix.lower()
+    with replacing(path) as file:
+        if suffix == ".json":
+            file.write(_json(reply))
+        elif suffix == ".jsonl":
+            file.writelines(map(_json, rows))
+        elif suffix == ".npz":
+            import numpy as np
+
+            np.savez(file, allow_pickle=False, **_arrays(list(map(flatten, rows))))
+        else:
+            with io.TextIOWrapper(file, "utf-8", errors="replace", newline="") as text:
+                writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
+                writer.writerows(_sheet(list(map(flatten, rows))))
+
+
+def flatten(row: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn {"scores": {"joy": 1}} into {"scores.joy": 1}."""
+    flat = {}
+    for name, value in row.items():
+        if isinstance(value, dict):
+            flat.update(flatten(value, f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def _column_names(rows: list[dict[str, Any]]) -> list[str]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    # A row with nothing to measure has one null where the others have a column for each label.
+    parents = {name.partition(".")[0] for name in names if "." in name}
+    return [name for name in names if name not in parents]
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+    if hasattr(value, "shape"):
+        return " ".join(f"{number: .3f}" for number in value[:5]) + f" … ({len(value)} numbers)"
+    if isinstance(value, list):
+        nested = any(isinstance(item, list | dict) for item in value)
+        return ("; " if nested else ", ").join(map(_shown, value))
+    if isinstance(value, dict):
+        return " ".join(f"{printable(name)}={_shown(item)}" for name, item in value.items())
+    return printable(str(value))
+
+
+def _sheet(rows: list[dict[str, Any]]) -> Iterable[list[Any]]:
+    names = [name for name in _column_names(rows) if name != "vector"]
+    dimensions = len(rows[0].get("vector", ())) if rows else 0
+    yield [*map(_inert, names), *(f"vector.{place}" for place in range(dimensions))]
+    for row in rows:
+        yield [*(_inert(row.get(name)) for name in names), *row.get("vector", ())]
+
+
+def _inert(value: Any) -> Any:
+    """A cell that a spreadsheet will not run as a formula."""
+    if isinstance(value, list):
+        return _json(value).decode().rstrip()
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _arrays(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """The numbers as a matrix X with its `columns`, and each column of text under its name."""
+    import numpy as np
+
+    columns = {name: [row.get(name) for row in rows] for name in _column_names(rows)}
+    arrays = {
+        "Y" if name == "folder" else name: np.array([value or "" for value in values], str)
+        for name, values in columns.items()
+        if any(isinstance(value, str) for value in values)
+    }
+    if "vector" in columns:
+        return arrays | {"X": np.array(columns["vector"])}
+    numbers = {
+        name: values
+        for name, values in columns.items()
+        if all(isinstance(value, int | float | None) for value in values)
+    }
+    matrix = np.array(list(numbers.values()), float).reshape(len(numbers), len(rows)).T
+    return arrays | {"X": matrix, "columns": np.array(list(numbers), str)}
+
+
+def _json(value: Any) -> bytes:
+    import orjson
+
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)

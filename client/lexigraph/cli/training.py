@@ -1,0 +1,188 @@
+"""Commands that start a job on a dataset."""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexigraph.cli.inputs import STANDARD_INPUT
+from lexigraph.cli.jobs import Wait, follow, show_job
+from lexigraph.cli.output import note
+from lexigraph.cli.session import Encoding, Language, Model, Session, command, group
+from lexigraph.errors import ApiError, LexigraphError
+
+app = group()
+
+_DATA_HELP = "A file, a folder of texts, a dataset's id, or - for standard input."
+_LIKE_AN_ID = re.compile(r"[\w-]*\d[\w-]*")
+
+Data = Annotated[str, typer.Argument(help=_DATA_HELP)]
+Format = Annotated[str, typer.Option(help="The format of standard input, such as jsonl or txt.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", help="Your name for a column, as text=headline. Repeatable."),
+]
+
+
+@command(app.command)
+def train(
+    session: Session,
+    task: Annotated[str, typer.Argument(help="See `lexigraph tasks`.")],
+    name: Annotated[str, typer.Option(help="The model's name; a used one gets a new version.")],
+    data: Annotated[str | None, typer.Argument(help=_DATA_HELP)] = None,
+    method: Annotated[str | None, typer.Option(help="By default, the task's first.")] = None,
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--option", help="One of `lexigraph tasks TASK`, as epochs=5. Repeatable."),
+    ] = None,
+    columns: Columns = None,
+    validation: Annotated[str | None, typer.Option(help="Data to measure it on.")] = None,
+    alias: Annotated[str | None, typer.Option(help="Serve the version under this alias.")] = None,
+    max_seconds: Annotated[float | None, typer.Option(help="Then keep the best so far.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
+    wait: Wait = True,
+    encoding: Encoding = None,
+    format: Format = "csv",
+) -> None:
+    """Upload data, train a model on it, and print its metrics.
+
+    \b
+    lexigraph train informativeness news.xlsx --name news
+    lexigraph train authorship letters/ --name letters --max-seconds 60
+    lexigraph train informativeness news.csv --name news --column text=headline --alias default
+    """
+    chosen = {name: _json_or_text(value) for name, value in _pairs("--option", options).items()}
+    flags = {
+        "columns": _pairs("--column", columns) or None,
+        "max_seconds": max_seconds,
+        "seed": seed,
+    }
+    chosen |= {name: value for name, value in flags.items() if value is not None}
+    with (
+        _dataset(session, data, encoding, format) as dataset,
+        _dataset(session, validation, encoding, format) as held_out,
+    ):
+        job = session.client.train(
+            task,
+            dataset,
+            name=name,
+            method=method,
+            options=chosen,
+            validation_dataset=held_out,
+            alias=alias,
+        )
+    job = follow(session, job) if wait else job
+    show_job(session, job)
+    if job["model"] and not alias and not job["model"].endswith("@1"):
+        note(f"To serve it as {name}: lexigraph promote {job['model']}")
+
+
+@command(app.command)
+def evaluate(
+    session: Session,
+    model: Annotated[str, typer.Argument(help="name, name@3 or name@alias.")],
+    data: Data,
+    columns: Columns = None,
+    wait: Wait = True,
+    encoding: Encoding = None,
+    format: Format = "csv",
+) -> None:
+    """Measure a version on data with known answers.
+
+    \b
+    lexigraph evaluate news@2 held-out.csv
+    """
+    mapped = _pairs("--column", columns) or None
+    with _dataset(session, data, encoding, format) as dataset:
+        job = session.client.evaluate(model, dataset, columns=mapped)
+    show_job(session, follow(session, job) if wait else job)
+
+
+@command(app.command)
+def batch(
+    session: Session,
+    operation: Annotated[str, typer.Argument(help="A route, such as informativeness/classify.")],
+    data: Data,
+    path: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write a .csv, .jsonl or .parquet file.")
+    ] = None,
+    model: Model = None,
+    language: Language = None,
+    columns: Columns = None,
+    wait: Wait = True,
+    encoding: Encoding = None,
+    format: Format = "csv",
+) -> None:
+    """Run a route on every row of a dataset, on the workers.
+
+    \b
+    lexigraph batch informativeness/classify news.xlsx -o labels.csv
+    """
+    from lexigraph.admin import output_format
+
+    if path:
+        output_format(path)
+        if not wait:
+            raise ValueError("There is no output to write with --no-wait. Leave out one of them.")
+    mapped = _pairs("--column", columns) or None
+    with _dataset(session, data, encoding, format) as dataset:
+        job = session.client.batch(
+            operation, dataset, model=model, language=language, columns=mapped
+        )
+    job = follow(session, job) if wait else job
+    show_job(session, job)
+    if path:
+        session.client.output(job, path)
+    else:
+        note(f"To save the results: lexigraph jobs output {job['id']} -o results.csv")
+
+
+def upload(session: Session, data: str, encoding: str | None, format: str) -> Any:
+    if data != STANDARD_INPUT:
+        return session.client.upload(data, encoding=encoding)
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="lexigraph-") as scratch:
+        path = Path(scratch, f"standard-input.{format.lstrip('.')}")
+        with path.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return session.client.upload(path, encoding=encoding)
+
+
+@contextmanager
+def _dataset(
+    session: Session, data: str | None, encoding: str | None, format: str
+) -> Iterator[Any]:
+    """The id of the data. If the job is refused, an upload made for it is not left behind."""
+    if data is None or (_LIKE_AN_ID.fullmatch(data) and not Path(data).exists()):
+        yield data
+        return
+    dataset = upload(session, data, encoding, format)
+    columns = ", ".join(dataset["columns"])
+    note(f"Uploaded {dataset['rows']:,} rows ({columns}) as dataset {dataset['id']}.")
+    try:
+        yield dataset["id"]
+    except (ApiError, ValueError, OSError):
+        with suppress(LexigraphError):
+            session.client.delete_dataset(dataset["id"])
+        raise
+
+
+def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    for pair in given or []:
+        if "=" not in pair:
+            raise ValueError(f'{flag} takes name=value, not "{pair}".')
+    return dict(pair.split("=", 1) for pair in given or [])
+
+
+def _json_or_text(value: str) -> Any:
+    try:
+        return json.loads(value, parse_constant=str)
+    except ValueError:
+        return value

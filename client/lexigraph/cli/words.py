@@ -1,0 +1,199 @@
+"""Commands that take words."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexigraph.cli.inputs import STANDARD_INPUT, read, read_words
+from lexigraph.cli.output import note
+from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
+
+app = group()
+
+Words = Annotated[list[str] | None, typer.Argument(help="By default, the lines of standard input.")]
+Limit = Annotated[int | None, typer.Option(help="How many words to give.")]
+
+
+@command(app.command)
+def encode(
+    session: Session,
+    words: Words = None,
+    model: Model = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Turn words into vectors that decode back.
+
+    \b
+    lexigraph encode hello привет
+    lexigraph encode -o vectors.npz < words.txt
+    """
+    words = read_words(words, encoding)
+    reply = session.client.encode(words, model=model)
+    inexact = set(reply["inexact"])
+    if inexact:
+        note(f"{len(inexact):,} of {len(words):,} words will not decode exactly.")
+    rows = (
+        {"word": word, "exact": place not in inexact, "model": reply["model"], "vector": vector}
+        for place, (word, vector) in enumerate(zip(words, reply["vectors"], strict=True))
+    )
+    session.show(reply, rows, output)
+
+
+@command(app.command)
+def decode(
+    session: Session,
+    file: Annotated[
+        str, typer.Argument(help="What `encode` wrote as .npz or .json, or an .npy file.")
+    ] = STANDARD_INPUT,
+    model: Model = None,
+    min_similarity: Annotated[float | None, typer.Option(help="Below it, no word.")] = None,
+    output: Output = None,
+) -> None:
+    """Turn vectors back into words.
+
+    \b
+    lexigraph decode vectors.npz
+    lexigraph encode hello --json | lexigraph decode
+    """
+    vectors, encoder = _read_vectors(file)
+    reply = session.client.decode(vectors, model=model or encoder, min_similarity=min_similarity)
+    found = zip(reply["words"], reply["similarities"], strict=True)
+    session.show(reply, ({"word": word, "similarity": cosine} for word, cosine in found), output)
+
+
+@command(app.command)
+def similar(
+    session: Session,
+    words: Words = None,
+    limit: Limit = None,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Find the words of a vocabulary that are spelled most alike.
+
+    \b
+    lexigraph similar recieve --limit 3
+    """
+    words = read_words(words, encoding)
+    reply = session.client.similar(words, limit=limit, model=model, language=language)
+    rows = (
+        {"query": word, **match}
+        for word, matches in zip(words, reply["results"], strict=True)
+        for match in matches or [{"word": None, "score": None}]
+    )
+    session.show(reply, rows, output)
+
+
+@command(app.command)
+def segment(
+    session: Session,
+    words: Words = None,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Split words into learned patterns.
+
+    \b
+    lexigraph segment unhappiness walking
+    """
+    words = read_words(words, encoding)
+    reply = session.client.segment(words, model=model, language=language)
+    found = zip(words, reply["segments"], strict=True)
+    session.show(reply, ({"word": word, "segments": parts} for word, parts in found), output)
+
+
+@command(app.command)
+def trace(
+    session: Session,
+    words: Words = None,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Follow words across the pattern map, letter by letter.
+
+    \b
+    lexigraph trace walking
+    """
+    words = read_words(words, encoding)
+    reply = session.client.trace(words, model=model, language=language)
+    found = zip(words, reply["results"], strict=True)
+    rows = ({"word": word, **step} for word, steps in found for step in steps or [])
+    session.show(reply, rows, output)
+
+
+@command(app.command)
+def score(
+    session: Session,
+    words: Words = None,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Find the state, such as an emotion, that each word fits.
+
+    \b
+    lexigraph score furious delighted
+    """
+    words = read_words(words, encoding)
+    reply = session.client.score(words, model=model, language=language)
+    found = zip(words, reply["results"], strict=True)
+    session.show(reply, ({"word": word, **result} for word, result in found), output)
+
+
+@command(app.command)
+def expand(
+    session: Session,
+    state: Annotated[str, typer.Argument(help="One of the lexicon's states.")],
+    candidates: Annotated[
+        list[str] | None, typer.Argument(help="Rank only these words; - for standard input.")
+    ] = None,
+    limit: Limit = None,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+    output: Output = None,
+) -> None:
+    """Find new words for a state of a lexicon.
+
+    \b
+    lexigraph expand joy --limit 20
+    """
+    candidates = read_words(candidates, encoding) if candidates else None
+    reply = session.client.expand(
+        state, candidates=candidates, limit=limit, model=model, language=language
+    )
+    session.show(reply, reply["results"], output)
+
+
+def _read_vectors(file: str) -> tuple[Any, str | None]:
+    """The vectors, and the version that made them, since no other can decode them."""
+    from zipfile import BadZipFile
+
+    import numpy as np
+    import orjson
+
+    suffix = Path(file).suffix.lower()
+    content = "" if suffix in (".npy", ".npz") else read(file)
+    try:
+        if suffix == ".npy":
+            return np.load(file), None
+        if suffix == ".npz":
+            with np.load(file) as arrays:
+                return arrays["X"], next(map(str, arrays.get("model", [])), None)
+        reply = orjson.loads(content)
+        reply = reply if isinstance(reply, dict) else {"vectors": reply}
+        return np.array(reply["vectors"], np.float32), reply.get("model")
+    except (KeyError, ValueError, TypeError, EOFError, BadZipFile):
+        raise ValueError(
+            "The input holds no vectors. Give what `lexigraph encode` writes with --json or "
+            "-o vectors.npz, a JSON list of vectors, or an .npy file."
+        ) from None

@@ -1,0 +1,164 @@
+"""One method for each inference route. Replies have the fields that the REST API gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from lexigraph import replies
+from lexigraph.admin import Admin, route_to
+from lexigraph.batching import ask_in_batches
+from lexigraph.connection import Connection
+from lexigraph.replies import Results
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+# One string is one item, never a sequence of letters.
+Strings = str | Iterable[str]
+
+_WORDS_A_BATCH = 8_000
+_TEXTS_A_BATCH = 2_000
+
+
+class Client(Admin):
+    """A Lexigraph server. One client may be shared by threads.
+
+    `url` defaults to LEXIGRAPH_URL or http://127.0.0.1:8000, and `key` to LEXIGRAPH_KEY,
+    LEXIGRAPH_ADMIN_KEY, or for a server on this machine the admin key in its home. Other keyword
+    arguments of an inference method, such as `model` and `language`, are fields of its request.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        timeout: float = 600,
+        retries: int = 8,
+    ) -> None:
+        self.connection = Connection(url, key, timeout, retries)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def encode(self, words: Strings, **fields: Any) -> replies.Encoded:
+        """Each word's vector, as a row of one float32 array."""
+        from lexigraph.vectors import from_base64
+
+        reply = self._ask_all("words/encode", "words", words, encoding="base64", **fields)
+        reply["vectors"] = from_base64(reply["vectors"], reply["dimensions"])
+        return reply
+
+    def decode(self, vectors: ArrayLike, **fields: Any) -> replies.Decoded:
+        """The word that each vector stands for, or None."""
+        from lexigraph.vectors import to_base64
+
+        return self._ask_all("words/decode", "vectors", to_base64(vectors), **fields)
+
+    def similar(self, words: Strings, **fields: Any) -> Results[list[replies.ScoredWord]]:
+        """The words of a vocabulary that are spelled most like each word."""
+        return self._ask_all("words/similar", "words", words, **fields)
+
+    def embed(self, texts: Strings, *, model: str = "vectors") -> replies.Embedded:
+        """Each text's vector by a `words`, `vectors` or `authorship` model."""
+        from lexigraph.vectors import from_base64
+
+        reply = self._ask_all("embeddings", "input", texts, model=model, encoding_format="base64")
+        vectors = from_base64([item["embedding"] for item in reply["data"]])
+        return {"model": reply["model"], "vectors": vectors}
+
+    def wiener(self, texts: Strings, **fields: Any) -> Results[replies.WienerFeatures]:
+        """The Wiener-index features of each text."""
+        return self._ask_all("wiener/features", "texts", texts, **fields)
+
+    def graph(
+        self,
+        edges: Iterable[Sequence[Any]] | None = None,
+        *,
+        points: ArrayLike | None = None,
+        **fields: Any,
+    ) -> replies.GraphIndices:
+        """The indices and spanning trees of a graph of (u, v) or (u, v, weight), or of points."""
+        return self._ask("wiener/graph", edges=edges, points=points, **fields)
+
+    def classify(self, texts: Strings, **fields: Any) -> Results[replies.Classification]:
+        """The label of each text: by default, whether it is informative."""
+        return self._ask_all("informativeness/classify", "texts", texts, **fields)
+
+    def verify(
+        self, pairs: Iterable[tuple[Strings, str] | Mapping[str, Any]], **fields: Any
+    ) -> Results[replies.Verification]:
+        """Whether one author wrote both sides of each (known, questioned) pair."""
+        return self._ask_all("authorship/verify", "pairs", map(_pair, pairs), **fields)
+
+    def attribute(
+        self, candidates: Mapping[str, Strings], texts: Strings, **fields: Any
+    ) -> Results[replies.Attribution]:
+        """Which of the candidates, each known by some texts, wrote each text."""
+        known = {name: _listed(written) for name, written in candidates.items()}
+        return self._ask_all("authorship/attribute", "texts", texts, candidates=known, **fields)
+
+    def cluster(self, texts: Strings, **fields: Any) -> replies.Clusters:
+        """Group texts by author. They are compared with each other, so they go in one request."""
+        return self._ask("authorship/cluster", texts=_listed(texts), **fields)
+
+    def segment(self, words: Strings, **fields: Any) -> replies.Segments:
+        """Split each word into learned patterns."""
+        return self._ask_all("patterns/segment", "words", words, **fields)
+
+    def trace(self, words: Strings, **fields: Any) -> Results[list[replies.Step]]:
+        """The cell of the pattern map that each letter of each word reaches."""
+        return self._ask_all("patterns/trace", "words", words, **fields)
+
+    def pattern_graph(self, **fields: Any) -> replies.PatternGraph:
+        """The patterns of a map, and how often one follows another."""
+        return self.connection.get("/v1/patterns/graph", **fields)
+
+    def pattern_graph_as(self, format: Literal["svg", "pajek"], **fields: Any) -> str:
+        """The same graph as a picture, or as a Pajek network."""
+        return self.connection.read("/v1/patterns/graph", format=format, **fields).decode()
+
+    def score(self, words: Strings, **fields: Any) -> Results[replies.StateScores]:
+        """How well each word fits each state of a lexicon."""
+        return self._ask_all("lexicon/score", "words", words, **fields)
+
+    def expand(self, state: str, **fields: Any) -> Results[replies.ScoredWord]:
+        """New words for a state of a lexicon, best first."""
+        return self._ask("lexicon/expand", state=state, **fields)
+
+    def models(self) -> list[replies.Model]:
+        return self.connection.get("/v1/models")["data"]
+
+    def model(self, name: str) -> replies.Model:
+        return self.connection.get("/v1" + route_to("models", name))
+
+    def _ask(self, route: str, **fields: Any) -> Any:
+        return self.connection.call("POST", f"/v1/{route}", fields)
+
+    def _ask_all(
+        self, route: str, field: str, items: Iterable[Any], model: str | None = None, **fields: Any
+    ) -> Any:
+        return ask_in_batches(
+            lambda batch, model: self._ask(route, model=model, **{field: batch}, **fields),
+            _listed(items),
+            model,
+            _WORDS_A_BATCH if field in ("words", "vectors") else _TEXTS_A_BATCH,
+        )
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    return [items] if isinstance(items, str) else list(items)
+
+
+def _pair(pair: tuple[Strings, str] | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(pair, str):
+        raise TypeError("Give a list of pairs, as in verify([(known, questioned)]).")
+    known, questioned = (pair["known"], pair["questioned"]) if isinstance(pair, Mapping) else pair
+    return {"known": _listed(known), "questioned": questioned}
