@@ -1,0 +1,1 @@
+"""Word vectors: a static table, or a whole sentence encoder."""
