@@ -38,14 +38,15 @@ def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[s
     number = 1
     with TextIOWrapper(file, codec) as text:
         try:
-            while line := text.readline(MAX_CELL_CHARACTERS + 2):
-                if len(line) > MAX_CELL_CHARACTERS + 1:
+            while line := text.readline(MAX_CELL_CHARACTERS + 1):
+                if len(line) > MAX_CELL_CHARACTERS and line[-1] != "\n":
                     raise too_long(f'Line {number} of "{name}"')
                 yield line
                 number += 1
         except UnicodeDecodeError as error:
             # Bytes are decoded a block ahead of the line being read.
-            number += error.object[: error.start].decode(codec, "replace").count("\n")
+            before = error.object[: error.start].decode(codec, "replace")
+            number += before.count("\n") or before.count("\r")
             found = f"the byte 0x{error.object[error.start]:02X}"
             raise _not_text(name, number, codec, found) from None
         except UnicodeError:

@@ -2,10 +2,12 @@
 
 import codecs
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from app.uploads.decoding import source_lines
 from app.uploads.lines import read_lines
@@ -84,15 +86,25 @@ def _fit(source: Source, separator: str) -> _Fit:
     share = sum(len(cells) == len(header) for _, cells in body) / len(body) if body else 1
     usual = count_usual_names(header)
     # Sentences with commas under a one-word header must not pass for a table under a title.
-    has_columns = len(header) > 1 and (start == 0 or usual > 0 or share > 0.9)
+    named = sum(bool(cell.strip()) for cell in header)
+    has_columns = len(header) > 1 and (start == 0 or (named > 1 and (usual > 0 or share > 0.9)))
     has_columns &= max(map(len, header)) <= _MAX_NAME_CHARACTERS
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     return _Fit(usual, has_columns, share, -start, spaced)
 
 
+def _table_lines(source: Source) -> Iterator[str]:
+    """Lines, with an empty one for Excel's "sep=;" and for the fences of a pasted code block."""
+    lines = source_lines(source)
+    first = next(lines, "")
+    if first.startswith("```"):
+        return chain("\n", ("\n" if line.strip() == "```" else line for line in lines))
+    return chain(["\n" if re.fullmatch("sep=.\n", first) else first], lines)
+
+
 def _records(source: Source, dialect: _Dialect, *, strict: bool = True) -> Iterator[Record]:
     reader = csv.reader(
-        source_lines(source),
+        _table_lines(source),
         delimiter=dialect.separator,
         skipinitialspace=dialect.spaced,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,

@@ -14,8 +14,8 @@ from models.task import Row
 
 def read_lines(source: Source) -> Iterator[Row]:
     for line in source_lines(source):
-        if not line.isspace():
-            yield {"text": line.removesuffix("\n")}
+        if text := line.rstrip():
+            yield {"text": text}
 
 
 def read_json_lines(source: Source) -> Iterator[Row]:

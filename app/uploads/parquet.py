@@ -9,9 +9,11 @@ from models.task import Row
 
 # One thread leaves the other cores to inference.
 _SETTINGS = {"threads": "1", "autoinstall_known_extensions": "false", "temp_directory": ""}
-_CELLS = "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM read_parquet($path)"
+# Some writers store text as bare bytes.
+_TABLE = "read_parquet($path, binary_as_string = true, hive_partitioning = false)"
+_CELLS = f"SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM {_TABLE}"
 _DECLARED = "SELECT sum(total_uncompressed_size), sum(num_values) FROM parquet_metadata($path)"
-_NAMES = "SELECT * FROM read_parquet($path) LIMIT 0"
+_NAMES = f"SELECT * FROM {_TABLE} LIMIT 0"
 
 
 def read_parquet(source: Source) -> Iterator[Row]:

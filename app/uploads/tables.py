@@ -7,6 +7,7 @@ from itertools import chain
 from app.uploads.source import MAX_COLUMNS
 from models.errors import InputError, TooLargeError
 from models.task import Row
+from models.training.labels import tidy
 
 # The number of the line on which a record starts, and its cells.
 Record = tuple[int, list[str]]
@@ -21,7 +22,7 @@ _SAMPLE_CHARACTERS = 1_000_000
 
 
 def column_name(cell: str) -> str:
-    return " ".join(cell.replace("\ufeff", "").split()).lower()
+    return tidy(cell).lower()
 
 
 def column_names(cells: Sequence[str], place: str) -> list[str]:
@@ -81,9 +82,17 @@ def find_header(sample: Sequence[Record]) -> int:
         usual = count_usual_names(top[position])
         under_title = all(" " in "".join(cells).strip() for cells in top[first:position])
         set_apart = width == 1 or sample[position][0] > sample[position - 1][0] + 1
-        if usual > 1 or (usual and (position == first or (under_title and set_apart))):
+        if usual > 1 or (usual and position == first):
+            return position
+        if usual and under_title and set_apart and (width == 1 or _is_unique(position, filled)):
             return position
     return first
+
+
+def _is_unique(position: int, records: Sequence[list[str]]) -> bool:
+    """Whether a record's cells occur nowhere else: a label such as "work" does, a name doesn't."""
+    cells = set(records[position])
+    return sum(not cells.isdisjoint(other) for other in records) == 1
 
 
 def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[Row]:

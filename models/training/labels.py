@@ -12,7 +12,7 @@ LABEL_COLUMNS = ("label", "author", "state")
 
 def label_key(label: str) -> str:
     """What all spellings of a label share; use it to match a dataset's labels to a model's."""
-    return _tidy(label).casefold()
+    return tidy(label).casefold()
 
 
 def unify_labels(rows: Rows) -> Rows:
@@ -47,7 +47,7 @@ class _Respelled:
 def _changes(column: str, written: Counter[str]) -> dict[str, str]:
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, count in written.items():
-        groups[label_key(label)][_tidy(label)] += count
+        groups[label_key(label)][tidy(label)] += count
     chosen = {key: _choose(column, spellings) for key, spellings in groups.items()}
     return {label: best for label in written if (best := chosen[label_key(label)]) != label}
 
@@ -64,5 +64,7 @@ def _choose(column: str, spellings: Counter[str]) -> str:
     return max(spellings, key=rank)
 
 
-def _tidy(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).split())
+def tidy(label: str) -> str:
+    """Without stray spaces, the invisible ones of joined files and web pages included."""
+    visible = label.replace("\ufeff", "").replace("\u200b", "")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
