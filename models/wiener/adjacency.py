@@ -8,6 +8,20 @@ from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
 
 
+class Edges(NamedTuple):
+    tails: IntArray
+    heads: IntArray
+    weights: FloatArray
+
+    @property
+    def uniform(self) -> bool:
+        """Whether all have one positive weight, so that counting hops is enough."""
+        return bool(0 < self.weights.min() == self.weights.max())
+
+    def take(self, positions: IntArray) -> "Edges":
+        return Edges(self.tails[positions], self.heads[positions], self.weights[positions])
+
+
 class Adjacency(NamedTuple):
     """The neighbours of v are `neighbours[starts[v] : starts[v + 1]]`."""
 
@@ -67,7 +81,3 @@ def span(count: int, tails: IntArray, heads: IntArray) -> tuple[IntArray, IntArr
 
 def normalised(wiener_index: float, count: int) -> float:
     return wiener_index / (count - 1) ** 2
-
-
-def finite(value: float | FloatArray) -> float | None:
-    return float(value) if np.isfinite(value) else None

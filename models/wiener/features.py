@@ -150,7 +150,7 @@ def _sentence_features(passage: Passage, vectors: WordVectors) -> tuple[float | 
         return None, None
     table = np.ascontiguousarray(vectors.word_vectors(passage.forms), np.float32)
     points = centroids(table, passage.running_forms, passage.lengths)
-    sums, nearest = survey(points)
+    sums, nearest, _ = survey(points)
     straight = float(sums.sum()) / 2
     if not np.isfinite(straight):
         return None, None

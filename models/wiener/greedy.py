@@ -1,7 +1,7 @@
 """The paper's greedy tree on weighted graphs and on points, in O(N²).
 
 Each step adds the edge (v, u) with the least h(v) + w(v, u)·|T|, where h(v) is the sum of v's
-distances within the tree T. Ties go to the first v, then to the first u.
+distances within the tree T. Ties go to the root, else to the first v; then to the first u.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from models.wiener.trees import Tree, measure_from, plant
 
 # How many of a point's nearest neighbours are listed at a time.
 _LISTED = 32
-_NO_POINTS = np.empty((0, 0), np.float32)
+_NO_POINTS = np.empty((0, 0))
 
 
 def greedy_tree(graph: Adjacency, weights: FloatArray, root: int) -> Tree:
@@ -25,11 +25,13 @@ def greedy_tree(graph: Adjacency, weights: FloatArray, root: int) -> Tree:
 
 
 def greedy_point_tree(points: FloatArray, nearest: FloatArray, root: int) -> Tree:
-    """Grow it in the complete graph of float32 points, given each one's nearest distance."""
+    """Grow it in the complete graph of points, given each one's nearest distance."""
     room = len(points) * _LISTED
     ends = np.arange(_LISTED, room + 1, _LISTED)
     neighbours, weights = np.zeros(room, np.uint32), np.empty(room)
-    return _grow(root, ends.copy(), ends, neighbours, weights, nearest.copy(), points)
+    # Distances that were measured in float32 may be a little over.
+    bounds = nearest * (1 - 1e-4)
+    return _grow(root, ends.copy(), ends, neighbours, weights, bounds, points.astype(np.float64))
 
 
 @kernel
@@ -44,13 +46,14 @@ def _grow(
 ) -> Tree:
     """`bounds` never exceeds a vertex's lightest edge out, which is found only if it may win."""
     count = len(cursors)
-    tree = plant(count, root)
+    tree = plant(count)
+    tree.vertices[0] = root
     inside = np.zeros(count, np.bool_)
     inside[root] = True
     sums, distances, lightest = np.zeros(count), np.zeros(count), np.full(count, bounds[root])
-    measured = 0
+    measured = np.int64(0)
     for size in range(1, count):
-        least, winner = np.inf, 0
+        least, winner = np.inf, measured
         for place in range(size):
             if sums[place] + lightest[place] * size > least:
                 continue
@@ -64,7 +67,7 @@ def _grow(
             cursors[vertex] = entry
             lightest[place] = weights[entry] if entry < end else np.inf
             cost = sums[place] + lightest[place] * size
-            if cost < least or (cost == least and vertex < tree.vertices[winner]):
+            if cost < least or (cost == least and winner and vertex < tree.vertices[winner]):
                 least, winner = cost, place
         added, weight = neighbours[cursors[tree.vertices[winner]]], lightest[winner]
         if winner != measured:

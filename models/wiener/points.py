@@ -4,6 +4,7 @@ import numpy as np
 
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel, vector_kernel
+from models.wiener.trees import Tree, plant
 
 # Two blocks of this many points stay in the processor's cache.
 _BLOCK = 128
@@ -20,9 +21,9 @@ def distance(points: FloatArray, one: int, other: int) -> float:
 
 
 @kernel
-def survey(points: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Give each point's sum of distances to the others, and its distance to the nearest."""
-    count = len(points)
+def survey(points: FloatArray) -> tuple[FloatArray, FloatArray, float]:
+    """Give each point's distance sum, its distance to the nearest, and the Harary index."""
+    count, harary = len(points), 0.0
     sums, nearest = np.zeros(count), np.full(count, np.inf)
     for first in range(0, count, _BLOCK):
         for one in range(first + 1, count):
@@ -32,7 +33,8 @@ def survey(points: FloatArray) -> tuple[FloatArray, FloatArray]:
                 sums[other] += length
                 nearest[one] = min(nearest[one], length)
                 nearest[other] = min(nearest[other], length)
-    return sums, nearest
+                harary += 1 / length if length else np.inf
+    return sums, nearest, harary
 
 
 def most_central(sums: FloatArray) -> int:
@@ -59,6 +61,28 @@ def list_nearest(
                 found[place], lengths[place] = found[place - 1], lengths[place - 1]
                 place -= 1
             found[place], lengths[place] = other, length
+
+
+@kernel
+def euclidean_spanning_tree(points: FloatArray) -> Tree:
+    """Grow the minimum spanning tree by Prim's algorithm, ties to the first."""
+    count = len(points)
+    tree = plant(count)
+    # By point: its distance to the tree, or -1 once inside, and the place that is that near.
+    gaps, anchors = np.full(count, np.inf), np.zeros(count, np.int64)
+    for place in range(1, count):
+        latest = tree.vertices[place - 1]
+        gaps[latest], least = -1.0, np.inf
+        for point in range(count):
+            if gaps[point] < 0:
+                continue
+            length = distance(points, latest, point)
+            if length < gaps[point]:
+                gaps[point], anchors[point] = length, place - 1
+            if gaps[point] < least:
+                least = tree.weights[place] = gaps[point]
+                tree.vertices[place], tree.parents[place] = point, anchors[point]
+    return tree
 
 
 @kernel

@@ -19,8 +19,8 @@ class Tree(NamedTuple):
 
 
 @kernel
-def plant(count: int, root: int) -> Tree:
-    return Tree(np.full(count, root), np.zeros(count, np.int64), np.zeros(count))
+def plant(count: int) -> Tree:
+    return Tree(np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count))
 
 
 @kernel
@@ -59,7 +59,7 @@ def hang(tails: IntArray, heads: IntArray, weights: FloatArray) -> Tree:
     """Root a tree, given as edges, at vertex 0."""
     count = len(tails) + 1
     (starts, neighbours), edges = link(count, tails, heads)
-    tree = plant(count, np.int64(0))
+    tree = plant(count)
     size = 1
     for place in range(count):
         vertex, above = tree.vertices[place], tree.vertices[tree.parents[place]]

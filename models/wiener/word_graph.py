@@ -87,7 +87,8 @@ def _open_sentences(incidence: Adjacency, word: int, taken: IntArray, found: Int
 def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
     """Grow the greedy tree. With equal weights a word that wins once wins until it has no
     neighbour left outside, so it takes them all in one step."""
-    tree = plant(count, root)
+    tree = plant(count)
+    tree.vertices[0] = root
     taken = np.zeros(len(incidence.starts), np.bool_)
     taken[root] = True
     found = np.empty(len(incidence.neighbours), np.int64)

@@ -1,0 +1,114 @@
+"""Check the edges or points of a request, and turn them into arrays."""
+
+from collections.abc import Callable
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NoReturn
+
+import numpy as np
+
+from models.arrays import FloatArray
+from models.errors import InputError, TooLargeError
+from models.wiener.adjacency import Edges, span
+
+# Time grows as vertices times edges, and as the square of the points.
+MAX_VERTICES, MAX_EDGES = 50_000, 1_000_000
+MAX_WEIGHTED_VERTICES, MAX_WEIGHTED_EDGES = 10_000, 500_000
+MAX_POINTS, MAX_COORDINATES = 10_000, 2_000_000
+# So that no sum of distances, and no square of a coordinate, overflows.
+MAX_MAGNITUDE = 1e100
+
+Vertex = int | str
+_NUMBERS = {int, float}
+
+
+def read_edges(listed: list[Any]) -> tuple[list[Vertex], Edges]:
+    """Number the vertices of a connected graph in order of appearance."""
+    _check_size("edges", len(listed), MAX_EDGES, "edges")
+    widths = set(map(len, listed)) if set(map(type, listed)) == {list} else {0}
+    if not widths <= {2, 3}:
+        _refuse(
+            "edges",
+            listed,
+            lambda edge: type(edge) is list and len(edge) in (2, 3),
+            "must be [u, v] or [u, v, weight]",
+        )
+    if widths == {2}:
+        ends, weights = list(chain.from_iterable(listed)), np.ones(len(listed))
+    else:
+        ends, weights = list(chain.from_iterable(map(itemgetter(0, 1), listed))), _weights(listed)
+    if not set(map(type, ends)) <= {int, str}:
+        _refuse(
+            "edges",
+            listed,
+            lambda edge: {type(edge[0]), type(edge[1])} <= {int, str},
+            "has a vertex that is neither a string nor a 64-bit integer",
+        )
+    numbers = _Numbering()
+    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends))
+    edges = Edges(pairs[::2].copy(), pairs[1::2].copy(), weights)
+    names = list(numbers)
+    _check_size("edges", len(names), MAX_VERTICES, "vertices")
+    if not edges.uniform:
+        _check_size("edges", len(names), MAX_WEIGHTED_VERTICES, "vertices", " with weights")
+        _check_size("edges", len(listed), MAX_WEIGHTED_EDGES, "edges", " with weights")
+    _check_connected(names, edges)
+    return names, edges
+
+
+def read_points(listed: list[list[float]]) -> FloatArray:
+    dimensions = len(listed[0])
+    _check_size("points", len(listed), MAX_POINTS, "points")
+    _check_size("points", len(listed) * dimensions, MAX_COORDINATES, "coordinates")
+    if set(map(len, listed)) != {dimensions}:
+        _refuse(
+            "points",
+            listed,
+            lambda point: len(point) == dimensions,
+            f"must have {dimensions} coordinates, as the first point has",
+        )
+    points = np.array(listed, np.float64)
+    if not (fitting := (np.abs(points) <= MAX_MAGNITUDE).all(axis=1)).all():
+        _refuse("points", fitting.tolist(), bool, f"has a coordinate beyond ±{MAX_MAGNITUDE:g}")
+    return points
+
+
+class _Numbering(dict[Vertex, int]):
+    def __missing__(self, vertex: Vertex) -> int:
+        self[vertex] = number = len(self)
+        return number
+
+
+def _weights(listed: list[list[Any]]) -> FloatArray:
+    given = [edge[2] if len(edge) == 3 else 1 for edge in listed]
+    if not set(map(type, given)) <= _NUMBERS:
+        _refuse("edges", given, lambda w: type(w) in _NUMBERS, "has a weight that is not a number")
+    if min(given) < 0:
+        _refuse(
+            "edges", given, lambda w: w >= 0, "has a negative weight; weights must be 0 or more"
+        )
+    if max(given) > MAX_MAGNITUDE:
+        _refuse("edges", given, lambda w: w <= MAX_MAGNITUDE, f"weighs over {MAX_MAGNITUDE:g}")
+    return np.array(given, np.float64)
+
+
+def _check_connected(names: list[Vertex], edges: Edges) -> None:
+    if len(names) < 2:
+        raise InputError("edges: the graph has one vertex, and an index needs at least two.")
+    kept, leaders = span(len(names), edges.tails, edges.heads)
+    if len(kept) < len(names) - 1:
+        apart = names[int(np.argmax(leaders > 0))]
+        raise InputError(
+            f"edges: the graph is disconnected. It has {len(names) - len(kept):,} components, and "
+            f"no path joins {names[0]!r:.60} to {apart!r:.60}. Send one component at a time."
+        )
+
+
+def _check_size(field: str, found: int, limit: int, what: str, case: str = "") -> None:
+    if found > limit:
+        raise TooLargeError(f"{field}: there are {found:,} {what}; the limit{case} is {limit:,}.")
+
+
+def _refuse(field: str, items: list[Any], is_right: Callable[[Any], bool], fault: str) -> NoReturn:
+    position = next(position for position, item in enumerate(items) if not is_right(item))
+    raise InputError(f"{field}[{position}] {fault}.")

@@ -1,0 +1,160 @@
+"""The indices and spanning trees of a caller's own graph or points."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from models.arrays import FloatArray, IntArray
+from models.wiener.adjacency import Adjacency, Edges, link, normalised, span
+from models.wiener.dijkstra import search_from
+from models.wiener.edge_lists import Vertex, read_edges, read_points
+from models.wiener.greedy import greedy_point_tree, greedy_tree
+from models.wiener.hops import clustered_order, count_hops, hop_indices
+from models.wiener.points import euclidean_spanning_tree, list_nearest, most_central, survey
+from models.wiener.swaps import improve
+from models.wiener.trees import Tree, hang, tree_wiener_index
+
+# The search for the best tree counts steps, not seconds, so that its answer is repeatable.
+_STEPS = 40_000_000
+_ROOTS = 12
+# Among many points, only about this many edges to near neighbours are tried in swaps.
+_POINT_EDGES = 200_000
+
+
+def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
+    names, edges = read_edges(listed)
+    count = len(names)
+    graph, entries = link(count, edges.tails, edges.heads)
+    sums = None
+    if edges.uniform:
+        weight = float(edges.weights[0])
+        hops, inverses = hop_indices(count_hops(graph, clustered_order(graph), 1, count)[0])
+        wiener, harary = hops if weight == 1 else hops * weight, inverses / weight
+    else:
+        sums, inverses, _ = search_from(graph, edges.weights[entries], np.arange(count))
+        wiener, harary = float(sums.sum()) / 2, inverses / 2
+    result = _indices(count, wiener, harary)
+    if trees:
+        edges = _simplified(count, edges)
+        graph, weights = _by_weight(count, edges)
+        degrees = np.diff(graph.starts)
+        greedy = greedy_tree(graph, weights, int(degrees.argmax()))
+        lightest = edges.take(np.argsort(edges.weights, kind="stable"))
+        spanning = hang(*lightest.take(span(count, lightest.tails, lightest.heads)[0]))
+        roots = np.argsort(-degrees if sums is None else sums, kind="stable")[:_ROOTS]
+        best = _best_tree(greedy, spanning, edges, graph, weights, roots)
+        result |= _trees(names, greedy, best, spanning)
+    return result
+
+
+def describe_points(listed: list[list[float]], trees: bool) -> dict[str, Any]:
+    points = read_points(listed)
+    count = len(points)
+    sums, nearest, harary = survey(points)
+    result = _indices(count, float(sums.sum()) / 2, harary)
+    if trees:
+        greedy = greedy_point_tree(points, nearest, most_central(sums))
+        spanning = euclidean_spanning_tree(points)
+        roots = np.argsort(sums, kind="stable")[:_ROOTS]
+        parts = (_edges_of(greedy), _edges_of(spanning), *_promising_edges(points, roots))
+        edges = _simplified(count, Edges(*map(np.concatenate, zip(*parts, strict=True))))
+        best = _best_tree(greedy, spanning, edges, *_by_weight(count, edges), roots)
+        result |= _trees(range(count), greedy, best, spanning)
+    return result
+
+
+def _best_tree(
+    greedy: Tree,
+    spanning: Tree,
+    edges: Edges,
+    graph: Adjacency,
+    weights: FloatArray,
+    roots: IntArray,
+) -> Tree:
+    """Swap edges in one starting tree after another, while the steps last."""
+    count = len(greedy.vertices)
+    if len(edges.tails) == count - 1:
+        return greedy
+
+    def starts() -> Iterator[Tree]:
+        yield greedy
+        for rank, root in enumerate(roots.tolist()):
+            yield search_from(graph, weights, np.array([root]))[2]
+            if rank == 0:
+                yield spanning
+            # Where growing a tree would cost more than swapping, the steps go to swaps.
+            if root != greedy.vertices[0] and _ROOTS * count**2 < _STEPS:
+                yield greedy_tree(graph, weights, root)
+
+    found, steps = [], _STEPS
+    for start in starts():
+        # No one start may use up the steps.
+        allowed = min(steps, _STEPS // 2)
+        tree, left = improve(start, edges, allowed)
+        found.append(tree)
+        steps -= allowed - left
+        if steps <= 0:
+            break
+    return min(chain((greedy, spanning), found), key=tree_wiener_index)
+
+
+def _promising_edges(points: FloatArray, roots: IntArray) -> Iterator[Edges]:
+    """Join each point to its nearest, and the roots to all. A few hundred are joined completely."""
+    count = len(points)
+    listed = min(count, _POINT_EDGES // count)
+    skipped = np.zeros(count, np.bool_)
+    for point in range(count):
+        found, lengths = np.zeros(listed, np.uint32), np.zeros(listed)
+        list_nearest(points, point, skipped, found, lengths)
+        yield Edges(np.full(listed, point), found.astype(np.int64), lengths)
+    for root in roots:
+        lengths = np.linalg.norm(points - points[root], axis=1)
+        yield Edges(np.full(count, root), np.arange(count), lengths)
+
+
+def _simplified(count: int, edges: Edges) -> Edges:
+    """Drop loops, and all but the lightest of parallel edges; the rest keep their order."""
+    keys = np.minimum(edges.tails, edges.heads) * count + np.maximum(edges.tails, edges.heads)
+    order = np.argsort(edges.weights, kind="stable")
+    kept = np.sort(order[np.unique(keys[order], return_index=True)[1]])
+    return edges.take(kept[edges.tails[kept] != edges.heads[kept]])
+
+
+def _by_weight(count: int, edges: Edges) -> tuple[Adjacency, FloatArray]:
+    """List each vertex's neighbours by weight, then by number."""
+    # With one end fixed, the sum of the ends orders edges by their other end.
+    ordered = edges.take(np.lexsort((edges.tails + edges.heads, edges.weights)))
+    graph, entries = link(count, ordered.tails, ordered.heads)
+    return graph, ordered.weights[entries]
+
+
+def _edges_of(tree: Tree) -> Edges:
+    return Edges(tree.vertices[tree.parents[1:]], tree.vertices[1:], tree.weights[1:])
+
+
+def _indices(count: int, wiener: float, harary: float) -> dict[str, Any]:
+    return {
+        "vertices": count,
+        "wiener_index": wiener,
+        "normalized": normalised(wiener, count),
+        # Infinite where two vertices are at distance zero.
+        "harary_index": harary if isfinite(harary) else None,
+    }
+
+
+def _trees(names: Sequence[Vertex], greedy: Tree, best: Tree, spanning: Tree) -> dict[str, Any]:
+    def describe(tree: Tree) -> dict[str, Any]:
+        rows = zip(*(column.tolist() for column in _edges_of(tree)), strict=True)
+        return {
+            "edges": [[names[tail], names[head], weight] for tail, head, weight in rows],
+            "wiener_index": tree_wiener_index(tree),
+        }
+
+    return {
+        "greedy_tree": describe(greedy),
+        "best_tree": describe(best),
+        "minimum_spanning_tree": describe(spanning),
+    }
