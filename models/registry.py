@@ -6,6 +6,7 @@ from models.errors import InputError
 from models.task import Method, Operation, Task
 
 _DECLARATIONS = (
+    "models.vectors.task:TASK",
 )
 TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}
 
