@@ -6,6 +6,8 @@ from models.errors import InputError
 from models.task import Method, Operation, Task
 
 _DECLARATIONS = (
+    "models.words.task:TASK",
+    "models.vocabulary.task:TASK",
     "models.vectors.task:TASK",
 )
 TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}

@@ -1,0 +1,116 @@
+"""The noisy channel: -log P(typed | meant), by an edit distance whose edits span two letters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import IntArray
+from models.kernels import kernel
+from models.vocabulary.slips import EDGE, Edits
+
+# Costs are whole numbers of these steps, so that a table of them fits the processor's cache.
+STEPS_PER_NAT = 8
+NEVER = 255
+# What an edit costs where no rule lists it.
+_DROP, _ADD, _REPLACE, _SWAP, _UNDOUBLE, _DOUBLE, _STRETCH, _FIRST_LETTER = (
+    round(nats * STEPS_PER_NAT) for nats in (4.6, 7.0, 7.6, 4.8, 2.0, 3.6, 0.5, 1.0)
+)
+# Grams that every table has: a pair in no rule, no letter at all, and a letter in no rule.
+_OTHER_PAIR, _NOTHING, _OTHER_LETTER = range(3)
+MOST_GRAMS = 4000
+_EDGE = ord(EDGE)
+_FAR = 1 << 20
+
+
+class Channel(NamedTuple):
+    # By code point; the last entry serves all higher ones.
+    letter_grams: IntArray
+    # By the grams of the two letters.
+    pair_grams: IntArray
+    # By the meant gram, then the typed one.
+    costs: IntArray
+
+
+def build_channel(edits: Edits) -> Channel:
+    sides = {side for edit in edits for side in edit}
+    letters = sorted({EDGE, *"".join(sides)})
+    pairs = sorted(side for side in sides if len(side) == 2)
+    grams = {"": _NOTHING} | {gram: index for index, gram in enumerate(letters + pairs, 3)}
+    if len(grams) > MOST_GRAMS:
+        raise ValueError(f"the edits use {len(grams)} grams, and the limit is {MOST_GRAMS}")
+    singles = slice(_OTHER_LETTER, 3 + len(letters))
+
+    letter_grams = np.full(ord(letters[-1]) + 2, _OTHER_LETTER, np.uint16)
+    letter_grams[list(map(ord, letters))] = [grams[letter] for letter in letters]
+    pair_grams = np.full((singles.stop, singles.stop), _OTHER_PAIR, np.uint16)
+    for pair in pairs:
+        pair_grams[grams[pair[0]], grams[pair[1]]] = grams[pair]
+    costs = np.full((len(grams) + 2, len(grams) + 2), NEVER, np.uint8)
+    costs[singles, singles] = _REPLACE
+    costs[singles, _NOTHING], costs[_NOTHING, singles] = _DROP, _ADD
+    for (meant, typed), nats in edits.items():
+        costs[grams[meant], grams[typed]] = min(max(round(nats * STEPS_PER_NAT), 1), NEVER)
+    return Channel(letter_grams, pair_grams, costs)
+
+
+@kernel
+def edit_costs(
+    typed: IntArray, words: IntArray, points: IntArray, bounds: IntArray, channel: Channel
+) -> IntArray:
+    """Give the cost of typing `typed` for each of `words`, whose letters are among `points`.
+
+    Indices are unsigned, which spares a check for negative ones at every step of the inner loop.
+    """
+    letter_grams, pair_grams, costs = channel
+    last_point, one = len(letter_grams) - 1, np.uint64(1)
+    # For each typed letter, between edges: code point, gram, pair's gram, and the cost to add it.
+    width = len(typed) + 2
+    columns = np.empty((width, 4), np.uint32)
+    before, repeats, letter = -1, 0, _OTHER_LETTER
+    for j in range(width):
+        point = typed[j - 1] if 0 < j < width - 1 else _EDGE
+        gram = letter_grams[min(point, last_point)]
+        repeats = repeats + 1 if point == before else 0
+        add = costs[_NOTHING, gram] if not repeats else _DOUBLE if repeats == 1 else _STRETCH
+        columns[j, 0], columns[j, 1] = point, gram
+        columns[j, 2], columns[j, 3] = pair_grams[letter, gram], add
+        before, letter = point, gram
+
+    found = np.empty(len(words), np.int64)
+    # The last two rows of the table. Cell j + 1 is the cost up to and including column j.
+    table = np.empty((width + 1, 2), np.int32)
+    for index, word in enumerate(words):
+        start, height = bounds[word] - 1, bounds[word + 1] - bounds[word] + 2
+        table[:] = _FAR
+        table[0, 0] = 0
+        before, letter = -1, _OTHER_LETTER
+        for i in range(height):
+            point = points[start + i] if 0 < i < height - 1 else _EDGE
+            gram = letter_grams[np.uint32(min(point, last_point))]
+            pair = pair_grams[np.uint16(letter), gram]
+            drop = _UNDOUBLE if point == before else costs[gram, _NOTHING]
+            drop_pair = costs[pair, _NOTHING]
+            # The cells one and two columns back, in this row and in the two rows above.
+            left, up_left, up_left2 = _FAR, np.int64(table[0, 0]), _FAR
+            high_left, high_left2, typed_before = np.int64(table[0, 1]), _FAR, -1
+            table[0, 0], table[0, 1] = _FAR, up_left
+            for j in range(np.uint64(width)):
+                typed_point, typed_gram, typed_pair = columns[j, 0], columns[j, 1], columns[j, 2]
+                up, high = np.int64(table[j + one, 0]), np.int64(table[j + one, 1])
+                replace = costs[gram, typed_gram] * (point != typed_point)
+                swap = NEVER - (NEVER - _SWAP) * ((point == typed_before) & (before == typed_point))
+                best = min(
+                    up_left + np.int64(replace),
+                    up + np.int64(drop),
+                    high + np.int64(drop_pair),
+                    high_left + np.int64(costs[pair, typed_gram]),
+                    up_left2 + np.int64(costs[gram, typed_pair]),
+                    high_left2 + min(swap, np.int64(costs[pair, typed_pair])),
+                )
+                left = min(best, left + np.int64(columns[j, 3]))
+                table[j + one, 0], table[j + one, 1] = left, up
+                up_left2, up_left, high_left2, high_left = up_left, up, high_left, high
+                typed_before = np.int64(typed_point)
+            before, letter = point, gram
+        found[index] = table[width, 0] + _FIRST_LETTER * (points[start + 1] != columns[1, 0])
+    return found

@@ -1,0 +1,148 @@
+"""Three machine words that sum up a spelling, so that a scan finds near words by counting bits."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from models.arrays import Array, IntArray
+from models.kernels import kernel
+
+_SILENT = "aeiouyhw'’-àáâäèéêëíîïóôöúûüаеёиоуыэюяйьъәіөұү"
+_SOUND_ALIKE = "cksqxzß bp fv dt gj mnñ бп вф гкхғқ дт жшщч зсц нң"
+# By code point: the first letter of its group, or zero. Higher code points stand for themselves.
+_SOUNDS = np.arange(0x2020, dtype=np.uint16)
+_SOUNDS[list(map(ord, _SILENT))] = 0
+for _group in _SOUND_ALIKE.split():
+    _SOUNDS[list(map(ord, _group))] = ord(_group[0])
+
+_BLOCK = 32
+_LETTERS, _PAIRS, _CONSONANTS, _LENGTH = 3, 2, 2, 1
+_WORST = 255
+
+
+@intrinsic
+def _count_bits(context: Any, value: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@kernel
+def _bit(first: int, second: int) -> int:
+    return 1 << ((first * 40503 + second) * 2654435769 >> 26 & 63)
+
+
+@kernel
+def sign(points: IntArray, bounds: IntArray) -> IntArray:
+    """Mark each word's letters, its pairs of letters, and its pairs of consonant sounds."""
+    signatures = np.empty((3, len(bounds) - 1), np.int64)
+    for word in range(len(bounds) - 1):
+        letters = pairs = consonants = last = last_sound = 0
+        for point in points[bounds[word] : bounds[word + 1]]:
+            if point == last:
+                continue
+            # The upper half marks a second occurrence. A to z, and а to я, get a bit each.
+            once = 1 << (point & 31)
+            letters |= once | (letters & once) << 32
+            # Unordered, so that swapped letters keep their pair.
+            pairs |= _bit(min(last, point), max(last, point))
+            sound = _SOUNDS[point] if point < len(_SOUNDS) else point
+            if sound and sound != last_sound:
+                consonants |= _bit(last_sound, sound)
+                last_sound = sound
+            last = point
+        signatures[0, word] = letters
+        signatures[1, word] = pairs
+        signatures[2, word] = consonants | _bit(last_sound, 0)
+    return signatures
+
+
+@kernel
+def _measure(
+    letters: IntArray, pairs: IntArray, consonants: IntArray, rarity: Array, query: IntArray,
+    handicap: int, out: Array,
+) -> None:  # fmt: skip
+    own_letters, own_pairs, own_consonants = query[0], query[1], query[2]
+    for word in range(len(out)):
+        distance = (
+            handicap
+            + _LETTERS * _count_bits(letters[word] ^ own_letters)
+            + _PAIRS * _count_bits(pairs[word] ^ own_pairs)
+            + _CONSONANTS * _count_bits(consonants[word] ^ own_consonants)
+        )
+        # However rare the typed word itself is, it is always a candidate.
+        out[word] = min(distance + rarity[word], _WORST) if distance else 0
+
+
+@kernel
+def candidates(
+    signatures: IntArray,
+    rarity: Array,
+    length_starts: IntArray,
+    query: IntArray,
+    typed: IntArray,
+    wanted: int,
+    scratch: Array,
+) -> IntArray:
+    """Find the `wanted` words, among words sorted by length, whose signatures are nearest."""
+    longest = len(length_starts) - 2
+    # A stretched word, as "soooo", is looked for at its unstretched length.
+    length = len(typed)
+    for place in range(2, len(typed)):
+        length -= typed[place] == typed[place - 1] == typed[place - 2]
+    reach = 1 + (length > 3) + (length > 9)
+    while True:
+        low, high = min(max(length - reach, 0), longest), min(len(typed) + reach, longest)
+        first, last = length_starts[low], length_starts[high + 1]
+        if last - first >= min(wanted, len(rarity)):
+            break
+        reach += 1
+    for size in range(low, high + 1):
+        a, b = length_starts[size], length_starts[size + 1]
+        letters, pairs, consonants = signatures[0, a:b], signatures[1, a:b], signatures[2, a:b]
+        out, handicap = scratch[a - first : b - first], max(length - size, size - len(typed), 0)
+        _measure(letters, pairs, consonants, rarity[a:b], query, _LENGTH * handicap, out)
+    return first + _smallest(scratch, last - first, wanted)
+
+
+@kernel
+def _smallest(scores: Array, count: int, wanted: int) -> IntArray:
+    """Select in two steps: the least scores of interleaved groups rule out nearly every group."""
+    groups = -(-count // _BLOCK)
+    scores[count : groups * _BLOCK] = _WORST
+    least = scores[:groups].copy()
+    for row in range(1, _BLOCK):
+        line = scores[row * groups : (row + 1) * groups]
+        for group in range(groups):
+            least[group] = min(least[group], line[group])
+    bound = _threshold(least, wanted)[0]
+    found, size = np.empty(np.sum(least <= bound) * _BLOCK, np.int64), 0
+    for group in range(groups):
+        if least[group] <= bound:
+            for place in range(group, count, groups):
+                found[size] = place
+                size += scores[place] <= bound
+    bound, ties = _threshold(scores[found[:size]], wanted)
+    kept = 0
+    for place in found[:size]:
+        ties -= scores[place] == bound
+        found[kept] = place
+        kept += scores[place] < bound or (scores[place] == bound and (ties >= 0 or bound == 0))
+    return found[:kept]
+
+
+@kernel
+def _threshold(scores: Array, wanted: int) -> tuple[int, int]:
+    """Give the `wanted`-th least score, and how many that equal it are wanted."""
+    counts = np.zeros(_WORST + 1, np.int32)
+    for score in scores:
+        counts[score] += 1
+    for score in range(_WORST):
+        if counts[score] >= wanted:
+            return score, wanted
+        wanted -= counts[score]
+    return _WORST, wanted
+
+
+def scratch_for(words: int) -> Array:
+    return np.empty(words + _BLOCK, np.uint8)
