@@ -1,0 +1,1 @@
+"""Tell informative texts from clickbait, or learn any other labels."""

@@ -1,0 +1,88 @@
+"""What every informativeness model offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from models.arrays import FloatArray
+from models.errors import InputError
+from models.informativeness.limits import MAX_LABELS
+from models.weights import Weights
+
+
+@dataclass
+class Effects:
+    """What the parts of a text add to the log-odds of one label against another."""
+
+    # One for each character.
+    characters: FloatArray
+    features: dict[str, float] = field(default_factory=dict)
+
+    def add(self, other: "Effects", weight: float) -> None:
+        """Add the effects of another model, which read this text or its beginning."""
+        self.characters[: len(other.characters)] += weight * other.characters
+        for name, effect in other.features.items():
+            self.features[name] = self.features.get(name, 0) + weight * effect
+
+
+class Classifier(Protocol):
+    """Texts arrive through `as_read`, and have words."""
+
+    labels: list[str]
+    seconds_per_character: float
+
+    def score(self, texts: Sequence[str], language: str | None) -> FloatArray:
+        """Give log-odds, a column for each label; a row of NaN where there is no answer."""
+
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects: ...
+
+    def refusal(self, text: str, language: str | None) -> str:
+        """Say why a text got no answer."""
+
+    def save(self) -> Weights: ...
+
+
+def stored_labels(weights: Weights) -> list[str]:
+    labels = weights.config.get("labels")
+    if not (
+        isinstance(labels, list)
+        and all(isinstance(label, str) for label in labels)
+        and 2 <= len(set(labels)) == len(labels) <= MAX_LABELS
+    ):
+        raise InputError(f"These weights do not name 2 to {MAX_LABELS} distinct labels.")
+    return labels
+
+
+def stored(weights: Weights, name: str, *shape: int | None) -> FloatArray:
+    """Fetch a finite array of a shape, in which None is any length."""
+    array = weights.arrays.get(name)
+    if (
+        array is None
+        or array.ndim != len(shape)
+        or any(wanted not in (None, size) for wanted, size in zip(shape, array.shape, strict=True))
+        or not np.isfinite(array).all()
+    ):
+        raise InputError(f'These weights are damaged: "{name}" is not a finite array of {shape}.')
+    return array
+
+
+def nest(parts: dict[str, Weights], **config: object) -> Weights:
+    """Store several models as one."""
+    arrays = {
+        f"{part}:{name}": array
+        for part, weights in parts.items()
+        for name, array in weights.arrays.items()
+    }
+    return Weights(arrays, {"parts": {name: part.config for name, part in parts.items()}, **config})
+
+
+def unnest(weights: Weights, part: str) -> Weights:
+    prefix = f"{part}:"
+    arrays = {
+        name.removeprefix(prefix): array
+        for name, array in weights.arrays.items()
+        if name.startswith(prefix)
+    }
+    return Weights(arrays, weights.config.get("parts", {}).get(part, {}))

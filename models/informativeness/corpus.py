@@ -1,0 +1,116 @@
+"""Turn examples into the matrix that `fused` is fitted to."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, IntArray
+from models.informativeness.cues import cues_for
+from models.informativeness.examples import Examples, reading_order
+from models.informativeness.index import build_index, keep_known
+from models.informativeness.measures import NAMES, Reader, centre_and_scale, standardise
+from models.informativeness.ngrams import NGRAM_COUNT
+from models.informativeness.options import FusedOptions
+from models.informativeness.style import STYLE_NAMES
+from models.informativeness.svm import Matrix, count_ngrams
+from models.informativeness.tokens import ARTICLE_CHARACTERS
+from models.informativeness.variation import vary
+from models.training.run import Run
+
+# Past this many rows the n-grams know the words, and vectors only cost time.
+EMBEDDED_ROWS = 10_000
+# N-grams times labels, which bounds a model's size.
+_MOST_WEIGHTS = 8_000_000
+_CHUNK_CHARACTERS = 100_000
+_SAMPLE = 20_000
+# Beside the n-grams, whose row has length one.
+_VECTOR_LENGTH, _BIAS = 0.4, 0.3
+
+
+@dataclass(frozen=True)
+class Corpus:
+    # Fewer than were given, if time ran short.
+    examples: Examples
+    reader: Reader
+    matrix: Matrix
+    # For each row of the matrix: its example, and whether it is that example as written.
+    sources: IntArray
+    written: Array
+    ngrams: IntArray
+    centre: FloatArray
+    scale: FloatArray
+    # What each standardised measure was multiplied by; the last column is a constant.
+    emphasis: FloatArray
+
+
+def build_corpus(
+    examples: Examples, options: FusedOptions, run: Run, least_rows: int = 2
+) -> Corpus:
+    """Keep the n-grams that `least_rows` rows or more have."""
+    count, wanted = len(examples.texts), options.features
+    lengths = np.fromiter(map(len, examples.texts), np.int64, count)
+    reader = Reader(
+        cues_for(examples.texts),
+        run.vectors,
+        graphs="wiener" in wanted and bool(np.mean(lengths > ARTICLE_CHARACTERS) > 0.05),
+        embeds="vectors" in wanted and count <= EMBEDDED_ROWS,
+    )
+    matrix, sources, written = _read(examples, lengths, reader, options, run)
+    if written.sum() < count:
+        examples = examples.take(np.unique(sources))
+        sources = np.unique(sources, return_inverse=True)[1]
+
+    counts = np.zeros((1, NGRAM_COUNT), np.int32)
+    if "ngrams" in wanted:
+        count_ngrams(matrix, np.arange(len(sources)), np.zeros_like(sources), counts)
+    ngrams = np.flatnonzero(counts[0] >= least_rows)
+    if len(ngrams) > (most := _MOST_WEIGHTS // len(examples.names)):
+        ngrams = np.sort(ngrams[np.argsort(-counts[0, ngrams], kind="stable")[:most]])
+    keep_known(build_index(ngrams), matrix.positions, matrix.starts)
+
+    measures = matrix.measures[:, :-1]
+    centre, scale = centre_and_scale(measures[:_SAMPLE])
+    standardise(measures, centre, scale)
+    emphasis = np.full(reader.width + 1, _style_emphasis(count), np.float32)
+    emphasis[: len(STYLE_NAMES)] *= "style" in wanted
+    emphasis[len(NAMES) :] = _VECTOR_LENGTH / math.sqrt(max(reader.width - len(NAMES), 1))
+    emphasis[-1] = _BIAS
+    np.multiply(matrix.measures, emphasis, out=matrix.measures)
+    return Corpus(examples, reader, matrix, sources, written, ngrams, centre, scale, emphasis)
+
+
+def _style_emphasis(rows: int) -> float:
+    """The fewer the rows, the less the n-grams can learn, and the more style has to count."""
+    return max(0.04, 0.25 * rows**-0.2)
+
+
+def _read(
+    examples: Examples, lengths: IntArray, reader: Reader, options: FusedOptions, run: Run
+) -> tuple[Matrix, IntArray, Array]:
+    """Read the examples and their varied copies in chunks, for at most half the time left."""
+    order, essential = reading_order(examples, options.seed)
+    copies = np.diff(np.floor(np.arange(len(order) + 1) * options.vary)).astype(np.int64)
+    total = len(order) + copies.sum()
+    positions, starts = np.empty(0, np.uint32), np.zeros(total + 1, np.int64)
+    measures = np.ones((total, reader.width + 1), np.float32)
+    sources, written = np.empty(total, np.int64), np.zeros(total, np.bool_)
+    cuts = np.flatnonzero(np.diff(lengths[order].cumsum() // _CHUNK_CHARACTERS)) + 1
+    filled, reserve = 0, run.seconds_left / 2
+    for chunk in np.split(np.arange(len(order)), cuts):
+        rows = np.concatenate((order[chunk], np.repeat(order[chunk], copies[chunk])))
+        texts = [examples.texts[row] for row in rows.tolist()]
+        texts[len(chunk) :] = vary(texts[len(chunk) :])
+        numbers, bounds, found = reader.read(texts)
+        end, used = filled + len(rows), starts[filled]
+        # Growing in place keeps one copy of the largest array, not two.
+        positions.resize(used + len(numbers), refcheck=False)
+        positions[used:], starts[filled : end + 1] = numbers, used + bounds
+        measures[filled:end, :-1], sources[filled:end] = found, rows
+        written[filled : filled + len(chunk)] = True
+        filled = end
+        run.report(0.4 * filled / total)
+        if run.seconds_left < max(reserve, 0) and chunk[-1] >= essential:
+            break
+    matrix = Matrix(positions, starts[: filled + 1], measures[:filled])
+    return matrix, sources[:filled], written[:filled]

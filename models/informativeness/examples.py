@@ -1,0 +1,67 @@
+"""Labelled rows, as every method trains on them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import FloatArray, IntArray
+from models.informativeness.checks import check_rows, is_usable, undivided
+from models.informativeness.limits import as_read
+from models.task import Rows
+from models.training.calibration import balancing_weights
+from models.training.splits import find_units
+
+
+@dataclass(frozen=True)
+class Examples:
+    names: list[str]
+    texts: list[str]
+    labels: IntArray
+    # Copies, and rows of one group, share a unit.
+    units: IntArray
+    groups: frozenset[str] = frozenset()
+    # Rows without a label or without words.
+    skipped: int = 0
+
+    def take(self, rows: IntArray) -> "Examples":
+        units = np.unique(self.units[rows], return_inverse=True)[1]
+        texts = [self.texts[row] for row in rows.tolist()]
+        return Examples(self.names, texts, self.labels[rows], units, self.groups, self.skipped)
+
+
+def row_weights(labels: IntArray, balance: bool) -> FloatArray:
+    return balancing_weights(labels) if balance else np.ones(len(labels))
+
+
+def read_examples(rows: Rows) -> Examples:
+    check_rows(rows)
+    texts, groups, labels, numbers = [], [], [], dict[str, int]()
+    for row in filter(is_usable, rows):
+        texts.append(as_read(row["text"]))
+        groups.append(row.get("group", ""))
+        labels.append(numbers.setdefault(row["label"], len(numbers)))
+    names = sorted(numbers)
+    ranks = np.array([names.index(name) for name in numbers])
+    units = find_units(texts, groups if any(groups) else ())
+    named = frozenset(groups) - {""}
+    examples = Examples(names, texts, ranks[labels], units, named, len(rows) - len(texts))
+    _check_units(examples)
+    return examples
+
+
+def _check_units(examples: Examples) -> None:
+    """Copies of a text can chain groups together, which `check_rows` is too quick to see."""
+    for label, name in enumerate(examples.names):
+        if np.ptp(examples.units[examples.labels == label]) == 0:
+            raise undivided(name)
+
+
+def reading_order(examples: Examples, seed: int) -> tuple[IntArray, int]:
+    """Shuffle, with a few units of each label first, so that any beginning can be trained on."""
+    order = np.random.default_rng(seed).permutation(len(examples.labels))
+    pairs = examples.labels[order] * len(order) + examples.units[order]
+    firsts = np.sort(np.unique(pairs, return_index=True)[1])
+    labels, early = examples.labels[order[firsts]], np.zeros(len(order), np.bool_)
+    for label in range(len(examples.names)):
+        early[firsts[labels == label][:5]] = True
+    return np.concatenate((order[early], order[~early])), int(early.sum())

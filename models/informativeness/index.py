@@ -1,0 +1,53 @@
+"""Which n-grams a model knows, as a bitmap with running counts, small enough to stay in cache."""
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, IntArray
+from models.informativeness.ngrams import HASH_BITS, NGRAM_COUNT
+from models.kernels import kernel
+
+
+@kernel
+def _ones(bits: int) -> int:
+    count = 0
+    while bits:  # Compiles to one instruction.
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@kernel
+def build_index(known: Array) -> Array:
+    """Index n-gram numbers, which ascend. A row is 32 bits, and the count of those before."""
+    index = np.zeros((NGRAM_COUNT // 32, 2), np.uint32)
+    for position, number in enumerate(known):
+        if not index[number >> 5, 0]:
+            index[number >> 5, 1] = position
+        index[number >> 5, 0] |= 1 << (number & 31)
+    return index
+
+
+@kernel
+def keep_known(index: Array, numbers: Array, starts: IntArray) -> None:
+    """In place, turn known n-grams into their positions, drop the others, and move `starts`."""
+    count = start = 0
+    for text in range(1, len(starts)):
+        for number in numbers[start : starts[text]]:
+            bits, bit = np.int64(index[number >> 5, 0]), number & 31
+            numbers[count] = index[number >> 5, 1] + _ones(bits & (1 << bit) - 1)
+            count += bits >> bit & 1
+        start, starts[text] = starts[text], count
+
+
+@kernel
+def known_share(index: Array, numbers: Array, starts: IntArray, kind: int) -> FloatArray:
+    """Give the share of each text's n-grams of one kind that are known."""
+    shares = np.empty(len(starts) - 1)
+    for text in range(len(shares)):
+        known = count = 0
+        for number in numbers[starts[text] : starts[text + 1]]:
+            if number >> HASH_BITS == kind:
+                known += index[number >> 5, 0] >> (number & 31) & 1
+                count += 1
+        shares[text] = known / max(count, 1)
+    return shares

@@ -1,0 +1,135 @@
+"""Hashed n-grams of letters, words and word shapes."""
+
+import numpy as np
+
+from models.arrays import Array, IntArray
+from models.informativeness.cues import NO_CUE
+from models.informativeness.tokens import LOWER_CASE, NUMBER, Tokens, mix
+from models.kernels import kernel
+
+# An n-gram's number is its kind, and then this many bits of its hash.
+HASH_BITS = 20
+KINDS = LETTERS, CASED, WORDS, SHAPES, SYNTAX, PAIRS, HEADLINE, HEADLINE_LETTERS = range(8)
+NGRAM_COUNT = len(KINDS) << HASH_BITS
+_HASH_MASK = (1 << HASH_BITS) - 1
+_PER_LETTER, _PER_TOKEN = 7, 18
+_STEM_LETTERS, _FUNCTION_WORD_LETTERS, _EDGE_TOKENS = 5, 3, 3
+
+
+@kernel
+def _number(kind: int, key: int) -> int:
+    return kind << HASH_BITS | (key >> 64 - HASH_BITS) & _HASH_MASK
+
+
+@kernel
+def _token_keys(tokens: Tokens, cues: IntArray, first: int, last: int) -> IntArray:
+    """Hash each token as folded, as written, as a stem, a shape, and a part of speech.
+
+    The part of speech is a guess that needs no tagger: a cue's class, a short word itself,
+    or a longer word's ending. The first and last rows stand for the text's ends.
+    """
+    letters, folded, places, shapes = tokens.letters, tokens.folded, tokens.places, tokens.shapes
+    keys = np.ones((last - first + 2, 5), np.int64)
+    for token in range(first, last):
+        start, end, shape = places[token, 0], places[token, 1], shapes[token]
+        word = written = stem = 0
+        for at in range(start, end):
+            word, written = mix(word, folded[at]), mix(written, letters[at])
+            stem = word if at - start < _STEM_LETTERS else stem
+        if shape == NUMBER:
+            role = 2
+        elif end - start <= _FUNCTION_WORD_LETTERS:
+            role = word
+        elif cues[token] != NO_CUE:
+            role = 4 + cues[token]
+        elif shape != LOWER_CASE and token > first:
+            role = 3
+        else:
+            role = mix(mix(1, folded[end - 1]), folded[end - 2])
+        for column, key in enumerate((word, written, stem, shape + 1, role)):
+            keys[token - first + 1, column] = key
+    return keys
+
+
+@kernel
+def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
+    """List a text's n-grams, repeats included, each with the range of letters that it covers."""
+    letters, folded, places = tokens.letters, tokens.folded, tokens.places
+    start, end = tokens.first_letters[text], tokens.first_letters[text + 1]
+    first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
+    body, size = tokens.bodies[text], last - first + 2
+    found = np.empty((_PER_LETTER * (end - start) + _PER_TOKEN * size, 3), np.int32)
+    if first == last:
+        return found[:0]
+
+    def add(count: int, kind: int, key: int, low: int, high: int) -> int:
+        found[count, 0], found[count, 1], found[count, 2] = _number(kind, key), low, high
+        return count + 1
+
+    count, body_start = 0, places[body, 0] if body < last else end
+    for at in range(start, end - 1):
+        written = mix(mix(1, letters[at]), letters[at + 1])
+        count = add(count, CASED, written, at, at + 2)
+        if at + 3 <= end:
+            key = mix(mix(mix(1, folded[at]), folded[at + 1]), folded[at + 2])
+            count = add(count, LETTERS, key, at, at + 3)
+        if at + 4 <= end:
+            written = mix(mix(written, letters[at + 2]), letters[at + 3])
+            count = add(count, CASED, written, at, at + 4)
+            key = mix(key, folded[at + 3])
+            if at < body_start:
+                count = add(count, HEADLINE_LETTERS, key, at, at + 4)
+        if at + 5 <= end:
+            count = add(count, LETTERS, mix(key, folded[at + 4]), at, at + 5)
+
+    keys = _token_keys(tokens, cues, first, last)
+    for row in range(size - 1):
+        token = first + row - 1
+        low, high = places[max(token, first), 0], places[max(token, first), 1]
+        word, shapes, roles = keys[row, 0], mix(1, keys[row, 3]), mix(1, keys[row, 4])
+        if row:
+            count = add(count, WORDS, word, low, high)
+            count = add(count, CASED, keys[row, 1], low, high)
+            if cues[token] != NO_CUE:
+                count = add(count, SYNTAX, mix(2, cues[token]), low, high)
+            if token < body:
+                count = add(count, HEADLINE, word, low, high)
+            for edge, distance in enumerate((row, size - 1 - row)):
+                if distance <= _EDGE_TOKENS:
+                    place = 2 * distance + edge
+                    count = add(count, HEADLINE, mix(word, place), low, high)
+                    count = add(count, HEADLINE, mix(roles, place), low, high)
+        for step in range(1, min(4, size - row)):
+            high = places[min(token + step, last - 1), 1]
+            shapes, roles = mix(shapes, keys[row + step, 3]), mix(roles, keys[row + step, 4])
+            count = add(count, SHAPES, shapes, low, high)
+            count = add(count, PAIRS, mix(mix(1, keys[row, 2]), keys[row + step, 2]), low, high)
+            if step == 1:
+                count = add(count, WORDS, mix(mix(1, word), keys[row + 1, 0]), low, high)
+            if step < 3:
+                count = add(count, SYNTAX, roles, low, high)
+    return found[:count]
+
+
+@kernel
+def distinct_ngrams(tokens: Tokens, cues: IntArray) -> tuple[Array, IntArray]:
+    """Give every text's distinct n-grams in one array, and where each text's start."""
+    texts = len(tokens.bodies)
+    room = _PER_LETTER * len(tokens.letters) + _PER_TOKEN * (len(cues) + 2 * texts)
+    numbers, starts = np.empty(room, np.uint32), np.zeros(texts + 1, np.int64)
+    count = 0
+    for text in range(texts):
+        found = text_ngrams(tokens, cues, text)
+        mask = 255
+        while mask < 6 * len(found):
+            mask = 2 * mask + 1
+        seen = np.full(mask + 1, -1, np.int32)
+        for number in found[:, 0]:
+            slot = number & mask
+            while seen[slot] >= 0 and seen[slot] != number:
+                slot = (slot + 1) & mask
+            numbers[count] = number
+            count += seen[slot] < 0
+            seen[slot] = number
+        starts[text + 1] = count
+    return numbers[:count], starts

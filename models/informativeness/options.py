@@ -1,0 +1,51 @@
+"""Each method's options."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from models.task import VectorOptions
+
+PaperClassifier = Literal["bayes", "svm", "knn", "tree", "qda", "forest"]
+View = Literal["ngrams", "style", "wiener", "vectors"]
+
+
+class LabelOptions(VectorOptions):
+    balance: bool = Field(
+        default=True,
+        description="Treat the labels as equally likely, so that a rare one is found. "
+        "If false, probabilities follow the labels' shares in the dataset.",
+    )
+
+
+class FusedOptions(LabelOptions):
+    features: list[View] = Field(
+        default=["ngrams", "style", "wiener", "vectors"],
+        min_length=1,
+        max_length=4,
+        description="What the model reads.",
+    )
+    vary: float = Field(
+        default=0.1,
+        ge=0,
+        le=3,
+        description="Copies for each row with letter case and closing punctuation changed, so "
+        "that the model does not learn one source's house style.",
+    )
+
+
+class WienerOptions(LabelOptions):
+    classifier: PaperClassifier = Field(default="bayes", description="One of the paper's six.")
+    repeats: int = Field(default=20, ge=1, le=200, description="How many 2:1 splits to test on.")
+
+
+class FinetuneOptions(FusedOptions):
+    source: str = Field(
+        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        min_length=1,
+        max_length=1000,
+        description="The encoder: a hub name, or a folder on the worker.",
+    )
+    epochs: int = Field(default=3, ge=1, le=100, description="Passes over the rows.")
+    learning_rate: float = Field(default=1e-4, gt=0, le=0.1, description="The highest rate.")
+    max_tokens: int = Field(default=128, ge=8, le=512, description="How much the encoder reads.")

@@ -1,0 +1,78 @@
+"""A linear SVM with squared hinge loss, by dual coordinate descent (Hsieh et al., 2008).
+
+An n-gram is present or absent, and is scaled by how unevenly the labels use it (Wang and
+Manning, 2012). So a row needs only its n-grams' positions, four bytes each.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, IntArray
+from models.kernels import kernel, vector_kernel
+
+
+class Matrix(NamedTuple):
+    positions: Array
+    starts: IntArray
+    measures: FloatArray
+
+
+@kernel
+def count_ngrams(matrix: Matrix, rows: IntArray, labels: IntArray, counts: Array) -> None:
+    """Add each row's n-grams to its label's line of `counts`."""
+    for row in rows:
+        line = counts[labels[row]]
+        for position in matrix.positions[matrix.starts[row] : matrix.starts[row + 1]]:
+            line[position] += 1
+
+
+@vector_kernel
+def sum_rows(matrix: Matrix, rows: IntArray, values: FloatArray) -> FloatArray:
+    """Add up the values of each row's n-grams."""
+    sums = np.empty(len(rows), np.float32)
+    for at, row in enumerate(rows):
+        own, total = matrix.positions[matrix.starts[row] : matrix.starts[row + 1]], np.float32(0)
+        for entry in range(len(own)):
+            total += values[own[entry]]
+        sums[at] = total
+    return sums
+
+
+@vector_kernel
+def descend(
+    matrix: Matrix,
+    rows: IntArray,
+    signs: FloatArray,
+    slack: FloatArray,
+    shrink: FloatArray,
+    squares: FloatArray,
+    duals: FloatArray,
+    weights: FloatArray,
+    slopes: FloatArray,
+) -> None:
+    """Visit each row once, moving `duals`, `weights` and `slopes`.
+
+    A row's n-grams have the values `shrink[row] * sqrt(squares)`, of length one at most.
+    `weights` include that root, and `slack` is 1 / 2C.
+    """
+    positions, starts, measures = matrix
+    for row in rows:
+        own, dense = positions[starts[row] : starts[row + 1]], measures[row]
+        margin, length = np.float32(0), np.float32(1)
+        for entry in range(len(own)):
+            margin += weights[own[entry]]
+        margin *= shrink[row]
+        for column in range(len(dense)):
+            margin += slopes[column] * dense[column]
+            length += dense[column] * dense[column]
+        gradient = signs[row] * margin - 1 + duals[row] * slack[row]
+        change = max(-gradient / (length + slack[row]), -duals[row])
+        if change:
+            duals[row] += change
+            step = np.float32(change * signs[row])
+            for column in range(len(dense)):
+                slopes[column] += step * dense[column]
+            step *= shrink[row]
+            for position in own:
+                weights[position] += step * squares[position]

@@ -1,0 +1,158 @@
+"""Read a batch of texts as words and marks, and find where each headline ends."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Array, IntArray
+from models.kernels import kernel
+from models.text import fold
+
+# A longer text is an article, and a shorter one a headline or a teaser.
+ARTICLE_CHARACTERS = 500
+_SHORTEST_HEADLINE, _LONGEST_HEADLINE = 20, 300
+
+_SPACE, _INVISIBLE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
+# A word's shape. That of a mark is its folded code point, which is higher.
+LOWER_CASE, CAPITALISED, CAPITALS, NUMBER = range(1, 5)
+_PLANE = 0x10000
+_LINE_BREAK, _BLANK = ord("\n"), ord(" ")
+_SENTENCE_ENDS = tuple(map(ord, ".?!…"))
+_VARIANTS = {'"': "“”„«»", "'": "‘`´", "-": "‐‑–—−", "i": "ı"}
+
+
+class Tokens(NamedTuple):
+    # Code points with single spaces, as written and folded. A space starts and ends each text.
+    letters: Array
+    folded: Array
+    # For each token: its range in `letters`, its range in its text, and its shape.
+    places: IntArray
+    spans: IntArray
+    shapes: IntArray
+    # For each text, and then the end: its first letter and its first token.
+    first_letters: IntArray
+    first_tokens: IntArray
+    # For each text, the first token after its headline.
+    bodies: IntArray
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    points = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
+    return Tokens(*_scan(points, np.fromiter(map(len, texts), np.int64, len(texts)), *_alphabet()))
+
+
+def headlines(texts: Sequence[str]) -> list[str]:
+    starts = [text[: ARTICLE_CHARACTERS + 1] for text in texts]
+    tokens = tokenise(starts)
+    return [
+        text[: tokens.spans[body - 1, 1]] if body > first else ""
+        for text, first, body in zip(starts, tokens.first_tokens, tokens.bodies, strict=False)
+    ]
+
+
+@kernel
+def mix(key: int, value: int) -> int:
+    """Extend a hash. Its high bits are the well mixed ones."""
+    return (np.int64(key) ^ np.int64(value) ^ (np.int64(key) >> 32)) * -0x61C8864680B583EB
+
+
+@cache
+def _alphabet() -> tuple[Array, Array]:
+    """Give each character of the basic plane its kind and its folded form."""
+    groups = np.array([unicodedata.category(chr(point)) for point in range(_PLANE)])
+    kinds, folds = np.full(_PLANE, _MARK, np.uint8), np.arange(_PLANE, dtype=np.uint32)
+    for kind, names in (
+        (_SPACE, ["Zs", "Zl", "Zp", "Cc"]),
+        (_INVISIBLE, ["Cf"]),
+        (_LOWER, ["Ll", "Lo", "Lm", "Mn", "Mc"]),
+        (_UPPER, ["Lu", "Lt"]),
+        (_DIGIT, ["Nd"]),
+    ):
+        kinds[np.isin(groups, names)] = kind
+    kinds[0xFE00:0xFE10] = _INVISIBLE  # Variation selectors, which follow emoji.
+    for point in [*np.flatnonzero(kinds == _UPPER), *map(ord, "ё’")]:
+        folds[point] = ord(fold(chr(point))[0])
+    for plain, variants in _VARIANTS.items():
+        folds[list(map(ord, variants))] = ord(plain)
+    return kinds, folds
+
+
+@kernel
+def _headline_end(points: Array, kinds: Array) -> int:
+    """End it at the first line break, or else the first sentence's end.
+
+    Scraped articles often lose that break, which leaves "last wordFirst word".
+    """
+    start = points[:_LONGEST_HEADLINE]
+    kind = np.empty(len(start), np.uint8)
+    for at, point in enumerate(start):
+        kind[at] = kinds[point] if point < _PLANE else _MARK
+    sentence_end = 0
+    for at in range(_SHORTEST_HEADLINE // 2, len(start) - 1):
+        before, after = kind[at - 1], kind[at + 1]
+        if start[at] == _LINE_BREAK and after != _LOWER:
+            return at
+        if at < _SHORTEST_HEADLINE or sentence_end:
+            continue
+        if start[at] in _SENTENCE_ENDS and before != _UPPER and after in (_SPACE, _UPPER):
+            sentence_end = at + 1
+        elif (
+            len(points) > ARTICLE_CHARACTERS
+            and kind[at] == _UPPER
+            and before == kind[at - 2] == kind[at - 3] == kind[at - 4]
+            and (before == _LOWER or (before == _UPPER and after == _LOWER))
+        ):
+            return at
+    return sentence_end or min(len(points), _LONGEST_HEADLINE)
+
+
+@kernel
+def _scan(batch: Array, lengths: IntArray, kinds: Array, folds: Array) -> tuple[Array, ...]:
+    room, count = len(batch) + 2 * len(lengths), len(lengths)
+    letters, folded = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    places, spans = np.empty((room, 2), np.int32), np.empty((room, 2), np.int32)
+    shapes, bodies = np.empty(room, np.int32), np.empty(count, np.int64)
+    first_letters, first_tokens = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
+    start = end = token = 0
+    for text in range(count):
+        points = batch[start : start + lengths[text]]
+        start += lengths[text]
+        headline_end = _headline_end(points, kinds)
+        letters[end] = folded[end] = _BLANK
+        end += 1
+        bodies[text], before = token, _SPACE
+        for at in range(len(points) + 1):
+            point = points[at] if at < len(points) else np.uint32(_BLANK)
+            kind = kinds[point] if point < _PLANE else _MARK
+            if kind == _INVISIBLE or kind == before == _SPACE:
+                continue
+            letters[end] = _BLANK if kind == _SPACE else point
+            folded[end] = folds[letters[end]] if point < _PLANE else point
+            if kind == _MARK or (kind > _MARK and (before <= _MARK or at == headline_end)):
+                places[token, 0], spans[token, 0] = end, at
+                shapes[token] = folded[end] if kind == _MARK else LOWER_CASE
+                if kind > _LOWER:
+                    shapes[token] = CAPITALISED if kind == _UPPER else NUMBER
+                token += 1
+                if at < headline_end:
+                    bodies[text] = token
+            elif kind == before == _UPPER and shapes[token - 1] == CAPITALISED:
+                shapes[token - 1] = CAPITALS
+            end += 1
+            if kind != _SPACE:
+                places[token - 1, 1], spans[token - 1, 1] = end, at + 1
+            before = kind
+        first_letters[text + 1], first_tokens[text + 1] = end, token
+    return (
+        letters[:end],
+        folded[:end],
+        places[:token],
+        spans[:token],
+        shapes[:token],
+        first_letters,
+        first_tokens,
+        bodies,
+    )

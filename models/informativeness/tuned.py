@@ -1,0 +1,57 @@
+"""`finetune`: a fine-tuned encoder's score, added to that of a fused model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from models.arrays import FloatArray
+from models.informativeness.classifier import Effects, nest, stored, unnest
+from models.informativeness.fused import Fused
+from models.vectors.encoder import Encoder, load_encoder
+from models.weights import Weights
+
+
+class Tuned:
+    seconds_per_character = 2e-4
+
+    def __init__(self, encoder: Encoder, head: FloatArray, fused: Fused) -> None:
+        self.encoder, self.head, self.fused = encoder.requires_grad_(False), head, fused
+        self.labels = fused.labels
+
+    def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
+        pooled = self.encoder.pool(self.encoder.token_ids(texts)).astype(np.float64)
+        return pooled @ self.head.T + self.fused.score(texts)
+
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
+        """The encoder's part is each token's embedding times the gradient there."""
+        effects, network = self.fused.effects(text, language, label, rival), self.encoder.network
+        encoding = self.encoder.tokenizer.encode(text)
+        with torch.enable_grad():
+            inputs = network.get_input_embeddings()(torch.tensor([encoding.ids])).requires_grad_()
+            pooled = network(inputs_embeds=inputs).last_hidden_state.mean(dim=1)[0]
+            odds = pooled @ torch.tensor(self.head[label] - self.head[rival], dtype=pooled.dtype)
+            (gradient,) = torch.autograd.grad(odds, inputs)
+        parts = (gradient * inputs)[0].sum(dim=1).tolist()
+        for (start, end), part in zip(encoding.offsets, parts, strict=True):
+            if end > start:
+                effects.characters[end - 1] += part
+        effects.features["the encoder's reading of the whole text"] = odds.item() - sum(parts)
+        return effects
+
+    def refusal(self, text: str, language: str | None = None) -> str:
+        return "The encoder gives no finite value for this text."
+
+    def save(self) -> Weights:
+        parts = {"fused": self.fused.save(), "head": Weights({"slopes": self.head})}
+        return nest(parts | {"encoder": self.encoder.save()})
+
+
+def load(weights: Weights, vectors: Any) -> Tuned:
+    fused, encoder = (
+        Fused(unnest(weights, "fused"), vectors),
+        load_encoder(unnest(weights, "encoder")),
+    )
+    head = stored(unnest(weights, "head"), "slopes", len(fused.labels), encoder.dimensions)
+    return Tuned(encoder, head, fused)

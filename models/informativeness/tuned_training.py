@@ -1,0 +1,96 @@
+"""Fine-tune a pretrained encoder, and weigh it against a fused model on held-out rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from models.arrays import FloatArray, IntArray
+from models.informativeness.corpus import build_corpus
+from models.informativeness.evaluation import record_metrics
+from models.informativeness.examples import Examples, read_examples, row_weights
+from models.informativeness.fused_training import final_model, score_held_out
+from models.informativeness.options import FinetuneOptions
+from models.informativeness.tuned import Tuned
+from models.task import Rows
+from models.training.calibration import calibrate, softmax
+from models.training.loop import Schedule, fit
+from models.training.metrics import classification_metrics
+from models.training.run import Run
+from models.training.splits import hold_out
+from models.vectors.encoder import Encoder, fetch_encoder
+
+_BATCH, _BATCHES_SORTED_TOGETHER = 16, 20
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 1000
+
+
+def train(rows: Rows, options: FinetuneOptions, run: Run) -> Tuned:
+    examples, fetched = read_examples(rows), fetch_encoder(options.source)
+    encoder = Encoder(
+        fetched.network, fetched.tokenizer, min(options.max_tokens, fetched.max_tokens)
+    )
+    # The fused part takes seconds, and must not be cut short by the time that the encoder uses.
+    quiet = replace(run, on_progress=None, max_seconds=None)
+    corpus = build_corpus(examples, options, replace(run, on_progress=None))
+    examples = corpus.examples
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(examples.labels))
+    held = hold_out(examples.labels, examples.units, share, options.seed)
+    tested, fused_scores = score_held_out(corpus, held, options, quiet)
+
+    head = _tune(encoder, examples, np.flatnonzero(~held), options, run)
+    pooled = encoder.pool(encoder.token_ids([examples.texts[row] for row in tested]))
+    truth = examples.labels[tested]
+    weights = row_weights(truth, options.balance)
+
+    # Equal votes for the two, once each is calibrated: so few rows could not tell better shares.
+    parts, slopes, total = {"encoder": pooled @ head.T, "fused": fused_scores}, {}, np.zeros(1)
+    for name, scores in parts.items():
+        slopes[name], bias = calibrate(scores, truth, weights)
+        alone = classification_metrics(examples.names, truth, softmax(slopes[name] * scores + bias))
+        run.metrics[f"{name}_alone_balanced_accuracy"] = alone["balanced_accuracy"]
+        total = total + slopes[name] * scores
+    scale, bias = calibrate(total, truth, weights)
+    fused = final_model(corpus, scale * slopes["fused"], bias, options, quiet)
+    model = Tuned(encoder, scale * slopes["encoder"] * head, fused)
+    record_metrics(model, examples, tested, softmax(scale * total + bias), run)
+    return model
+
+
+def _tune(
+    encoder: Encoder, examples: Examples, rows: IntArray, options: FinetuneOptions, run: Run
+) -> FloatArray:
+    """Train the encoder in place, and give the matrix that turns its output into scores."""
+    torch.manual_seed(options.seed)
+    head = nn.Linear(encoder.dimensions, len(examples.names), bias=False)
+    # Most of a multilingual encoder is this table, of which a dataset touches little.
+    encoder.network.get_input_embeddings().requires_grad_(False)
+    labels = examples.labels[rows]
+    weights = torch.tensor(row_weights(labels, options.balance), dtype=torch.float32)
+    texts = [examples.texts[row] for row in rows]
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    steps = math.ceil(len(rows) / _BATCH)
+
+    def batches(step: int) -> Iterator[IntArray]:
+        for epoch in range(step // steps, options.epochs):
+            random = np.random.default_rng([options.seed, epoch])
+            order = random.permutation(len(rows))
+            # Like lengths together spare the padding.
+            blocks = np.arange(len(rows)) // (_BATCH * _BATCHES_SORTED_TOGETHER)
+            order = order[np.lexsort((lengths[order], blocks))]
+            for batch in random.permutation(steps)[max(step - epoch * steps, 0) :]:
+                yield order[batch * _BATCH : (batch + 1) * _BATCH]
+
+    def loss_of(batch: IntArray) -> Tensor:
+        scores = head(encoder(encoder.token_ids([texts[row] for row in batch]))).float()
+        truth = torch.tensor(labels[batch], device=scores.device)
+        losses = nn.functional.cross_entropy(scores, truth, reduction="none", label_smoothing=0.05)
+        return losses @ weights[batch].to(scores.device) / _BATCH
+
+    schedule = Schedule(
+        options.epochs * steps, options.learning_rate, weight_decay=0.01, warmup=0.1, clip_norm=1.0
+    )
+    fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, run)
+    return head.weight.detach().numpy()
