@@ -38,36 +38,32 @@ def paragraphs(text: str) -> list[str]:
     A line break is a wrap when the next word would not have fitted within the longest line.
     """
     lines = [line.rstrip() for line in normalise(text).splitlines()]
-    width = _wrap_width(lines)
+    if len(lines) == 1:
+        return [lines[0].lstrip()] if lines[0] else []
+    # By line: how long the one above would be with this one's first word.
+    breaks = [
+        (above, line, len(above) + 1 + len(line.split(None, 1)[0]))
+        for above, line in pairwise(["", *lines])
+        if line
+    ]
+    width = _wrap_width(max(map(len, lines), default=0), breaks)
     found: list[list[str]] = []
-    above = ""
-    for line in lines:
-        if line:
-            if not above or _width_to_fit(above, line) <= width:
-                found.append([])
-            elif not (above.endswith("-") and above[-2:-1].isalnum()):
-                found[-1].append(" ")
-            found[-1].append(line.lstrip())
-        above = line
+    for above, line, needed in breaks:
+        if not above or needed <= width:
+            found.append([])
+        elif not (above[-1] == "-" and above[-2:-1].isalnum()):
+            found[-1].append(" ")
+        found[-1].append(line.lstrip())
     return ["".join(parts) for parts in found]
 
 
-def _width_to_fit(above: str, line: str) -> int:
-    return len(above) + 1 + len(line.split(maxsplit=1)[0])
-
-
-def _wrap_width(lines: list[str]) -> float:
+def _wrap_width(longest: int, breaks: list[tuple[str, str, int]]) -> float:
     """Give the longest line's length, unless lines often break in mid-sentence well short of it.
 
     They do in a text that was edited after it was wrapped, or that holds one long address.
     """
-    longest = max(map(len, lines), default=0)
-    if len(lines) <= _TELLING_WRAPS:
-        return longest
     wraps = sorted(
-        _width_to_fit(above, line)
-        for above, line in pairwise(lines)
-        if above[-1:].isalpha() and line[:1].islower()
+        [needed for above, line, needed in breaks if line[0].islower() and above[-1:].isalpha()]
     )
     if len(wraps) < _TELLING_WRAPS:
         return longest

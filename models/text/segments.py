@@ -8,6 +8,7 @@ _WORD = regex.compile(
     r"""
     [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
     (?:
+        (?= [^\ ] )  # the commonest way out, tried first
         (?: ['’\-‐‑·\u00ad\u200c\u200d\u05f3\u05f4]  # don't, well-known, Persian half-spaces
           | [.,] (?<=\d.) (?=\d)  # 3.14, 1,000
           | \. (?<=\b\p{L}.) (?=\p{L}\b)  # U.S., т.е.

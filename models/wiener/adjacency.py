@@ -25,15 +25,15 @@ class Edges(NamedTuple):
 class Adjacency(NamedTuple):
     """The neighbours of v are `neighbours[starts[v] : starts[v + 1]]`."""
 
+    # Both are uint32, so that numba does not test each index for a minus sign.
     starts: IntArray
-    # Unsigned, so that numba does not test each index for a minus sign.
     neighbours: IntArray
 
 
 @kernel
 def link(count: int, tails: IntArray, heads: IntArray) -> tuple[Adjacency, IntArray]:
     """List each edge at both its ends, in the order given. Also give each entry's edge."""
-    starts = np.zeros(count + 1, np.int64)
+    starts = np.zeros(count + 1, np.uint32)
     for edge in range(len(tails)):
         starts[tails[edge] + 1] += 1
         starts[heads[edge] + 1] += 1

@@ -52,7 +52,7 @@ def search_from(
                 slot = child
             keys[slot], heap[slot], slots[moved] = key, moved, slot
 
-            for entry in range(np.uint64(starts[nearest]), np.uint64(starts[nearest + 1])):
+            for entry in range(starts[nearest], starts[nearest + 1]):
                 other, key = neighbours[entry], reached + weights[entry]
                 if key < distances[other]:
                     distances[other] = key

@@ -13,7 +13,7 @@ from models.wiener.adjacency import normalised
 from models.wiener.greedy import greedy_point_tree
 from models.wiener.hops import count_hops, hop_indices
 from models.wiener.passage import Passage, read_passage
-from models.wiener.points import centroids, most_central, survey
+from models.wiener.points import centroids, survey
 from models.wiener.trees import Tree, tree_wiener_index
 from models.wiener.word_graph import WordGraph, first_spanning_tree, greedy_word_tree, word_graph
 
@@ -38,6 +38,9 @@ _ONE_SENTENCE = "The sentence features need two sentences that differ, stop word
 
 
 class WordVectors(Protocol):
+    @property
+    def seconds_per_word(self) -> float: ...
+
     def word_vectors(self, words: Sequence[str]) -> FloatArray: ...
 
 
@@ -150,12 +153,12 @@ def _sentence_features(passage: Passage, vectors: WordVectors) -> tuple[float | 
         return None, None
     table = np.ascontiguousarray(vectors.word_vectors(passage.forms), np.float32)
     points = centroids(table, passage.running_forms, passage.lengths)
-    sums, nearest, _ = survey(points)
-    straight = float(sums.sum()) / 2
+    surveyed = survey(points)
+    straight = surveyed.wiener_index
     if not np.isfinite(straight):
         return None, None
     if straight == 0:
         return 0.0, None
-    wiener = tree_wiener_index(greedy_point_tree(points, nearest, most_central(sums)))
+    wiener = tree_wiener_index(greedy_point_tree(points, surveyed))
     # No path is shorter than the straight one, whatever float32 rounds to.
     return normalised(wiener, len(points)), max(wiener / straight, 1.0)

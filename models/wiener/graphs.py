@@ -13,7 +13,7 @@ from models.wiener.dijkstra import search_from
 from models.wiener.edge_lists import Vertex, read_edges, read_points
 from models.wiener.greedy import greedy_point_tree, greedy_tree
 from models.wiener.hops import clustered_order, count_hops, hop_indices
-from models.wiener.points import euclidean_spanning_tree, list_nearest, most_central, survey
+from models.wiener.points import euclidean_spanning_tree, list_nearest, survey
 from models.wiener.swaps import improve
 from models.wiener.trees import Tree, hang, tree_wiener_index
 
@@ -53,12 +53,12 @@ def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
 def describe_points(listed: list[list[float]], trees: bool) -> dict[str, Any]:
     points = read_points(listed)
     count = len(points)
-    sums, nearest, harary = survey(points)
-    result = _indices(count, float(sums.sum()) / 2, harary)
+    surveyed = survey(points)
+    result = _indices(count, surveyed.wiener_index, surveyed.harary_index)
     if trees:
-        greedy = greedy_point_tree(points, nearest, most_central(sums))
+        greedy = greedy_point_tree(points, surveyed)
         spanning = euclidean_spanning_tree(points)
-        roots = np.argsort(sums, kind="stable")[:_ROOTS]
+        roots = np.argsort(surveyed.sums, kind="stable")[:_ROOTS]
         parts = (_edges_of(greedy), _edges_of(spanning), *_promising_edges(points, roots))
         edges = _simplified(count, Edges(*map(np.concatenate, zip(*parts, strict=True))))
         best = _best_tree(greedy, spanning, edges, *_by_weight(count, edges), roots)

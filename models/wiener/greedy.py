@@ -9,29 +9,28 @@ import numpy as np
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency
-from models.wiener.points import list_nearest
+from models.wiener.points import Survey, list_nearest
 from models.wiener.trees import Tree, measure_from, plant
 
 # How many of a point's nearest neighbours are listed at a time.
 _LISTED = 32
-_NO_POINTS = np.empty((0, 0))
 
 
 def greedy_tree(graph: Adjacency, weights: FloatArray, root: int) -> Tree:
     """Grow it in a connected graph whose neighbours are listed by weight, then by number."""
-    starts, neighbours = graph
-    bounds = np.zeros(len(starts) - 1)
-    return _grow(root, starts[:-1].copy(), starts[1:], neighbours, weights, bounds, _NO_POINTS)
+    starts = graph.starts.astype(np.int64)
+    zeros = np.zeros(len(starts) - 1)
+    lists = starts[:-1].copy(), starts[1:], graph.neighbours, weights
+    return _grow(root, *lists, np.empty((0, 0)), zeros, zeros, np.arange(len(zeros)))
 
 
-def greedy_point_tree(points: FloatArray, nearest: FloatArray, root: int) -> Tree:
-    """Grow it in the complete graph of points, given each one's nearest distance."""
+def greedy_point_tree(points: FloatArray, surveyed: Survey) -> Tree:
+    """Grow it in the complete graph of points, from the most central."""
     room = len(points) * _LISTED
     ends = np.arange(_LISTED, room + 1, _LISTED)
-    neighbours, weights = np.zeros(room, np.uint32), np.empty(room)
-    # Distances that were measured in float32 may be a little over.
-    bounds = nearest * (1 - 1e-4)
-    return _grow(root, ends.copy(), ends, neighbours, weights, bounds, points.astype(np.float64))
+    lists = ends.copy(), ends, np.zeros(room, np.uint32), np.empty(room)
+    bounds = surveyed.margins, surveyed.radii, surveyed.radii.argsort()
+    return _grow(surveyed.centre, *lists, points.astype(np.float64), *bounds)
 
 
 @kernel
@@ -41,23 +40,33 @@ def _grow(
     ends: IntArray,
     neighbours: IntArray,
     weights: FloatArray,
-    bounds: FloatArray,
     points: FloatArray,
+    margins: FloatArray,
+    radii: FloatArray,
+    by_radius: IntArray,
 ) -> Tree:
-    """`bounds` never exceeds a vertex's lightest edge out, which is found only if it may win."""
+    """A vertex's lightest edge out is looked for only where it may win.
+
+    It is no lighter than the last time, nor than the vertex's margin plus the least radius outside.
+    """
     count = len(cursors)
     tree = plant(count)
     tree.vertices[0] = root
     inside = np.zeros(count, np.bool_)
     inside[root] = True
-    sums, distances, lightest = np.zeros(count), np.zeros(count), np.full(count, bounds[root])
-    measured = np.int64(0)
+    sums, distances, lightest = np.zeros(count), np.zeros(count), np.zeros(count)
+    measured = innermost = tree.parents[0]
     for size in range(1, count):
-        least, winner = np.inf, measured
+        while inside[by_radius[innermost]]:
+            innermost += 1
+        least, winner, radius = np.inf, measured, radii[by_radius[innermost]]
         for place in range(size):
             if sums[place] + lightest[place] * size > least:
                 continue
             vertex = tree.vertices[place]
+            lightest[place] = max(lightest[place], margins[vertex] + radius)
+            if sums[place] + lightest[place] * size > least:
+                continue
             entry, end = cursors[vertex], ends[vertex]
             while entry < end and inside[neighbours[entry]]:
                 entry += 1
@@ -76,6 +85,6 @@ def _grow(
         for place in range(size):
             sums[place] += distances[place] + weight
         tree.vertices[size], tree.parents[size], tree.weights[size] = added, winner, weight
-        sums[size], distances[size], lightest[size] = least, weight, bounds[added]
+        sums[size], distances[size] = least, weight
         inside[added] = True
     return tree

@@ -22,40 +22,52 @@ def count_hops(
     """Count the ordered pairs at each distance, and each vertex's sources at distance one.
 
     `stride` edges make one unit of distance: two where sentences stand between their words.
+    The sources are all the other vertices, which are numbered first, in any order.
     """
     starts, neighbours = graph
     count = len(starts) - 1
     pairs = np.zeros(count + 1, np.int64)
     degrees = np.zeros(count, np.int64)
-    # Bit i of a vertex stands for the batch's source i.
+    # Bit i stands for the batch's source i. `fresh` is by place in the frontier.
     seen, fresh = np.zeros(count, np.int64), np.zeros(count, np.int64)
     arriving = np.zeros(count, np.int64)
     frontier, touched = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32)
     for first in range(0, len(sources), 64):
         seen[:] = 0
         size = min(64, len(sources) - first)
+        everyone = ~(-2 << (size - 1))
         for bit in range(size):
             source = frontier[bit] = sources[first + bit]
-            seen[source] = fresh[source] = 1 << bit
+            seen[source] = fresh[bit] = 1 << bit
         for depth in range(1, deepest * stride + 1):
             reached = 0
+            low, high = (len(sources), count) if depth % stride else (0, len(sources))
+            if 3 * size * stride > count:
+                # With so wide a frontier it is quicker to ask those that still lack a source.
+                for asking in range(np.uint64(low), np.uint64(high)):
+                    if seen[asking] != everyone:
+                        bits = 0
+                        for entry in range(starts[asking], starts[asking + np.uint64(1)]):
+                            bits |= seen[neighbours[entry]]
+                        arriving[asking] = new = bits & ~seen[asking]
+                        touched[np.uint64(reached)] = asking
+                        reached += new != 0
+            else:
+                for place in range(size):
+                    vertex, bits = frontier[place], fresh[place]
+                    for entry in range(starts[vertex], starts[vertex + np.uint32(1)]):
+                        other = neighbours[entry]
+                        waiting, new = arriving[other], bits & ~seen[other]
+                        # Always written and only sometimes kept: a branch here is unpredictable.
+                        touched[np.uint64(reached)] = other
+                        reached += (waiting == 0) & (new != 0)
+                        arriving[other] = waiting | new
+            size, found = reached, 0
             for place in range(size):
-                vertex = frontier[place]
-                bits = fresh[vertex]
-                for entry in range(starts[vertex], starts[vertex + 1]):
-                    other = neighbours[np.uint64(entry)]
-                    # Always written and only sometimes kept: a branch here is unpredictable.
-                    touched[np.uint64(reached)] = other
-                    reached += arriving[other] == 0
-                    arriving[other] |= bits
-            size = found = 0
-            for place in range(reached):
-                vertex = touched[place]
-                bits = fresh[vertex] = arriving[vertex] & ~seen[vertex]
+                vertex = frontier[place] = touched[place]
+                bits = fresh[place] = arriving[vertex]
                 arriving[vertex] = 0
                 seen[vertex] |= bits
-                frontier[np.uint64(size)] = vertex
-                size += bits != 0
                 found += _popcount(bits)
                 if depth == stride:
                     degrees[vertex] += _popcount(bits)

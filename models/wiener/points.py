@@ -1,18 +1,19 @@
 """Straight distances between points, none of them stored."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel, vector_kernel
 from models.wiener.trees import Tree, plant
 
-# Two blocks of this many points stay in the processor's cache.
+# This many points are compared with all the others in one matrix product.
 _BLOCK = 128
 
 
 @vector_kernel
 def distance(points: FloatArray, one: int, other: int) -> float:
-    # Differences, not dot products, so that equal points are at exactly zero.
     total = points.dtype.type(0)
     for axis in range(points.shape[1]):
         difference = points[one, axis] - points[other, axis]
@@ -20,26 +21,65 @@ def distance(points: FloatArray, one: int, other: int) -> float:
     return np.sqrt(np.float64(total))
 
 
-@kernel
-def survey(points: FloatArray) -> tuple[FloatArray, FloatArray, float]:
-    """Give each point's distance sum, its distance to the nearest, and the Harary index."""
+class Survey(NamedTuple):
+    wiener_index: float
+    harary_index: float
+    # The rest are by point. Its distances to the others, added up.
+    sums: FloatArray
+    # Its distance from the mean.
+    radii: FloatArray
+    # No other point u is nearer to it than its margin plus u's radius.
+    margins: FloatArray
+
+    @property
+    def centre(self) -> int:
+        """The first point of least distance sum, whatever the order of additions rounded."""
+        return int(np.argmax(self.sums <= self.sums.min() * (1 + 1e-12)))
+
+
+def survey(points: FloatArray) -> Survey:
     count, harary = len(points), 0.0
-    sums, nearest = np.zeros(count), np.full(count, np.inf)
+    sums, margins = np.zeros(count), np.zeros(count)
+    centred = points - points.mean(axis=0)
+    squares = np.vecdot(centred, centred)
+    radii = np.sqrt(squares, dtype=np.float64)
     for first in range(0, count, _BLOCK):
-        for one in range(first + 1, count):
-            for other in range(first, min(first + _BLOCK, one)):
-                length = distance(points, one, other)
-                sums[one] += length
-                sums[other] += length
-                nearest[one] = min(nearest[one], length)
-                nearest[other] = min(nearest[other], length)
-                harary += 1 / length if length else np.inf
-    return sums, nearest, harary
+        last = first + _BLOCK
+        products = centred[first:last] @ centred[:last].T
+        harary += _tally(points, first, products, squares, radii, sums, margins)
+    # Less what float32 may have rounded up.
+    return Survey(float(sums.sum()) / 2, harary, sums, radii, margins - 1e-4 * radii.max())
 
 
-def most_central(sums: FloatArray) -> int:
-    """Give the first point of least distance sum, whatever the order of additions rounded."""
-    return int(np.argmax(sums <= sums.min() * (1 + 1e-12)))
+@vector_kernel
+def _tally(
+    points: FloatArray,
+    first: int,
+    products: FloatArray,
+    squares: FloatArray,
+    radii: FloatArray,
+    sums: FloatArray,
+    margins: FloatArray,
+) -> float:
+    """Count in each pair of a block's point and an earlier one. Gives their inverse distances."""
+    inverses = 0.0
+    # Between close points the subtraction leaves too few digits, and in a few dimensions it saves
+    # nothing: those distances are measured directly.
+    close = 0.02 if points.shape[1] > 8 else 4.0
+    for row in range(len(products)):
+        one = first + row
+        total, least = 0.0, np.inf
+        for other in range(one):
+            both = squares[one] + squares[other]
+            square = both - 2 * products[row, other]
+            length = np.sqrt(square) if square > close * both else distance(points, one, other)
+            total += length
+            sums[other] += length
+            least = min(least, length - radii[other])
+            margins[other] = min(margins[other], length - radii[one])
+            inverses += 1 / length if length else np.inf
+        sums[one], margins[one] = total, least
+    return inverses
 
 
 @kernel

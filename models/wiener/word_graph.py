@@ -93,7 +93,12 @@ def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
     taken[root] = True
     found = np.empty(len(incidence.neighbours), np.int64)
     sums, distances = np.zeros(count), np.zeros(count)
-    size, winner = 1, np.int64(0)
+    starts, neighbours = incidence
+    # By sentence: how many of its words are not in the tree yet.
+    outside = np.zeros(len(starts), np.int64)
+    for sentence in range(count, len(starts) - 1):
+        outside[sentence] = starts[sentence + 1] - starts[sentence]
+    size, counted, winner = np.int64(1), 0, tree.parents[0]
     while size < count:
         before = size
         for word in found[: _open_sentences(incidence, tree.vertices[winner], taken, found)]:
@@ -102,17 +107,27 @@ def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
                 tree.vertices[size], tree.parents[size], tree.weights[size] = word, winner, 1.0
                 size += 1
         added = size - before
-        if added:
-            measure_from(tree, before, winner, distances)
-            sums[before:size] = sums[winner] + before + 2 * (added - 1)
-            for place in range(before):
-                sums[place] += added * (distances[place] + 1)
-        sums[winner] = least = np.inf
+        measure_from(tree, before, winner, distances)
+        for place in range(before, size):
+            sums[place] = sums[winner] + before + 2 * (added - 1)
+        for place in range(before):
+            sums[place] += added * (distances[place] + 1)
+        for word in tree.vertices[counted:size]:
+            for entry in range(starts[word], starts[word + 1]):
+                outside[neighbours[entry]] -= 1
+        counted = size
+
+        least, first = np.inf, -1
         for place in range(size):
-            if sums[place] <= least and (
-                sums[place] < least or tree.vertices[place] < tree.vertices[winner]
-            ):
-                least, winner = sums[place], place
+            word = tree.vertices[place]
+            if sums[place] > least or (sums[place] == least and word > first):
+                continue
+            for entry in range(starts[word], starts[word + 1]):
+                if outside[neighbours[entry]]:
+                    least, first, winner = sums[place], word, place
+                    break
+            else:
+                sums[place] = np.inf
     return tree
 
 

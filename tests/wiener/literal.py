@@ -14,7 +14,7 @@ class SeededVectors:
     """Gives each word a random vector of its own."""
 
     def word_vectors(self, words):
-        rows = [np.random.default_rng(zlib.crc32(word.encode())).normal(size=3) for word in words]
+        rows = [np.random.default_rng(zlib.crc32(word.encode())).normal(size=12) for word in words]
         return np.array(rows, np.float32)
 
 
