@@ -13,9 +13,15 @@ def kernel(function: Function) -> Function:
 
     Never `parallel=True`: its default threading layer aborts when two threads enter it.
     """
-    return njit(function, cache=True, nogil=True)
+    return njit(function, cache=True, nogil=True, no_cfunc_wrapper=True)
 
 
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered so that float loops use SIMD."""
-    return njit(function, cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+    return njit(
+        function,
+        cache=True,
+        nogil=True,
+        no_cfunc_wrapper=True,
+        fastmath={"reassoc", "contract", "nsz"},
+    )

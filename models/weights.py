@@ -21,6 +21,9 @@ class Weights:
     arrays: dict[str, Array]
     config: dict[str, Any] = field(default_factory=dict)
 
+    def is_finite(self) -> bool:
+        return all(np.isfinite(array).all() for array in self.arrays.values())
+
     def to_bytes(self) -> bytes:
         header = orjson.dumps(
             {"format": FORMAT, "config": self.config}, option=orjson.OPT_SERIALIZE_NUMPY

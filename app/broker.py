@@ -1,0 +1,65 @@
+"""Celery, as the API and the workers both see it.
+
+A message only says "look at the jobs". The table is the truth, so one that is lost or delivered
+twice does no harm.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from celery import Celery
+from filelock import FileLock
+from kombu.transport import sqlalchemy as file_transport
+
+from app.logs import log
+from app.settings import Settings
+from app.store.jobs import CPU, GPU
+
+TASK_NAME = "lexigraph.look_at_job"
+
+
+class Broker:
+    def __init__(self, settings: Settings) -> None:
+        path = settings.home / "broker.db"
+        self.celery = Celery("lexigraph", set_as_current=False, fixups=[])
+        self.celery.conf.update(
+            broker_url=settings.broker_url or f"sqla+sqlite:///{path}",
+            broker_connection_max_retries=None,
+            task_ignore_result=True,
+            task_acks_late=True,
+            task_default_queue=CPU,
+            worker_prefetch_multiplier=1,
+            worker_enable_remote_control=False,
+            worker_cancel_long_running_tasks_on_connection_loss=False,
+        )
+        if settings.broker_url:
+            self.celery.conf.broker_transport_options = {
+                "global_keyprefix": "lexigraph:",
+                "socket_connect_timeout": 2,
+                "socket_timeout": 10,
+            }
+        else:
+            # This transport hands its options to SQLAlchemy, so the interval cannot be one.
+            file_transport.Transport.polling_interval = 0.1
+            # It also makes its tables and queues on first use, with no guard against a race.
+            with FileLock(f"{path}.lock"), self.celery.connection_for_write() as connection:
+                for queue in (CPU, GPU):
+                    connection.default_channel.queue_declare(queue)
+        self._sender = ThreadPoolExecutor(1, "broker")
+
+    def wake(self, job_id: str, queue: str | None, workers: int = 1) -> None:
+        """Tell workers of a job, without making the caller wait for a broker that is down."""
+        self._sender.submit(self._send, job_id, queue or CPU, workers)
+
+    def close(self) -> None:
+        self._sender.shutdown()
+
+    def _send(self, job_id: str, queue: str, copies: int) -> None:
+        try:
+            with self.celery.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+                for _ in range(copies):
+                    self.celery.send_task(
+                        TASK_NAME, [job_id], queue=queue, connection=connection, retry=False
+                    )
+        except Exception as error:
+            log.warning("broker unreachable", job=job_id, cause=type(error).__name__)

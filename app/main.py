@@ -1,0 +1,84 @@
+"""The API, assembled."""
+
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+from pkgutil import walk_packages
+
+from fastapi import APIRouter, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from threadpoolctl import threadpool_limits
+
+from app import routes
+from app.http import document, problems
+from app.http.direct import Direct, direct_routes
+from app.http.gate import Gate
+from app.http.observer import Observer
+from app.logs import configure_logs, log
+from app.service import Service
+from app.settings import settings
+
+
+def create_app(on_loopback: bool = False) -> FastAPI:
+    configure_logs(settings().log_level)
+    service = Service(settings())
+    routers = _routers()
+    direct = list(direct_routes(routers))
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        async with service.running():
+            for route in direct:
+                await route.warm_up(service)
+            _tune_process()
+            log.info("ready")
+            yield
+
+    app = FastAPIOffline(
+        title="Lexigraph",
+        version=version("lexigraph"),
+        redoc_url=None,
+        lifespan=lifespan,
+        redirect_slashes=False,
+        strict_content_type=False,
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), problems.handle),
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
+    app.state.service = service
+    for router in routers:
+        app.include_router(router)
+    document.complete(app.openapi())
+    # The last added is the outermost.
+    app.add_middleware(Direct, service=service, routes=direct)
+    app.add_middleware(Gate, service=service, on_loopback=on_loopback)
+    app.add_middleware(Observer)
+    return app
+
+
+def create_loopback_app() -> FastAPI:
+    """The API where only this machine can reach it, so that starters need no key."""
+    return create_app(on_loopback=True)
+
+
+def _routers() -> list[APIRouter]:
+    found = walk_packages(routes.__path__, f"{routes.__name__}.")
+    modules = [import_module(module.name) for module in found]
+    modules.sort(key=lambda module: ".admin." in module.__name__)
+    return [module.router for module in modules if hasattr(module, "router")]
+
+
+def _tune_process() -> None:
+    # Requests are what runs side by side; BLAS's own threads would only spin against them.
+    threadpool_limits(1, "blas")
+    # The event loop gives up the GIL several times a request, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
+    # Spares full collections a walk over everything that start-up made.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(100_000)

@@ -1,0 +1,195 @@
+"""Submitting trainings, evaluations and batches. What can be refused is refused here."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import orjson
+from fastapi import Header, Response
+from pydantic import Field, ValidationError
+
+from app.http.problems import invalid
+from app.routes.admin.context import Admin, Id, admin_router
+from app.routes.admin.jobs import JobReply
+from app.routes.schemas import ModelRequest, Reference, Schema, example
+from app.store.jobs import CPU, GPU
+from app.store.names import ALIAS, NAME
+from app.store.rows import match_columns
+from app.store.store import Store
+from app.store.tables import Job
+from models.errors import InputError
+from models.registry import TASKS, find_method, find_operation
+from models.starters.catalogue import cards
+from models.task import Method, Options, VectorOptions
+
+router = admin_router()
+IdempotencyKey = Annotated[
+    str | None,
+    Header(max_length=255, description="Sent again with the same body, it gives the same job."),
+]
+Renames = Annotated[
+    dict[str, str], Field(description='Your names for the columns, as {"text": "headline"}.')
+]
+_DATASET = "the id of an uploaded dataset"
+# More than any installation has workers; each of them goes on to the next shard by itself.
+_MOST_WORKERS_WOKEN = 64
+
+
+class TrainingRequest(Schema):
+    model_config = example(task="informativeness", name="news", dataset=_DATASET)
+
+    task: str = Field(max_length=64)
+    name: str = Field(pattern=NAME)
+    dataset: Id | None = None
+    method: str | None = Field(default=None, max_length=64)
+    options: dict[str, Any] | None = Field(default=None, max_length=100)
+    validation_dataset: Id | None = None
+    alias: str | None = Field(default=None, pattern=ALIAS, description="Moved to the new version.")
+
+
+class EvaluationRequest(Schema):
+    model_config = example(model="informativeness", dataset=_DATASET)
+
+    model: Reference
+    dataset: Id
+    columns: Renames = Field(default={})
+
+
+class BatchRequest(ModelRequest):
+    model_config = example(operation="informativeness/classify", dataset=_DATASET)
+
+    operation: str = Field(max_length=64)
+    dataset: Id
+    columns: Renames = Field(default={})
+
+
+@router.post("/jobs", status_code=202)
+def submit_training(
+    body: TrainingRequest, admin: Admin, response: Response, idempotency_key: IdempotencyKey = None
+) -> JobReply:
+    """Train a new version of `name`. GET /v1/admin/tasks lists the methods and their options."""
+    return _submit(_training, body, admin, response, idempotency_key)
+
+
+@router.post("/evaluations", status_code=202)
+def submit_evaluation(
+    body: EvaluationRequest,
+    admin: Admin,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> JobReply:
+    """Score a version on a labelled dataset; the metrics are kept with the version."""
+    return _submit(_evaluation, body, admin, response, idempotency_key)
+
+
+@router.post("/batches", status_code=202)
+def submit_batch(
+    body: BatchRequest, admin: Admin, response: Response, idempotency_key: IdempotencyKey = None
+) -> JobReply:
+    """Answer every row of a dataset, spread over the workers."""
+    return _submit(_batch, body, admin, response, idempotency_key)
+
+
+def _submit(
+    plan: Callable[[Any, Store], tuple[Job, int]],
+    body: Schema,
+    admin: Admin,
+    response: Response,
+    idempotency_key: str | None,
+) -> JobReply:
+    canonical = orjson.dumps(body.model_dump(), option=orjson.OPT_SORT_KEYS)
+    request_hash = hashlib.sha256(canonical).hexdigest()
+    job = admin.store.jobs.repeated(idempotency_key or None, request_hash)
+    if job is None:
+        job, shards = plan(body, admin.store)
+        job.idempotency_key, job.request_hash = idempotency_key or None, request_hash
+        job = admin.store.jobs.add(job, shards)
+        admin.service.broker.wake(job.id, job.queue, min(shards or 1, _MOST_WORKERS_WOKEN))
+        admin.record(f"{job.kind}.submit", job=job.id, name=job.name, dataset=job.dataset)
+    response.headers["Location"] = f"/v1/admin/jobs/{job.id}"
+    return JobReply.model_validate(job)
+
+
+def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
+    method_name, method = find_method(body.task, body.method)
+    try:
+        options = method.options.model_validate(body.options or {})
+    except ValidationError as error:
+        raise invalid(error.errors(), within="options") from None
+    store.versions.check_name(body.name, body.task)
+    uses = {}
+    if isinstance(options, VectorOptions):
+        options.vectors = uses[""] = _resolve(store, options.vectors, "vectors", "options.vectors")
+    _check_datasets(body, method, options, store)
+    prefers_gpu = options.device == "auto" and method.gains_from_gpu and store.jobs.gpu_is_served()
+    job = Job(
+        kind="training",
+        queue=GPU if options.device == "cuda" or prefers_gpu else CPU,
+        method=method_name,
+        options=options.model_dump(mode="json"),
+        uses=uses,
+        **body.model_dump(exclude={"method", "options"}),
+    )
+    return job, 0
+
+
+def _check_datasets(body: TrainingRequest, method: Method, options: Options, store: Store) -> None:
+    if not method.columns:
+        if body.dataset or body.validation_dataset:
+            raise InputError("dataset: this method takes none.")
+    elif body.dataset is None:
+        raise InputError("dataset: this method needs one. Upload it to /v1/admin/datasets.")
+    for dataset in map(store.datasets.get, filter(None, (body.dataset, body.validation_dataset))):
+        match_columns(dataset.columns, method.columns, method.optional_columns, options.columns)
+    if method.check:
+        method.check(store.datasets.rows(body.dataset, method, options.columns), options)
+
+
+def _evaluation(body: EvaluationRequest, store: Store) -> tuple[Job, int]:
+    version = store.versions.resolve(body.model)
+    evaluation = TASKS[version.task].evaluation
+    if evaluation is None:
+        raise InputError(f'model: the task "{version.task}" has no right answer to score against.')
+    present = store.datasets.get(body.dataset).columns
+    match_columns(present, evaluation.columns, evaluation.optional_columns, body.columns)
+    job = Job(
+        kind="evaluation",
+        queue=CPU,
+        task=version.task,
+        name=version.name,
+        model=version.reference,
+        dataset=body.dataset,
+        options={"columns": body.columns},
+        uses={"": version.reference},
+    )
+    return job, 0
+
+
+def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
+    route = body.operation.removeprefix("/v1/")
+    task, operation = find_operation(route)
+    dataset = store.datasets.get(body.dataset)
+    present = dataset.columns
+    # A list of words saved as .txt has the one column "text".
+    only = {operation.columns[0][0]: present[0]} if len(present) == 1 else {}
+    sources = match_columns(present, operation.columns, (), body.columns or only)
+    starters = {c.language or "": c.name for c in cards().values() if c.task == task.name}
+    references = {"": body.model} if body.model else starters
+    uses = {key: _resolve(store, name, task.name, "model") for key, name in references.items()}
+    job = Job(
+        kind="batch",
+        task=task.name,
+        operation=route,
+        model=uses.get("") or uses.get(body.language or ""),
+        dataset=body.dataset,
+        options={"columns": sources, "language": body.language},
+        uses=uses,
+    )
+    return job, len(dataset.cuts) - 1
+
+
+def _resolve(store: Store, reference: str, task: str, field: str) -> str:
+    version = store.versions.resolve(reference)
+    if version.task != task:
+        raise InputError(f'{field}: "{reference}" is a model of "{version.task}", not of "{task}".')
+    return version.reference

@@ -1,0 +1,59 @@
+"""All that one API process holds, and the chores that keep it current."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from joblib import cpu_count
+
+from app.broker import Broker
+from app.logs import log
+from app.serving.keyring import Keyring
+from app.serving.merger import Merger
+from app.serving.scheduler import Scheduler
+from app.serving.shelf import Shelf
+from app.settings import Settings
+from app.store.database import OUTAGES
+from app.store.store import Store
+
+_REFRESH_SECONDS = 0.5
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = Store(settings)
+        self.broker = Broker(settings)
+        self.keyring = Keyring(self.store.keys, settings)
+        self.shelf = Shelf(self.store.versions, settings.model_cache_bytes)
+        # joblib's count respects a container's CPU quota.
+        self.scheduler = Scheduler(settings, cpu_count())
+        self.merger = Merger(self.scheduler)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self.shelf.load_starters()
+        spare = self.settings.cleanup_seconds
+        chores = [
+            asyncio.create_task(_repeat(self.shelf.refresh, _REFRESH_SECONDS)),
+            asyncio.create_task(_repeat(self.keyring.refresh, _REFRESH_SECONDS)),
+            asyncio.create_task(_repeat(lambda: self.store.blobs.clean(spare), spare / 4)),
+        ]
+        yield
+        for chore in chores:
+            chore.cancel()
+        self.broker.close()
+
+
+async def _repeat(chore: Callable[[], None], seconds: float) -> None:
+    failing = False
+    while True:
+        try:
+            await asyncio.to_thread(chore)
+            failing = False
+        except Exception as error:
+            if not failing:
+                event = "database unreachable" if isinstance(error, OUTAGES) else "chore failed"
+                log.error(event, exc_info=error)
+            failing = True
+        await asyncio.sleep(seconds)

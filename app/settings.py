@@ -1,0 +1,66 @@
+"""Every setting. docs/settings.md is generated from this class."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MIB = 1 << 20
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="LEXIGRAPH_",
+        env_ignore_empty=True,
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("lexigraph"))
+    """Holds the embedded store and the caches. By default, the platform's user data folder."""
+    database_url: str | None = None
+    """`postgresql://…`. Unset, the store is SQLite in the home."""
+    broker_url: str | None = None
+    """`redis://…`. Unset, Celery's messages go through a file in the home."""
+    admin_key: SecretStr | None = None
+    """Unset, one is made on first start and kept in `admin.key` in the home, with mode 600."""
+    lease_seconds: PositiveFloat = 30
+    """How long a silent worker keeps its job; also the time between checkpoints."""
+    cleanup_seconds: PositiveFloat = 3600
+    """How long a blob that nothing refers to is kept."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """At `info`, every request is logged."""
+
+    max_request_bytes: PositiveInt = 64 * MIB
+    """The largest JSON body."""
+    max_nesting: PositiveInt = 64
+    """The deepest JSON body."""
+    max_batch_words: PositiveInt = 32_000
+    """Words in one request."""
+    max_batch_texts: PositiveInt = 10_000
+    """Texts in one request."""
+    max_word_characters: PositiveInt = 256
+    """The longest word."""
+    max_text_characters: PositiveInt = 4_000_000
+    """The longest text."""
+    max_dataset_bytes: PositiveInt = 2048 * MIB
+    """The largest dataset or model archive, packed or unpacked."""
+
+    max_queued_requests: PositiveInt = 64
+    """Heavy requests that may wait for a thread; the next gets a 503."""
+    max_wait_seconds: PositiveFloat = 2
+    """While a heavy request has waited this long, new ones get a 503."""
+    max_pending_bytes: PositiveInt = 256 * MIB
+    """JSON bodies that one process holds at once; past it, large requests get a 503."""
+    model_cache_bytes: PositiveInt = 2048 * MIB
+    """Weights of users' models that one process keeps loaded; the least recently used go first."""
+    shard_bytes: PositiveInt = 2 * MIB
+    """The share of a dataset that one worker takes in a batch. It is fixed at upload."""
+
+
+@cache
+def settings() -> Settings:
+    return Settings()

@@ -1,0 +1,93 @@
+"""Sessions on SQLite or Postgres, and the little SQL that differs between them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import orjson
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Float,
+    Select,
+    create_engine,
+    event,
+    exc,
+    func,
+    literal_column,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from app.settings import Settings
+
+T = TypeVar("T")
+
+# The database cannot be reached or written just now; the same call may work later.
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        embedded = URL.create("sqlite", database=str(settings.home / "lexigraph.db"))
+        url = make_url(settings.database_url or embedded)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._stall_milliseconds = int(settings.lease_seconds * 1000)
+        self.engine = create_engine(
+            url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
+            connect_args=(
+                {"timeout": 30, "isolation_level": None}
+                if self.is_sqlite
+                else {"connect_timeout": 3, "tcp_user_timeout": 10_000}
+            ),
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            json_serializer=_to_json,
+            json_deserializer=orjson.loads,
+        )
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _enforce_foreign_keys)
+
+    @property
+    def now(self) -> ColumnElement[float]:
+        """Unix time on the database's clock, the one clock that all nodes share."""
+        if self.is_sqlite:
+            return literal_column("((julianday('now') - 2440587.5) * 86400.0)", Float)
+        return literal_column("extract(epoch from clock_timestamp())::float8", Float)
+
+    def insert(self, table: type) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def read(self) -> Session:
+        return Session(self.engine)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+            if self.is_sqlite:
+                # A reader that later turns writer fails at once instead of waiting its turn.
+                session.execute(text("BEGIN IMMEDIATE"))
+            else:
+                # A frozen process must not keep its row locks past its lease.
+                timeout = f"idle_in_transaction_session_timeout = {self._stall_milliseconds}"
+                session.execute(text(f"SET LOCAL {timeout}"))
+            yield session
+
+    def page(self, query: Select[T], limit: int, offset: int) -> tuple[list[T], int]:
+        """Give some of a query's rows, and the count of all."""
+        with self.read() as session:
+            total = session.scalar(select(func.count()).select_from(query.subquery()))
+            return list(session.scalars(query.limit(limit).offset(offset))), total or 0
+
+
+def _enforce_foreign_keys(connection: Any, _record: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _to_json(value: object) -> str:
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+    return orjson.dumps(value, option=options).decode()

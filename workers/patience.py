@@ -1,0 +1,20 @@
+"""Work in progress waits out a database that is down."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from app.errors import is_disk_full
+from app.store.database import OUTAGES
+
+T = TypeVar("T")
+
+
+def patiently(function: Callable[..., T], *arguments: Any) -> T:
+    while True:
+        try:
+            return function(*arguments)
+        except OUTAGES as error:
+            if is_disk_full(error):
+                raise
+            time.sleep(1)

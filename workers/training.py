@@ -1,0 +1,101 @@
+"""One attempt at a training: resume, train, checkpoint, publish."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pkgutil import resolve_name
+
+from app.store.database import OUTAGES
+from app.store.jobs import GPU
+from app.store.store import Store
+from app.store.tables import Job, Version
+from models.errors import TrainingError
+from models.registry import find_method
+from models.task import Metrics
+from models.training.run import Run
+from models.weights import Weights
+from workers.answering import load_version
+from workers.patience import patiently
+
+# A large checkpoint is saved less often, so that saving takes at most a tenth of the time.
+_TRAINING_TO_SAVING = 10
+
+
+def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics], None]) -> None:
+    method_name, method = find_method(job.task, job.method)
+    options = method.options.model_validate(job.options)
+    rows = patiently(store.datasets.rows, job.dataset, method, options.columns)
+    validation = patiently(store.datasets.rows, job.validation_dataset, method, options.columns)
+    vectors = patiently(load_version, store, job.uses[""]).model if job.uses else None
+    dataset_hash = patiently(store.datasets.get, job.dataset).blob if job.dataset else None
+    # Imported before the clock starts: torch alone can take longer than a short `max_seconds`.
+    fit = resolve_name(method.train)
+
+    run = Run(
+        device=device if job.queue == GPU else "cpu",
+        max_seconds=options.max_seconds,
+        vectors=vectors,
+        validation=validation or None,
+        on_progress=report,
+        checkpoint_seconds=store.settings.lease_seconds,
+    )
+    checkpoints = _Checkpoints(store, job, run)
+    checkpoints.resume()
+    model = fit(rows, options, run)
+
+    weights = model.save()
+    if not weights.is_finite():
+        raise TrainingError("The trained weights hold NaN or infinity. Try a lower learning rate.")
+    data = weights.to_bytes()
+    # A version that cannot be loaded must fail here, not when it is first called.
+    method.restore(Weights.from_bytes(data), vectors)
+
+    def publish() -> None:
+        version = Version(
+            name=job.name,
+            task=job.task,
+            method=method_name,
+            blob=store.blobs.put(data),
+            size=len(data),
+            options=job.options,
+            metrics=run.metrics | {"seconds": round(time.monotonic() - run.started, 2)},
+            dataset_hash=dataset_hash,
+        )
+        version.pin(job.uses.get(""))
+        store.leases.finish_training(job, version)
+
+    patiently(publish)
+    checkpoints.discard()
+
+
+class _Checkpoints:
+    def __init__(self, store: Store, job: Job, run: Run) -> None:
+        self._store, self._job, self._run = store, job, run
+        self._latest = job.checkpoint
+        run.on_checkpoint = self._save
+
+    def resume(self) -> None:
+        if self._latest:
+            saved = Weights.from_bytes(patiently(self._store.blobs.path, self._latest).read_bytes())
+            self._run.resumed = Weights(saved.arrays, saved.config["state"])
+            self._run.started -= saved.config["seconds"]
+            self._run.metrics["resumed_at_seconds"] = round(saved.config["seconds"], 2)
+
+    def discard(self) -> None:
+        if self._latest:
+            with suppress(*OUTAGES):
+                self._store.blobs.discard(self._latest)
+
+    def _save(self, state: Weights) -> None:
+        began, run = time.monotonic(), self._run
+        # The job's id keeps the blob apart from another job's, so that it can be discarded.
+        config = {"job": self._job.id, "seconds": began - run.started, "state": state.config}
+        with suppress(*OUTAGES):
+            blob = self._store.blobs.put(Weights(state.arrays, config).to_bytes())
+            self._store.leases.renew(self._job, checkpoint=blob)
+            self.discard()
+            self._latest = blob
+        saving = time.monotonic() - began
+        run.checkpoint_seconds = max(
+            self._store.settings.lease_seconds, _TRAINING_TO_SAVING * saving
+        )
