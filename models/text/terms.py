@@ -42,4 +42,6 @@ def stems(folded: Iterable[str], language: str | None) -> list[str]:
     if language not in _SNOWBALL:
         return list(folded)
     # A stemmer is not thread-safe, and is cheap to make without its cache.
-    return list(map(Stemmer.Stemmer(language, 0).stemWord, folded))
+    stem = Stemmer.Stemmer(language, 0).stemWord
+    # Unlike `map`, a comprehension lets the GIL change hands.
+    return [stem(word) for word in folded]
