@@ -6,6 +6,7 @@ from models.errors import InputError
 from models.task import Method, Operation, Task
 
 _DECLARATIONS = (
+    "models.patterns.task:TASK",
     "models.informativeness.task:TASK",
     "models.words.task:TASK",
     "models.vocabulary.task:TASK",

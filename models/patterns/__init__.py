@@ -1,0 +1,1 @@
+"""Letter patterns and morphemes, learned from raw text."""

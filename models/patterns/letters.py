@@ -1,0 +1,111 @@
+"""What a letter is, and how a text becomes counted words and binary codes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from unicodedata import is_normalized
+
+import numpy as np
+import regex
+
+from models.arrays import FloatArray, IntArray
+from models.errors import InputError
+from models.task import Rows
+from models.text import fold, normalise
+from models.text.layout import pieces
+
+# Longer runs of letters, as in scripts without spaces, are read in pieces of this length.
+LONGEST_WORD = 32
+FEWEST_WORDS = 50
+_MOST_COUNTED = 2_000_000
+_COVERAGE = 0.999
+# The apostrophe is a letter inside a word, as in "don't".
+WORD = regex.compile(rf"\p{{L}}(?:[\p{{L}}\p{{M}}]|'(?=\p{{L}})){{0,{LONGEST_WORD - 1}}}")
+_GRAPHEME = regex.compile(r"\X")
+
+
+def code_points(text: str) -> IntArray:
+    return np.frombuffer(text.encode("utf-32-le"), np.int32)
+
+
+def lay_out(words: Sequence[str]) -> tuple[IntArray, IntArray]:
+    """Give the code points of the joined words, and where each word starts and the last ends."""
+    return code_points("".join(words)), np.cumsum([0, *map(len, words)])
+
+
+def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
+    """Find a word's runs of letters, spelled as in training.
+
+    With each run come the positions, in the word as sent, of its letters and of its end.
+    """
+    if len(word) <= LONGEST_WORD and word.isalpha() and is_normalized("NFC", word):
+        return [(fold(word), range(len(word) + 1))]
+    spelled, origins = normalise(word), list(range(len(word) + 1))
+    if spelled != word:
+        spelled, origins = "", []
+        for found in _GRAPHEME.finditer(word, concurrent=False):
+            composed = normalise(found[0])
+            spelled += composed
+            origins += [min(found.start() + i, found.end() - 1) for i in range(len(composed))]
+        origins.append(len(word))
+    runs = WORD.finditer(fold(spelled), concurrent=False)
+    return [(run[0], origins[run.start() : run.end() + 1]) for run in runs]
+
+
+def read_words(rows: Rows) -> Iterator[list[str]]:
+    """Stream the folded words of a dataset in order, a piece of text at a time."""
+    for row in rows:
+        for piece in pieces(row["text"]):
+            yield WORD.findall(fold(normalise(piece)), concurrent=False)
+
+
+def count_words(rows: Rows, limit: int) -> dict[str, int]:
+    """Count the `limit` most frequent words, commonest first."""
+    counts: Counter[str] = Counter()
+    for words in read_words(rows):
+        counts.update(words)
+        if len(counts) > _MOST_COUNTED:
+            counts = Counter(dict(counts.most_common(_MOST_COUNTED // 4)))
+    return dict(counts.most_common(limit))
+
+
+def require_words(rows: Rows) -> None:
+    distinct: set[str] = set()
+    for words in read_words(rows):
+        distinct.update(words)
+        if len(distinct) >= FEWEST_WORDS:
+            return
+    found = f"{len(distinct)} distinct words" if distinct else "no letters, and so 0 words,"
+    raise InputError(
+        f'Column "text" has {found} in {len(rows)} rows. '
+        f"Training needs at least {FEWEST_WORDS} distinct words."
+    )
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """A letter's code is its place among the sorted code points, in binary."""
+
+    points: IntArray
+
+    @classmethod
+    def of(cls, counts: dict[str, int]) -> "Alphabet":
+        """Take as many bits as the common letters need, and give spare codes to the rare ones."""
+        weights = np.repeat(list(counts.values()), [len(word) for word in counts])
+        frequencies = np.bincount(code_points("".join(counts)), weights)
+        ranked = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
+        common = np.searchsorted(np.cumsum(frequencies[ranked]), _COVERAGE * weights.sum())
+        return cls(np.sort(ranked[: 2 ** max(5, int(common).bit_length())]).astype(np.int32))
+
+    @property
+    def bits(self) -> int:
+        return max(1, (len(self.points) - 1).bit_length())
+
+    def places(self, points: IntArray) -> IntArray:
+        """Give each code point's place in the alphabet, or -1."""
+        places = np.searchsorted(self.points, points).clip(max=len(self.points) - 1)
+        return np.where(self.points[places] == points, places, -1)
+
+    def codes(self, points: IntArray) -> FloatArray:
+        """Give each letter's bits. Those outside the alphabet share the last code."""
+        return (self.places(points)[:, None] >> np.arange(self.bits) & 1).astype(np.float32)

@@ -1,0 +1,54 @@
+"""The `patterns` task: a map of letter patterns, and morphemes, from raw text."""
+
+from pydantic import Field
+
+from models.patterns.letters import require_words
+from models.task import Evaluation, Method, Operation, Options, Task
+
+LARGEST_SIDE = 48
+
+
+class MapOptions(Options):
+    size: int | None = Field(
+        default=None,
+        ge=2,
+        le=LARGEST_SIDE,
+        description="Cells along each side of the map. By default 28, or 36 for an alphabet of "
+        "more than 32 letters, and fewer where the text is too short to fill them.",
+    )
+    alpha: float = Field(default=3, ge=0.1, le=10, description="α, the weight of the letter.")
+    beta: float = Field(default=0.7, ge=0, le=10, description="β, the weight of the context.")
+
+
+class BatchOptions(MapOptions):
+    epochs: int = Field(default=36, ge=5, le=1000, description="Visits to each word beginning.")
+
+
+class OnlineOptions(MapOptions):
+    passes: int = Field(default=10, ge=1, le=100, description="Readings of the whole text.")
+    learning_rate: float = Field(default=0.1, ge=1e-4, le=1, description="γ, the winner's step.")
+    sigma: float = Field(default=1.8, ge=0.1, le=50, description="σ, the neighbourhood's width.")
+    radius: float = Field(default=5, ge=0, le=100, description="Cells further away do not move.")
+
+
+def _method(options: type[MapOptions], gains_from_gpu: bool) -> Method:
+    return Method(
+        options=options,
+        train="models.patterns.training:train",
+        load="models.patterns.model:PatternModel.load",
+        columns=(("text",),),
+        check=lambda rows, _: require_words(rows),
+        gains_from_gpu=gains_from_gpu,
+    )
+
+
+TASK = Task(
+    name="patterns",
+    summary="Learn a language's letter patterns, stems and endings from raw text.",
+    methods={"batch": _method(BatchOptions, True), "online": _method(OnlineOptions, False)},
+    evaluation=Evaluation("models.patterns.evaluation:score", (("word", "parts"),)),
+    operations={
+        "patterns/segment": Operation("models.patterns.answers:segment_rows", (("word",),)),
+        "patterns/trace": Operation("models.patterns.answers:trace_rows", (("word",),)),
+    },
+)
