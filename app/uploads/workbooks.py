@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import contextmanager
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
@@ -21,16 +21,12 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 def read_workbook(source: Source) -> Iterator[Row]:
     """Rows of the first visible sheet with a usual column name, or else with any rows."""
-    # Streams a sheet. Readers built on calamine are faster, but allocate the whole rectangle of
-    # a sheet, so that one stray cell in a far corner aborts the process.
-    from openpyxl import load_workbook
-
-    with open_zip(source), source.path.open("rb") as file:
+    with open_zip(source):
         try:
-            with closing(load_workbook(file, read_only=True, data_only=True)) as workbook:
+            with _open(source, formulas=False) as workbook:
                 sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-                sheet = sheets[0] if len(sheets) == 1 else max(sheets, key=_likeness_to_data)
-                yield from name_cells(_records(sheet), source.name, "row")
+                sheet = max(sheets, key=lambda sheet: _likeness_to_data(_records(source, sheet)))
+                yield from name_cells(_records(source, sheet), source.name, "row")
         except InputError:
             raise
         # openpyxl has no error class of its own: a damaged part raises nearly anything.
@@ -40,18 +36,49 @@ def read_workbook(source: Source) -> Iterator[Row]:
             ) from error
 
 
-def _likeness_to_data(sheet: Any) -> tuple[bool, bool]:
-    sample = list(take_sample(_records(sheet)))
+@contextmanager
+def _open(source: Source, *, formulas: bool) -> Iterator[Any]:
+    # Streams a sheet. Readers built on calamine are faster, but allocate the whole rectangle of
+    # a sheet, so that one stray cell in a far corner aborts the process.
+    from openpyxl import load_workbook
+
+    with source.path.open("rb") as file:
+        yield load_workbook(file, read_only=True, data_only=not formulas, keep_links=False)
+
+
+def _likeness_to_data(records: Iterator[Record]) -> tuple[bool, bool]:
+    sample = list(take_sample(records))
     if len(sample) < 2:
         return False, False
     return count_usual_names(sample[find_header(sample)][1]) > 0, True
 
 
-def _records(sheet: Any) -> Iterator[Record]:
+def _records(source: Source, sheet: Any) -> Iterator[Record]:
+    # pandas and openpyxl save any text that starts with "=" as a formula with no value. Only a
+    # second reading gives such a cell as it was written, and that starts when one is met.
+    written = _written_rows(source, sheet.title)
+    for number, cells in _rows(sheet):
+        if any(map(_lacks_value, cells)):
+            again = next(row for place, row in written if place == number)
+            pairs = zip(cells, again, strict=True)
+            cells = [formula if _lacks_value(cell) else cell for cell, formula in pairs]
+        yield number, ["" if cell.value is None else _text(cell) for cell in cells]
+
+
+def _written_rows(source: Source, title: str) -> Iterator[tuple[int, Any]]:
+    with _open(source, formulas=True) as workbook:
+        yield from _rows(workbook[title])
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
     # Some programs declare a wrong size, and rows beyond it would be lost.
     sheet.reset_dimensions()
-    for number, cells in enumerate(islice(sheet.rows, _MAX_SHEET_ROWS), 1):
-        yield number, ["" if cell.value is None else _text(cell) for cell in cells]
+    return enumerate(islice(sheet.rows, _MAX_SHEET_ROWS), 1)
+
+
+def _lacks_value(cell: Any) -> bool:
+    """Whether a cell is in the file with no value, and no style that would explain why."""
+    return cell.value is None and cell.data_type == "n" and not getattr(cell, "has_style", True)
 
 
 def _text(cell: Any) -> str:

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
@@ -15,7 +15,7 @@ from lexigraph.replies import Dataset, Job, Key, Model
 
 OUTPUT_FORMATS = ("jsonl", "csv", "parquet")
 
-_PAGE = 100
+_PAGE = 1000
 # A job outlives a restart of the server, and so does the wait for it.
 _OUTAGE_SECONDS = 60
 
@@ -28,8 +28,8 @@ class Admin:
         with as_file(data) as path:
             return self.connection.upload(_admin("datasets"), path, encoding=encoding)
 
-    def datasets(self) -> Iterator[Dataset]:
-        return self._pages("datasets")
+    def datasets(self, limit: int | None = None) -> list[Dataset]:
+        return self._list(_admin("datasets"), limit)
 
     def dataset(self, dataset: str) -> Dataset:
         return self.connection.get(_admin("datasets", dataset))
@@ -72,14 +72,18 @@ class Admin:
         """Start running a route such as "words/encode" on every row; `output` has the results."""
         return self._submit("batches", operation=operation, dataset=dataset, **fields)
 
-    def jobs(self) -> Iterator[Job]:
-        return self._pages("jobs")
+    def jobs(self, limit: int | None = None) -> list[Job]:
+        return self._list(_admin("jobs"), limit)
 
     def job(self, job: Job | str) -> Job:
         return self.connection.get(_job(job))
 
     def cancel(self, job: Job | str) -> Job:
         return self.connection.call("POST", _job(job, "cancel"))
+
+    def delete_job(self, job: Job | str) -> None:
+        """Forget a job that has ended, and its output."""
+        self.connection.call("DELETE", _job(job), repeatable=False)
 
     def wait(
         self,
@@ -144,15 +148,15 @@ class Admin:
         body = {"name": name, "scope": scope, "requests_per_minute": requests_per_minute}
         return self.connection.call("POST", _admin("keys"), body, repeatable=False)
 
-    def keys(self) -> Iterator[Key]:
-        return self._pages("keys")
+    def api_keys(self, limit: int | None = None) -> list[Key]:
+        return self._list(_admin("keys"), limit)
 
     def delete_key(self, key_id: str) -> None:
         self._delete("keys", key_id)
 
-    def audit(self) -> Iterator[dict[str, Any]]:
+    def audit(self, limit: int | None = None) -> list[dict[str, Any]]:
         """What admins have done, newest first."""
-        return self._pages("audit")
+        return self._list(_admin("audit"), limit)
 
     def _submit(self, route: str, **fields: Any) -> Job:
         # A retry carries the same key, so the job is made once.
@@ -162,14 +166,16 @@ class Admin:
     def _delete(self, *parts: str) -> None:
         self.connection.call("DELETE", _admin(*parts), repeatable=False)
 
-    def _pages(self, route: str) -> Iterator[Any]:
-        offset = 0
-        while True:
-            page = self.connection.get(_admin(route), limit=_PAGE, offset=offset)
-            yield from page["data"]
-            offset += len(page["data"])
-            if offset >= page["total"] or not page["data"]:
-                return
+    def _list(self, route: str, limit: int | None = None) -> list[Any]:
+        # A list, not an iterator: deleting while paging would shift the pages.
+        found: list[Any] = []
+        while limit is None or len(found) < limit:
+            size = _PAGE if limit is None else min(_PAGE, limit - len(found))
+            page = self.connection.get(route, limit=size, offset=len(found))
+            found += page["data"]
+            if len(found) >= page["total"] or not page["data"]:
+                break
+        return found
 
     def _version(self, reference: str) -> tuple[str, int]:
         name, _, tag = reference.partition("@")

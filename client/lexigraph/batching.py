@@ -63,5 +63,5 @@ def _extend(whole: Reply, reply: Reply, start: int) -> None:
             value = [start + position for position in value]
         if isinstance(value, list):
             whole.setdefault(field, []).extend(value)
-        else:
-            whole.setdefault(field, value)
+        elif whole.get(field) is None:
+            whole[field] = value

@@ -78,6 +78,11 @@ class Client(Admin):
         """The Wiener-index features of each text."""
         return self._ask_all("wiener/features", "texts", texts, **fields)
 
+    def word_tree(self, text: str, **fields: Any) -> str:
+        """A picture of a text's word tree, as SVG."""
+        body = {"texts": [text], "format": "svg", **fields}
+        return self.connection.read("/v1/wiener/features", body).decode()
+
     def graph(
         self,
         edges: Iterable[Sequence[Any]] | None = None,
@@ -134,7 +139,7 @@ class Client(Admin):
         return self._ask("lexicon/expand", state=state, **fields)
 
     def models(self) -> list[replies.Model]:
-        return self.connection.get("/v1/models")["data"]
+        return self._list("/v1/models")
 
     def model(self, name: str) -> replies.Model:
         return self.connection.get("/v1" + route_to("models", name))

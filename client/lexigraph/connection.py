@@ -22,7 +22,9 @@ class Connection:
     def __init__(self, url: str | None, key: str | None, timeout: float, retries: int) -> None:
         self.url = find_url(url)
         key = find_key(key, self.url)
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._headers = {"Content-Type": "application/json"}
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
         self._pool = _pool(self.url, urllib3.Timeout(connect=_CONNECT_SECONDS, read=timeout))
         self._repeatable = urllib3.Retry(
             total=retries,
@@ -52,16 +54,16 @@ class Connection:
         repeatable: bool = True,
     ) -> Any:
         """Send JSON, less the fields that are None, and return the reply's JSON."""
-        headers = {"Content-Type": "application/json", **(headers or {})}
-        content = None if body is None else _to_json(_given(body))
-        with self._send(method, route, content, headers, repeatable) as reply:
+        with self._send(method, route, _to_json(body), headers, repeatable) as reply:
             return self._from_json(reply)
 
     def get(self, route: str, **query: Any) -> Any:
         return self.call("GET", _with_query(route, query))
 
-    def read(self, route: str, **query: Any) -> bytes:
-        with self._send("GET", _with_query(route, query)) as reply:
+    def read(self, route: str, body: Mapping[str, Any] | None = None, **query: Any) -> bytes:
+        """A reply that is not JSON."""
+        method = "GET" if body is None else "POST"
+        with self._send(method, _with_query(route, query), _to_json(body)) as reply:
             return reply.data
 
     def upload(self, route: str, path: Path, **fields: str | None) -> Any:
@@ -146,9 +148,11 @@ def _with_query(route: str, query: Mapping[str, Any]) -> str:
     return f"{route}?{urlencode(given)}" if (given := _given(query)) else route
 
 
-def _to_json(body: Mapping[str, Any]) -> bytes:
+def _to_json(body: Mapping[str, Any] | None) -> bytes | None:
+    if body is None:
+        return None
     try:
         # What orjson does not know is a sequence of some kind: a Series, a slice of an array.
-        return orjson.dumps(body, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
+        return orjson.dumps(_given(body), default=list, option=orjson.OPT_SERIALIZE_NUMPY)
     except orjson.JSONEncodeError as error:
         raise ValueError(f"The request cannot be written as JSON: {error}") from None

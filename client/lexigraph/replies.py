@@ -47,9 +47,11 @@ class WienerFeatures(TypedDict):
     harary_index: float | None
     median_degree: float | None
     words: int
+    tokens: int
     sentences: int
     components: int | None
     language: str | None
+    reason: str | None
 
 
 class Tree(TypedDict):
@@ -70,7 +72,8 @@ class GraphIndices(TypedDict):
 class Classification(TypedDict):
     label: str | None
     probabilities: dict[str, float] | None
-    evidence: NotRequired[Any]
+    evidence: list[dict[str, Any]] | None
+    reason: str | None
 
 
 class Verification(TypedDict):
@@ -102,8 +105,9 @@ class Segments(TypedDict):
 
 
 class Step(TypedDict):
-    cell: list[int]
-    pattern: str
+    letter: str
+    cell: list[int] | None
+    pattern: str | None
 
 
 class PatternGraph(TypedDict):
@@ -128,7 +132,8 @@ class Dataset(TypedDict):
     id: str
     rows: int
     columns: list[str]
-    preview: NotRequired[list[dict[str, str]]]
+    filename: str
+    preview: list[dict[str, str]]
 
 
 class Job(TypedDict):
@@ -139,7 +144,7 @@ class Job(TypedDict):
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     progress: float
     message: str | None
-    live: dict[str, float]
+    live: dict[str, Any]
     attempts: int
     model: str | None
     metrics: dict[str, Any] | None

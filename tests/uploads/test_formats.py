@@ -1,8 +1,10 @@
 import gzip
+import io
+import re
 import tracemalloc
 from contextlib import suppress
 from datetime import datetime
-from zipfile import ZIP_BZIP2
+from zipfile import ZIP_BZIP2, ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -74,6 +76,19 @@ def test_sheet_values_read_as_they_are_shown(read):
     values = [7, 12.0, 1.5, True, datetime(2020, 3, 1), "one_x000D_\ntwo"]
     rows = read("a.xlsx", as_workbook([["word"], *zip(values)], edit=pad))
     assert [row["word"] for row in rows] == ["007", "12", "1.5", "true", "2020-03-01", "one\ntwo"]
+
+
+def test_text_that_a_library_saved_as_a_formula_stays_as_written(read):
+    table = [["text", "label"], ["Plain", "a"], ["=) so happy", None], [None, "=1+1"]]
+    rows = read("a.xlsx", as_workbook(table))
+    assert [list(row.values()) for row in rows[1:]] == [["=) so happy", ""], ["", "=1+1"]]
+
+
+def test_a_formula_gives_its_saved_value(read):
+    with ZipFile(io.BytesIO(as_workbook([["count"], ["=1+1"]]))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    saved = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", part) for name, part in parts.items()}
+    assert read("a.xlsx", as_zip(saved)) == [{"count": "2"}]
 
 
 def test_the_sheet_with_the_data_is_found(read):

@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.output import flatten, note, print_table, printable
+from lexigraph.cli.output import flatten, note, print_table, printable, shown
 from lexigraph.cli.session import Session, command, group
 
 app, jobs = group(), group(name="jobs")
@@ -48,8 +47,8 @@ def list_jobs(session: Session, limit: Limit = 50) -> None:
     lexigraph jobs
     lexigraph jobs wait ID
     """
-    found: list[Any] = list(islice(session.client.jobs(), limit))
-    fields = ("id", "kind", "task", "name", "status", "progress", "model", "error")
+    found: list[Any] = session.client.jobs(limit)
+    fields = ("id", "kind", "task", "name", "status", "progress", "model", "created", "error")
     session.show(found, ({field: job.get(field) for field in fields} for job in found))
 
 
@@ -69,6 +68,13 @@ def wait(session: Session, job: Id) -> None:
 def cancel(session: Session, job: Id) -> None:
     """Stop a job."""
     show_job(session, session.client.cancel(job))
+
+
+@command(jobs.command)
+def delete(session: Session, job: Id) -> None:
+    """Forget a job that has ended, and its output."""
+    session.client.delete_job(job)
+    session.tell({"deleted": job}, f"Deleted job {job}.")
 
 
 @command(jobs.command)
@@ -95,7 +101,9 @@ def follow(session: Session, job: Any) -> Any:
             line = bar.add_task("queued", total=1, live="")
 
             def draw(state: Mapping[str, Any]) -> None:
-                figures = [f"{name} {value:.4g}" for name, value in (state["live"] or {}).items()]
+                figures = [
+                    f"{name} {shown(value)}" for name, value in (state["live"] or {}).items()
+                ]
                 live = printable("  ".join([*figures, state["message"] or ""]))
                 bar.update(
                     line, completed=state["progress"], description=state["status"], live=live

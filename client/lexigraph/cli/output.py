@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 # A terminal obeys these, so a word could redraw the screen.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ARRAY_NAMES = {"folder": "Y", "file": "files"}
 _ALIGNED_CHARACTERS = 64
+_SHOWN_IF_FILLED = ("reason", "evidence", "error", "tree")
 
 
 def check_path(path: Path, *other_suffixes: str) -> None:
@@ -46,7 +49,10 @@ def print_table(rows: Rows) -> None:
         return
     columns = []
     for name in _column_names(flat):
-        cells = [printable(name), *(_shown(row.get(name)) for row in flat)]
+        if name in _SHOWN_IF_FILLED and not any(row.get(name) for row in flat):
+            continue
+        show = _local_time if name == "created" else shown
+        cells = [printable(name), *(show(row.get(name)) for row in flat)]
         # One long cell pushes its own row along, not all the others.
         width = min(max(map(cell_len, cells)), _ALIGNED_CHARACTERS)
         columns.append([cell + " " * (width - cell_len(cell)) for cell in cells])
@@ -90,7 +96,7 @@ def _column_names(rows: list[dict[str, Any]]) -> list[str]:
     return [name for name in names if name not in parents]
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     if value is None:
         return "-"
     if isinstance(value, float):
@@ -99,10 +105,15 @@ def _shown(value: Any) -> str:
         return " ".join(f"{number: .3f}" for number in value[:5]) + f" … ({len(value)} numbers)"
     if isinstance(value, list):
         nested = any(isinstance(item, list | dict) for item in value)
-        return ("; " if nested else ", ").join(map(_shown, value))
+        return ("; " if nested else ", ").join(map(shown, value))
     if isinstance(value, dict):
-        return " ".join(f"{printable(name)}={_shown(item)}" for name, item in value.items())
+        return " ".join(f"{printable(name)}={shown(item)}" for name, item in value.items())
     return printable(str(value))
+
+
+def _local_time(value: Any) -> str:
+    is_time = isinstance(value, int | float)
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(value)) if is_time else shown(value)
 
 
 def _sheet(rows: list[dict[str, Any]]) -> Iterable[list[Any]]:
@@ -126,7 +137,7 @@ def _arrays(rows: list[dict[str, Any]]) -> dict[str, Any]:
 
     columns = {name: [row.get(name) for row in rows] for name in _column_names(rows)}
     arrays = {
-        "Y" if name == "folder" else name: np.array([value or "" for value in values], str)
+        _ARRAY_NAMES.get(name, name): np.array([value or "" for value in values], str)
         for name, values in columns.items()
         if any(isinstance(value, str) for value in values)
     }

@@ -1,6 +1,5 @@
 """Commands for what the server keeps: models, datasets and keys."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -46,15 +45,18 @@ def list_models(session: Session) -> None:
 
 @command(models.command, "show")
 def show_model(session: Session, name: str) -> None:
-    """Show a model's versions with their metrics."""
+    """Show a model's versions with their metrics and evaluations."""
     model = session.client.model(name.partition("@")[0])
     rows = []
     for version in model["versions"]:
         row = {field: version[field] for field in ("version", "method", "created")}
         aliases = [alias for alias, number in model["aliases"].items() if number == row["version"]]
-        metrics = flatten(version["metrics"] or {}).items()
-        figures = [(name, value) for name, value in metrics if isinstance(value, float)]
-        rows.append(row | {"aliases": aliases} | dict(figures[:_MAX_METRICS]))
+        row["aliases"] = aliases
+        for measured in (version, *version["evaluations"]):
+            metrics = flatten(measured["metrics"]).items()
+            figures = [(name, value) for name, value in metrics if isinstance(value, float)]
+            source = {"measured": measured.get("dataset", "in training")}
+            rows.append(row | source | dict(figures[:_MAX_METRICS]))
     session.show(model, rows)
 
 
@@ -88,7 +90,7 @@ def export(
     session: Session,
     reference: Reference,
     path: Annotated[
-        Path | None, typer.Option("--output", "-o", help="By default, name@3.lexigraph.")
+        Path | None, typer.Option("--output", "-o", help="By default, REFERENCE.lexigraph.")
     ] = None,
 ) -> None:
     """Save a version as one file.
@@ -124,8 +126,8 @@ def list_datasets(session: Session, limit: Limit = 50) -> None:
     lexigraph datasets
     lexigraph datasets upload news.csv --encoding cp1251
     """
-    found: list[Any] = list(islice(session.client.datasets(), limit))
-    fields = ("id", "name", "rows", "columns", "created")
+    found: list[Any] = session.client.datasets(limit)
+    fields = ("id", "filename", "rows", "columns", "created")
     session.show(found, ({field: dataset.get(field) for field in fields} for dataset in found))
 
 
@@ -146,7 +148,7 @@ def upload_dataset(
 def show_dataset(session: Session, dataset: Id) -> None:
     """Show a dataset's first rows."""
     found = session.client.dataset(dataset)
-    preview = found.get("preview", [])
+    preview = found["preview"]
     rows = ({name: cell[:_PREVIEW_CHARACTERS] for name, cell in row.items()} for row in preview)
     session.show(found, rows)
 
@@ -166,7 +168,7 @@ def list_keys(session: Session) -> None:
     \b
     lexigraph keys create website --requests-per-minute 600
     """
-    found = list(session.client.keys())
+    found = session.client.api_keys()
     session.show(found, found)
 
 
@@ -197,5 +199,5 @@ def audit(session: Session, limit: Limit = 50) -> None:
     \b
     lexigraph audit --limit 10
     """
-    found = list(islice(session.client.audit(), limit))
+    found = session.client.audit(limit)
     session.show(found, found)

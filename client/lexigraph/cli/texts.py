@@ -70,6 +70,24 @@ def wiener(
 
 
 @command(app.command)
+def word_tree(
+    session: Session,
+    text: Annotated[str, typer.Argument(help="A file, a quoted text, or - for standard input.")],
+    path: Annotated[Path, typer.Option("--output", "-o", help="An .svg file.")],
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+) -> None:
+    """Draw the word tree of a text.
+
+    \b
+    lexigraph word-tree essay.txt -o tree.svg
+    """
+    content = "\n\n".join(_contents(read_texts([text], encoding)))
+    path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
+
+
+@command(app.command)
 def embed(
     session: Session,
     texts: Texts = None,
