@@ -101,7 +101,8 @@ async def similar(body: SimilarRequest, context: Context) -> Response:
     """List the words of a vocabulary that each spelling may stand for."""
     choice = await context.choose("vocabulary", body.model, body.language)
     first = answers.pick(choice, body.words[0] if body.words else "")
-    seconds = len(body.words) * first.model.seconds_per_word * max(body.limit / 20, 1)
+    usual_words = len(body.words) + sum(map(len, body.words)) / 20
+    seconds = usual_words * first.model.seconds_per_word * max(body.limit / 20, 1)
     if len(body.words) > _SEARCHES_AT_ONCE:
         found = await context.run(seconds, _similar, choice, body.words, body.limit)
     else:

@@ -27,7 +27,7 @@ class Channel(NamedTuple):
     letter_grams: IntArray
     # By the grams of the two letters.
     pair_grams: IntArray
-    # By the meant gram, then the typed one.
+    # By the typed gram, then the meant one: a search reads only a few rows.
     costs: IntArray
 
 
@@ -47,9 +47,9 @@ def build_channel(edits: Edits) -> Channel:
         pair_grams[grams[pair[0]], grams[pair[1]]] = grams[pair]
     costs = np.full((len(grams) + 2, len(grams) + 2), NEVER, np.uint8)
     costs[singles, singles] = _REPLACE
-    costs[singles, _NOTHING], costs[_NOTHING, singles] = _DROP, _ADD
+    costs[_NOTHING, singles], costs[singles, _NOTHING] = _DROP, _ADD
     for (meant, typed), nats in edits.items():
-        costs[grams[meant], grams[typed]] = min(max(round(nats * STEPS_PER_NAT), 1), NEVER)
+        costs[grams[typed], grams[meant]] = min(max(round(nats * STEPS_PER_NAT), 1), NEVER)
     return Channel(letter_grams, pair_grams, costs)
 
 
@@ -71,7 +71,7 @@ def edit_costs(
         point = typed[j - 1] if 0 < j < width - 1 else _EDGE
         gram = letter_grams[min(point, last_point)]
         repeats = repeats + 1 if point == before else 0
-        add = costs[_NOTHING, gram] if not repeats else _DOUBLE if repeats == 1 else _STRETCH
+        add = costs[gram, _NOTHING] if not repeats else _DOUBLE if repeats == 1 else _STRETCH
         columns[j, 0], columns[j, 1] = point, gram
         columns[j, 2], columns[j, 3] = pair_grams[letter, gram], add
         before, letter = point, gram
@@ -81,36 +81,44 @@ def edit_costs(
     table = np.empty((width + 1, 2), np.int32)
     for index, word in enumerate(words):
         start, height = bounds[word] - 1, bounds[word + 1] - bounds[word] + 2
-        table[:] = _FAR
-        table[0, 0] = 0
+        # Equal ends cost nothing, so only the letter of each that an edit may lean on is aligned.
+        shorter, head, tail = min(width, height) - 2, 0, 0
+        while head < shorter and points[start + 1 + head] == typed[head]:
+            head += 1
+        while head + tail < shorter and points[start + height - 2 - tail] == typed[-1 - tail]:
+            tail += 1
+        first, last = np.uint64(head), np.uint64(width - tail)
+        for j in range(first, last + one):
+            table[j, 0] = table[j, 1] = _FAR
+        table[first, 0] = 0
         before, letter = -1, _OTHER_LETTER
-        for i in range(height):
+        for i in range(head, height - tail):
             point = points[start + i] if 0 < i < height - 1 else _EDGE
             gram = letter_grams[np.uint32(min(point, last_point))]
             pair = pair_grams[np.uint16(letter), gram]
-            drop = _UNDOUBLE if point == before else costs[gram, _NOTHING]
-            drop_pair = costs[pair, _NOTHING]
+            drop = _UNDOUBLE if point == before else costs[_NOTHING, gram]
+            drop_pair = costs[_NOTHING, pair]
             # The cells one and two columns back, in this row and in the two rows above.
-            left, up_left, up_left2 = _FAR, np.int64(table[0, 0]), _FAR
-            high_left, high_left2, typed_before = np.int64(table[0, 1]), _FAR, -1
-            table[0, 0], table[0, 1] = _FAR, up_left
-            for j in range(np.uint64(width)):
+            left, up_left, up_left2 = _FAR, np.int64(table[first, 0]), _FAR
+            high_left, high_left2, typed_before = np.int64(table[first, 1]), _FAR, -1
+            table[first, 0], table[first, 1] = _FAR, up_left
+            for j in range(first, last):
                 typed_point, typed_gram, typed_pair = columns[j, 0], columns[j, 1], columns[j, 2]
                 up, high = np.int64(table[j + one, 0]), np.int64(table[j + one, 1])
-                replace = costs[gram, typed_gram] * (point != typed_point)
+                replace = costs[typed_gram, gram] * (point != typed_point)
                 swap = NEVER - (NEVER - _SWAP) * ((point == typed_before) & (before == typed_point))
                 best = min(
                     up_left + np.int64(replace),
                     up + np.int64(drop),
                     high + np.int64(drop_pair),
-                    high_left + np.int64(costs[pair, typed_gram]),
-                    up_left2 + np.int64(costs[gram, typed_pair]),
-                    high_left2 + min(swap, np.int64(costs[pair, typed_pair])),
+                    high_left + np.int64(costs[typed_gram, pair]),
+                    up_left2 + np.int64(costs[typed_pair, gram]),
+                    high_left2 + min(swap, np.int64(costs[typed_pair, pair])),
                 )
                 left = min(best, left + np.int64(columns[j, 3]))
                 table[j + one, 0], table[j + one, 1] = left, up
                 up_left2, up_left, high_left2, high_left = up_left, up, high_left, high
                 typed_before = np.int64(typed_point)
             before, letter = point, gram
-        found[index] = table[width, 0] + _FIRST_LETTER * (points[start + 1] != columns[1, 0])
+        found[index] = table[last, 0] + _FIRST_LETTER * (head == 0)
     return found

@@ -2,31 +2,32 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray, pack_strings, unpack_strings
+from models.arrays import FloatArray, IntArray, pack_strings, unpack_strings
 from models.errors import InputError
 from models.kernels import kernel
 from models.vocabulary.channel import STEPS_PER_NAT, Channel, build_channel, edit_costs
-from models.vocabulary.signatures import candidates, scratch_for, sign
+from models.vocabulary.signatures import RARITY, Index, scan, scratch_for, sign, smallest
 from models.vocabulary.slips import Edits
+from models.vocabulary.sounds import to_sounds
 from models.weights import Weights
 from models.words.letters import LONGEST_WORD, to_code_points
 
 Suggestion = dict[str, str | float]
 
-_CANDIDATES = 48
+# The search widens from few candidates to many unless one is within a slip, in nats.
+_FEW, _MANY, _SLIP = 12, 40, 6.0
 # Rare words are misspelt more often than their frequency suggests.
-_FREQUENCY_POWER = 0.75
-_RARITY = 1.0
+_FREQUENCY_POWER = 0.85
 # -log P of a word that is not in the vocabulary: for being so, and for each of its letters.
 _UNKNOWN_WORD, _UNKNOWN_LETTER = 4.0, 2.4
-_SURE = 45.0
 
 
 def match_key(word: str) -> str:
-    return unicodedata.normalize("NFC", word.strip().lower())
+    return unicodedata.normalize("NFC", " ".join(word.lower().split()))
 
 
 class Vocabulary:
@@ -46,28 +47,37 @@ class Vocabulary:
         if not len(keys) or not 0 < lengths.min() <= lengths.max() <= 3 * LONGEST_WORD:
             raise InputError("These weights are damaged: a word is empty or too long.")
         self._order = lengths.argsort(kind="stable")
-        self._length_starts = np.concatenate([[0], np.bincount(lengths).cumsum()])
-        self._points, self._bounds = to_code_points([keys[word] for word in self._order.tolist()])
-        self._signatures = sign(self._points, self._bounds)
+        keys = [keys[word] for word in self._order.tolist()]
+        points, bounds = to_code_points(keys)
         odds = counts[self._order] ** _FREQUENCY_POWER
-        self._priors = -np.log(odds / odds.sum())
-        rarity = _RARITY * (self._priors - self._priors.min()).clip(max=20)
-        self._rarity = rarity.round().astype(np.uint8)
+        priors = -np.log(odds / odds.sum())
+        self._index = Index(
+            points,
+            bounds,
+            length_starts=np.concatenate([[0], np.bincount(lengths).cumsum()]),
+            signatures=sign(points, bounds, *to_sounds(keys)),
+            priors=priors,
+            rarity=(RARITY * (priors - priors.min()).clip(max=20)).round().astype(np.uint8),
+        )
         self.seconds_per_word = 2e-5 + 4e-10 * len(keys)
 
     def similar(self, words: Sequence[str], limit: int = 10) -> list[list[Suggestion]]:
         """List for each word what may have been meant, with its probability, best first."""
         keys = [match_key(word) if any(map(str.isalnum, word)) else "" for word in words]
-        index = self._signatures, self._rarity, self._length_starts
-        ranks, scores, counts = _search(
-            *to_code_points(keys), limit, *index, scratch_for(len(self.words)),
-            self._points, self._bounds, self._priors, self._channel, max(_CANDIDATES, 2 * limit)
-        )  # fmt: skip
+        # Words of one length scan the same signatures, which then stay in the processor's cache.
+        turns = sorted(range(len(keys)), key=list(map(len, keys)).__getitem__)
+        points, bounds = to_code_points(keys)
+        queries = sign(points, bounds, *to_sounds(keys))
+        ranks, scores = _search(
+            points, bounds, queries, np.array(turns, np.int64), limit, self._index, self._channel
+        )
+        filled = scores > 0
         known = self.words
-        found = zip(self._order[ranks].tolist(), scores.tolist(), strict=True)
+        found = zip(self._order[ranks[filled]].tolist(), scores[filled].tolist(), strict=True)
         flat: list[Suggestion] = [{"word": known[rank], "score": score} for rank, score in found]
-        ends = counts.cumsum().tolist()
-        return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return [
+            flat[start:end] for start, end in pairwise([0, *filled.sum(axis=1).cumsum().tolist()])
+        ]
 
     def save(self) -> Weights:
         return self._weights
@@ -86,48 +96,42 @@ def assemble(counts: dict[str, float], edits: Edits) -> Vocabulary:
 
 @kernel
 def _search(
-    typed_points: IntArray,
-    typed_bounds: IntArray,
-    limit: int,
-    signatures: IntArray,
-    rarity: Array,
-    length_starts: IntArray,
-    scratch: Array,
     points: IntArray,
     bounds: IntArray,
-    priors: FloatArray,
+    queries: IntArray,
+    turns: IntArray,
+    limit: int,
+    index: Index,
     channel: Channel,
-    wanted: int,
-) -> tuple[IntArray, FloatArray, IntArray]:
-    queries = sign(typed_points, typed_bounds)
-    counts = np.zeros(len(typed_bounds) - 1, np.int64)
-    ranks, scores = np.empty(len(counts) * limit, np.int64), np.empty(len(counts) * limit)
-    end = 0
-    for query in range(len(counts)):
-        typed = typed_points[typed_bounds[query] : typed_bounds[query + 1]]
+) -> tuple[IntArray, FloatArray]:
+    """Give a row of words and scores for each query; places left unfilled score zero."""
+    scratch = scratch_for(index)
+    ranks, scores = np.zeros((len(bounds) - 1, limit), np.int64), np.zeros((len(bounds) - 1, limit))
+    few, many = max(_FEW, limit), max(_MANY, 2 * limit)
+    for query in turns:
+        typed = points[bounds[query] : bounds[query + 1]]
         if not len(typed):
             continue
-        near = candidates(
-            signatures, rarity, length_starts, queries[:, query], typed, wanted, scratch
-        )
-        costs = edit_costs(typed, near, points, bounds, channel)
-        total, size = np.exp(-min(_UNKNOWN_WORD + _UNKNOWN_LETTER * len(typed), _SURE)), 0
-        for index, word in enumerate(near):
-            steps = costs[index]
+        first, count = scan(index, queries[:, query], typed, many, scratch)
+        for wanted in (few, many):
+            near = first + smallest(scratch, count, wanted)
+            costs = edit_costs(typed, near, index.points, index.bounds, channel)
+            if costs.min() <= _SLIP * STEPS_PER_NAT:
+                break
+        total = np.exp(-(_UNKNOWN_WORD + _UNKNOWN_LETTER * min(len(typed), LONGEST_WORD)))
+        for position, word in enumerate(near):
             # A word of the vocabulary is taken as meant, however rare it is.
-            odds = np.exp(-steps / STEPS_PER_NAT - priors[word]) if steps else 1.0
+            nats = costs[position] / STEPS_PER_NAT
+            odds = np.exp(-nats - index.priors[word]) if nats else 1.0
             total += odds
-            place = size
-            while place and scores[end + place - 1] < odds:
+            place = limit
+            while place and scores[query, place - 1] < odds:
                 if place < limit:
-                    ranks[end + place] = ranks[end + place - 1]
-                    scores[end + place] = scores[end + place - 1]
+                    ranks[query, place] = ranks[query, place - 1]
+                    scores[query, place] = scores[query, place - 1]
                 place -= 1
             if place < limit:
-                ranks[end + place], scores[end + place] = word, odds
-                size = min(size + 1, limit)
-        for place in range(end, end + size):
-            scores[place] /= total
-        counts[query] = size
-        end += size
-    return ranks[:end], scores[:end], counts
+                ranks[query, place], scores[query, place] = word, odds
+        for place in range(limit):
+            scores[query, place] /= total
+    return ranks, scores

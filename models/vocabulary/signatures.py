@@ -1,25 +1,34 @@
 """Three machine words that sum up a spelling, so that a scan finds near words by counting bits."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from models.arrays import Array, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel
 
-_SILENT = "aeiouyhw'’-àáâäèéêëíîïóôöúûüаеёиоуыэюяйьъәіөұү"
-_SOUND_ALIKE = "cksqxzß bp fv dt gj mnñ бп вф гкхғқ дт жшщч зсц нң"
-# By code point: the first letter of its group, or zero. Higher code points stand for themselves.
-_SOUNDS = np.arange(0x2020, dtype=np.uint16)
-_SOUNDS[list(map(ord, _SILENT))] = 0
-for _group in _SOUND_ALIKE.split():
-    _SOUNDS[list(map(ord, _group))] = ord(_group[0])
-
 _BLOCK = 32
-_LETTERS, _PAIRS, _CONSONANTS, _LENGTH = 3, 2, 2, 1
+# Weights of a candidate's score, from a softmax regression on real misspellings: for a bit that
+# differs, for other consonants, for each letter of difference in length, and for a nat of rarity.
+_LETTERS, _PAIRS, _CONSONANTS, _OTHER_SOUND = 5, 3, 3, 7
+_LONGER, _SHORTER = -2, 7
+RARITY = 3.5
 _WORST = 255
+
+
+class Index(NamedTuple):
+    """A vocabulary's words, shortest first."""
+
+    points: IntArray
+    bounds: IntArray
+    # Where the words of each length begin.
+    length_starts: IntArray
+    signatures: IntArray
+    # -log P(word), and that as a small whole number to add to a signature's distance.
+    priors: FloatArray
+    rarity: Array
 
 
 @intrinsic
@@ -33,7 +42,7 @@ def _bit(first: int, second: int) -> int:
 
 
 @kernel
-def sign(points: IntArray, bounds: IntArray) -> IntArray:
+def sign(points: IntArray, bounds: IntArray, sounds: IntArray, sound_bounds: IntArray) -> IntArray:
     """Mark each word's letters, its pairs of letters, and its pairs of consonant sounds."""
     signatures = np.empty((3, len(bounds) - 1), np.int64)
     for word in range(len(bounds) - 1):
@@ -46,14 +55,14 @@ def sign(points: IntArray, bounds: IntArray) -> IntArray:
             letters |= once | (letters & once) << 32
             # Unordered, so that swapped letters keep their pair.
             pairs |= _bit(min(last, point), max(last, point))
-            sound = _SOUNDS[point] if point < len(_SOUNDS) else point
+            last = point
+        for sound in sounds[sound_bounds[word] : sound_bounds[word + 1]]:
             if sound and sound != last_sound:
                 consonants |= _bit(last_sound, sound)
                 last_sound = sound
-            last = point
         signatures[0, word] = letters
         signatures[1, word] = pairs
-        signatures[2, word] = consonants | _bit(last_sound, 0)
+        signatures[2, word] = consonants
     return signatures
 
 
@@ -65,34 +74,30 @@ def _measure(
     own_letters, own_pairs, own_consonants = query[0], query[1], query[2]
     for word in range(len(out)):
         distance = (
-            handicap
-            + _LETTERS * _count_bits(letters[word] ^ own_letters)
+            _LETTERS * _count_bits(letters[word] ^ own_letters)
             + _PAIRS * _count_bits(pairs[word] ^ own_pairs)
             + _CONSONANTS * _count_bits(consonants[word] ^ own_consonants)
+            + _OTHER_SOUND * (consonants[word] != own_consonants)
         )
+        score = min(distance + handicap + rarity[word], _WORST)
         # However rare the typed word itself is, it is always a candidate.
-        out[word] = min(distance + rarity[word], _WORST) if distance else 0
+        out[word] = 0 if distance == 0 else score
 
 
 @kernel
-def candidates(
-    signatures: IntArray,
-    rarity: Array,
-    length_starts: IntArray,
-    query: IntArray,
-    typed: IntArray,
-    wanted: int,
-    scratch: Array,
-) -> IntArray:
-    """Find the `wanted` words, among words sorted by length, whose signatures are nearest."""
+def scan(
+    index: Index, query: IntArray, typed: IntArray, wanted: int, scratch: Array
+) -> tuple[int, int]:
+    """Score `wanted` or more words of a like length into `scratch`; give the first and a count."""
+    signatures, rarity, length_starts = index.signatures, index.rarity, index.length_starts
     longest = len(length_starts) - 2
     # A stretched word, as "soooo", is looked for at its unstretched length.
     length = len(typed)
     for place in range(2, len(typed)):
         length -= typed[place] == typed[place - 1] == typed[place - 2]
-    reach = 1 + (length > 3) + (length > 9)
+    reach = 1 + (length > 6)
     while True:
-        low, high = min(max(length - reach, 0), longest), min(len(typed) + reach, longest)
+        low, high = min(max(length - reach, 0), longest), min(len(typed) + reach + 1, longest)
         first, last = length_starts[low], length_starts[high + 1]
         if last - first >= min(wanted, len(rarity)):
             break
@@ -100,13 +105,17 @@ def candidates(
     for size in range(low, high + 1):
         a, b = length_starts[size], length_starts[size + 1]
         letters, pairs, consonants = signatures[0, a:b], signatures[1, a:b], signatures[2, a:b]
-        out, handicap = scratch[a - first : b - first], max(length - size, size - len(typed), 0)
-        _measure(letters, pairs, consonants, rarity[a:b], query, _LENGTH * handicap, out)
-    return first + _smallest(scratch, last - first, wanted)
+        # People drop letters more often than they add them. The offset keeps scores above zero.
+        handicap = 9 + (
+            _SHORTER * (length - size) if size < length else _LONGER * min(size - length, 4)
+        )
+        out = scratch[a - first : b - first]
+        _measure(letters, pairs, consonants, rarity[a:b], query, handicap, out)
+    return first, last - first
 
 
 @kernel
-def _smallest(scores: Array, count: int, wanted: int) -> IntArray:
+def smallest(scores: Array, count: int, wanted: int) -> IntArray:
     """Select in two steps: the least scores of interleaved groups rule out nearly every group."""
     groups = -(-count // _BLOCK)
     scores[count : groups * _BLOCK] = _WORST
@@ -144,5 +153,6 @@ def _threshold(scores: Array, wanted: int) -> tuple[int, int]:
     return _WORST, wanted
 
 
-def scratch_for(words: int) -> Array:
-    return np.empty(words + _BLOCK, np.uint8)
+@kernel
+def scratch_for(index: Index) -> Array:
+    return np.empty(len(index.rarity) + _BLOCK, np.uint8)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from models.errors import InputError
 from models.task import Evaluation, Method, Operation, Options, Row, Rows, Task
+from models.training.numbers import read_number
 from models.words.shards import check_words, words_of
 
 _HIGHEST_COUNT = 1e18
@@ -28,14 +29,11 @@ class IndexOptions(Options):
 def counted_words(rows: Iterable[Row]) -> Iterator[tuple[str, float]]:
     for number, row in enumerate(rows, 1):
         cell = row.get("count", "").strip()
-        try:
-            count = float(cell or 1)
-        except ValueError:
-            count = -1
-        if not 0 <= count <= _HIGHEST_COUNT:
+        count = read_number(cell or "1")
+        if count is None or not 0 <= count <= _HIGHEST_COUNT:
             raise InputError(
                 f'Column "count" has "{cell[:40]}" in row {number}. '
-                f"A count is a number from 0 to {_HIGHEST_COUNT:g}, or empty for 1."
+                f"A count is a number from 0 to {_HIGHEST_COUNT:g}, written as 1200 or 0.5."
             )
         for word in words_of([row]):
             yield word, count

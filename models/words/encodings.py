@@ -13,6 +13,8 @@ from models.errors import InputError
 
 Encoding = Literal["float", "base64"]
 
+_FLOATS_AT_ONCE = 250_000
+
 
 def to_base64(vectors: FloatArray) -> list[str]:
     data, size = vectors.astype("<f4", copy=False).tobytes(), 4 * vectors.shape[1]
@@ -20,10 +22,13 @@ def to_base64(vectors: FloatArray) -> list[str]:
     return [encode(data[start : start + size]) for start in range(0, len(data), size)]
 
 
-def to_json(vectors: FloatArray, encoding: Encoding) -> FloatArray | orjson.Fragment:
+def to_json(vectors: FloatArray, encoding: Encoding) -> orjson.Fragment:
     """Give what orjson writes as a list of vectors, with no Python object for each."""
     if encoding == "float" or not len(vectors):
-        return vectors
+        # In parts, since orjson holds the GIL while it writes.
+        parts = np.array_split(vectors, vectors.size // _FLOATS_AT_ONCE + 1)
+        written = (orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] for part in parts)
+        return orjson.Fragment(b"[%b]" % b",".join(written))
     # Rows padded to whole groups of three bytes are encoded at once, and then cut apart.
     size = 4 * vectors.shape[1]
     padding = -size % 3

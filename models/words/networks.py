@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -10,17 +11,18 @@ from models.words.matrices import ONE_HOT, SIX_BITS, UNICODE, Layout
 
 
 class Autoencoder(nn.Module):
-    def __init__(self, encoder: list[nn.Module], decoder: list[nn.Module], rows: int) -> None:
+    def __init__(self, encoder: list[nn.Module], decoder: list[nn.Module], energy: int) -> None:
+        """The decoder sees each vector at a squared length of `energy`."""
         super().__init__()
         self.encoder, self.decoder = nn.Sequential(*encoder), nn.Sequential(*decoder)
-        self.rows = rows
+        self.scale = energy**0.5
 
     def encode(self, matrices: Tensor) -> Tensor:
         # Not in the paper: vectors have length one, so that a stored one decodes at any scale.
         return functional.normalize(self.encoder(matrices))
 
     def decode(self, vectors: Tensor) -> Tensor:
-        return self.decoder(vectors * self.rows**0.5)
+        return self.decoder(vectors * self.scale)
 
 
 class Transpose(nn.Module):
@@ -47,7 +49,15 @@ def pooled(rows: int, length: int) -> Autoencoder:
         convolution = nn.Conv2d(inputs, outputs, 3, padding=padding)
         decoder += [convolution, nn.LeakyReLU(0.2), nn.Upsample(scale_factor=2)]
     decoder += [nn.Conv2d(8, 1, 3, padding=1), nn.Flatten(1, 2)]
-    return Autoencoder([*encoder, nn.Flatten()], decoder, rows * 20)
+    # Nearly every cell is zero.
+    nn.init.constant_(decoder[-2].get_parameter("bias"), -4)
+    network = Autoencoder([*encoder, nn.Flatten()], decoder, length)
+    for parameter in network.parameters():
+        if parameter.ndim == 4:
+            nn.init.kaiming_normal_(parameter, a=0.2)
+            # Twice as fast on a CPU, with so few channels.
+            parameter.data = parameter.data.to(memory_format=torch.channels_last)
+    return network
 
 
 def conv2d(rows: int, length: int) -> Autoencoder:

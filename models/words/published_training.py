@@ -21,8 +21,8 @@ from models.words.shards import Shards, sharded
 from models.words.task import PublishedOptions, TiledOptions
 
 _POOL = 100_000
-_TUNE = 2e-6
-_SCRATCH = 4e-3
+# Learning rates. A tiled start is already exact, and larger steps would only shake it.
+_TILED_RATE, _RANDOM_RATE = 2e-6, 4e-3
 
 
 def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> PublishedModel:
@@ -43,8 +43,10 @@ def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> Publish
             return functional.binary_cross_entropy_with_logits(logits, matrices)
 
         one_pass = shards.size // options.batch_size
-        steps = options.steps or (min(max(one_pass, 20), 1000) if tiled else max(one_pass, 3000))
-        rate, first = (_TUNE, tiling.SPAN[1]) if tiled else (_SCRATCH, 0.0)
+        steps = options.steps or (
+            min(max(one_pass, 20), 1000) if tiled else min(max(one_pass, 5000), 30_000)
+        )
+        rate, first = (_TILED_RATE, tiling.SPAN[1]) if tiled else (_RANDOM_RATE, 0.0)
         schedule = Schedule(steps, learning_rate=rate, span=(first, 0.95))
         fit(network, partial(_batches, shards, options), loss_of, schedule, run)
 

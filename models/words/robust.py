@@ -38,7 +38,7 @@ class RobustModel(WordModel):
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        self._spelling = _checked_spelling(weights.arrays)
+        self.spelling = _checked_spelling(weights.arrays)
         self._points, self._embeddings, gains, self._rotation = (
             weights.arrays[name].astype(np.float32)
             for name in ("points", "embeddings", "gains", "rotation")
@@ -49,12 +49,12 @@ class RobustModel(WordModel):
         self._symbol_at = np.abs(cells - self._points.view(np.complex64)[:, 0]).argmin(axis=2)
 
     def encode(self, words: Sequence[str]) -> FloatArray:
-        symbols, bounds = self._spelling.spell(words)
+        symbols, bounds = self.spelling.spell(words)
         return _encode(symbols, bounds, self._points, self._embeddings, self._gains, self._rotation)
 
     def nearest_words(self, vectors: FloatArray) -> list[str]:
         tables = self._points, self._embeddings, self._gains, self._rotation.T.copy()
-        return self._spelling.read(*_decode(vectors, self._symbol_at, *tables))
+        return self.spelling.read(*_decode(vectors, self._symbol_at, *tables))
 
     def save(self) -> Weights:
         return self._weights

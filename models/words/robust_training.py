@@ -91,9 +91,7 @@ def train(rows: Rows, options: RobustOptions, run: Run) -> robust.RobustModel:
 
         def loss_of(batch: tuple[list[str], list[str]]) -> Tensor:
             words, misspelt = batch
-            symbols, bounds = spelling.spell(words + misspelt)
-            arrays = symbols, np.diff(bounds), _lay_out(symbols, bounds)
-            inputs = [torch.from_numpy(array).to(run.device) for array in arrays]
+            inputs = to_inputs(spelling, words + misspelt, run.device)
             sums = encoder(*inputs).float()
             units = functional.normalize(sums)
             logits = units[len(words) :] @ (units[: len(words)].T / _TEMPERATURE)
@@ -117,6 +115,12 @@ def train(rows: Rows, options: RobustOptions, run: Run) -> robust.RobustModel:
     )
     run.metrics |= {"training_words": shards.size, **score_words(model, shards.held_out)}
     return model
+
+
+def to_inputs(spelling: Spelling, words: list[str], device: str) -> list[Tensor]:
+    symbols, bounds = spelling.spell(words)
+    arrays = symbols, np.diff(bounds), _lay_out(symbols, bounds)
+    return [torch.from_numpy(array).to(device) for array in arrays]
 
 
 def _reconstruction_loss(sums: Tensor, counts: Tensor) -> Tensor:

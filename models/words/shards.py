@@ -1,13 +1,14 @@
-"""A dataset's distinct words, shuffled through files so that memory does not grow with it."""
+"""A dataset's distinct words, shuffled through a file so that memory does not grow with it."""
 
 import zlib
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count, islice
-from pathlib import Path
+from itertools import islice
 from random import Random
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
+from typing import IO
 
 import orjson
 
@@ -49,9 +50,11 @@ def _shard_of(word: str) -> int:
 
 
 class Shards:
-    def __init__(self, folder: Path, rows: Iterable[Row], run: Run) -> None:
+    def __init__(self, file: IO[bytes], rows: Iterable[Row], run: Run) -> None:
         check_words(rows)
-        self._folder = folder
+        self._file = file
+        # A shard is the lines of the file that start at these offsets, each a list of words.
+        self._offsets = [array("q") for _ in range(_SHARDS)]
         self.characters: Counter[str] = Counter()
         stream = words_of(rows)
         while block := dict.fromkeys(islice(stream, _WORDS_AT_ONCE)):
@@ -71,7 +74,7 @@ class Shards:
 
     def pools(self, size: int, random: Random) -> Iterator[list[str]]:
         """Yield the training words for ever, shuffled, about `size` at a time."""
-        for _ in count():
+        while True:
             pool: list[str] = []
             for shard in random.sample(self._training, len(self._training)):
                 if len(pool) >= size:
@@ -87,18 +90,19 @@ class Shards:
         for word in words:
             groups[_shard_of(word)].append(word)
         for shard, group in groups.items():
-            with (self._folder / str(shard)).open("ab") as file:
-                file.write(orjson.dumps(group, option=orjson.OPT_APPEND_NEWLINE))
+            self._offsets[shard].append(self._file.tell())
+            self._file.write(orjson.dumps(group, option=orjson.OPT_APPEND_NEWLINE))
 
     def _read(self, shard: int) -> list[str]:
-        path = self._folder / str(shard)
-        if not path.exists():
-            return []
-        with path.open("rb") as lines:
-            return list(dict.fromkeys(word for line in lines for word in orjson.loads(line)))
+        words: dict[str, None] = {}
+        for offset in self._offsets[shard]:
+            self._file.seek(offset)
+            words |= dict.fromkeys(orjson.loads(self._file.readline()))
+        return list(words)
 
 
 @contextmanager
 def sharded(rows: Iterable[Row], run: Run) -> Iterator[Shards]:
-    with TemporaryDirectory(prefix="lexigraph-words-") as folder:
-        yield Shards(Path(folder), rows, run)
+    # The file has no name, so a training that is killed leaves nothing behind.
+    with TemporaryFile() as file:
+        yield Shards(file, rows, run)

@@ -21,12 +21,13 @@ _PAGE = 128
 _OFFSETS = CASES
 _PAGE_GROUPS = _OFFSETS + _PAGE
 _LETTERS = _PAGE_GROUPS + CODE_POINTS // _PAGE**2
-_SMALL_LETTERS = 176
+_SMALL_LETTERS = 184
+_ALWAYS = printable[:95] + "’äöüßабвгдеёжзийклмнопрстуфхцчшщъыьэюяәғқңөұүһі"
 
 
 def choose_alphabet(characters: Counter[str]) -> str:
-    """Take ASCII and the most frequent other characters, each in both cases."""
-    ranked = [*printable[:95], *(character for character, _ in characters.most_common())]
+    """Take ASCII, German, Russian, Kazakh and the most frequent other letters, in both cases."""
+    ranked = [*_ALWAYS, *(character for character, _ in characters.most_common())]
     small = dict.fromkeys(_other_case(each) if each.isupper() else each for each in ranked)
     chosen = "".join(small)[:_SMALL_LETTERS]
     return "".join(dict.fromkeys(chosen + "".join(map(_other_case, chosen))))

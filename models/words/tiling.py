@@ -17,13 +17,10 @@ from models.training.run import Run
 from models.words.networks import Autoencoder, Design
 
 SPAN = (0.0, 0.2)
-_STEPS = 1500
+_STEPS = 1000
 _COPIES = 4
 _NOISE = 0.01
-_LR = 0.03
-_SHARPNESS = 10
-_CROWD = 2
-_IT = 300
+_LEARNING_RATE = 0.03
 _CONVOLUTIONS = (nn.Conv1d, nn.Conv2d, nn.ConvTranspose2d)
 
 
@@ -48,33 +45,28 @@ def _learn_letters(single: Autoencoder, letters: Tensor, run: Run) -> None:
         sums = single.encoder(batch).float()
         codes = functional.normalize(sums) if places is None else places
         noisy = codes.repeat(_COPIES, 1)
-        logits = _SHARPNESS * single.decode(noisy + _NOISE * torch.randn_like(noisy))
+        logits = single.decode(noisy + _NOISE * torch.randn_like(noisy))
         copying = functional.binary_cross_entropy_with_logits(logits, batch.repeat(_COPIES, 1, 1))
         crowding = -(functional.pdist(codes) + 1e-3).log().mean()
-        return copying * batch.shape[2] + 10 * (sums - codes).square().mean() + _CROWD * crowding
+        return copying * batch.shape[2] + 10 * (sums - codes).square().mean() + 2 * crowding
 
     def batches(step: int) -> Iterator[Tensor]:
         return repeat(letters)
 
-    fit(single, batches, loss_of, Schedule(_STEPS, learning_rate=_LR, span=SPAN), run)
-    last = [layer for layer in single.decoder if hasattr(layer, "weight")][-1]
-    for parameter in last.parameters():
-        parameter.data *= _SHARPNESS
+    fit(single, batches, loss_of, Schedule(_STEPS, learning_rate=_LEARNING_RATE, span=SPAN), run)
     if places is not None:
-        _solve_last_layer(single, last, places.cpu(), letters.cpu())
+        _solve_last_layer(single, places.cpu(), letters.cpu())
 
 
-def _solve_last_layer(
-    single: Autoencoder, last: nn.Module, places: Tensor, letters: Tensor
-) -> None:
+def _solve_last_layer(single: Autoencoder, places: Tensor, letters: Tensor) -> None:
     """Finish with a second-order method: neighbours on a circle are too alike for Adam."""
     noisy = places.repeat(32, 1)
     noisy += _NOISE * torch.randn_like(noisy)
-    depth = list(single.decoder).index(last)
+    depth, last = [layer for layer in enumerate(single.decoder) if hasattr(layer[1], "weight")][-1]
     with torch.no_grad():
         features = single.decoder[:depth](noisy)
     optimiser = torch.optim.LBFGS(
-        last.parameters(), max_iter=_IT, line_search_fn="strong_wolfe", history_size=30
+        last.parameters(), max_iter=300, line_search_fn="strong_wolfe", history_size=30
     )
     wanted = letters.repeat(32, 1, 1)
 

@@ -6,11 +6,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
+from pathlib import Path
 
+from pymorphy3 import MorphAnalyzer
 from wordfreq import get_frequency_dict
 
-from models.starters.recipes.common import data_parser, write_starter
+from models.starters.recipes.common import data_parser, read_corpus, write_starter
 from models.training.run import Run
+from models.vocabulary.index import assemble
 from models.vocabulary.slips import EDGE, FOLDER, known_edits
 from models.vocabulary.task import IndexOptions
 from models.vocabulary.training import train
@@ -20,6 +23,8 @@ WORDS = {"en": r"[a-z]+(['-][a-z]+)*", "ru": r"[а-яё]+(-[а-яё]+)*"}
 CREDIT = [
     "wordfreq word lists (Robyn Speer), CC BY-SA 4.0",
     "Edit costs counted from codespell's dictionary, CC BY-SA 3.0",
+    "Misspellings removed with codespell's dictionary and OpenCorpora's, CC BY-SA 3.0",
+    "Hyphenated Russian words counted in RusLit, public domain",
 ]
 # Misspellings are split by their meant word, into fifths.
 TEST, DEVELOPMENT = 0, 1
@@ -78,11 +83,43 @@ def write_counted_edits() -> None:
     known_edits.cache_clear()
 
 
+def hyphenated_russian(data: Path) -> dict[str, float]:
+    """Count "кто-то" and its like in prose, since wordfreq splits words at hyphens."""
+    counts: Counter[str] = Counter()
+    for work in read_corpus(data, "authorship/ru-prose"):
+        counts.update(re.findall(r"[а-яё]+(?:-[а-яё]+)*", work["text"].lower()))
+    total = counts.total()
+    return {word: count / total for word, count in counts.items() if "-" in word and count >= 10}
+
+
+def starter_words(language: str, data: Path) -> dict[str, float]:
+    """Frequency lists hold common misspellings, which a vocabulary would then take as meant."""
+    frequencies = frequent_words(language, SIZE + SIZE // 10)
+    if language == "en":
+        wrong = {typed for typed, _ in english_misspellings()}
+    else:
+        is_known = MorphAnalyzer().word_is_known
+        frequencies |= {
+            word: rate for word, rate in hyphenated_russian(data).items() if is_known(word)
+        }
+        known = {word: count for word, count in frequencies.items() if is_known(word)}
+        unknown = [word for word in frequencies if word not in known]
+        # A name or a new word stays, unless it is close to a far more frequent word.
+        suggestions = assemble(known, known_edits()).similar(unknown, limit=1)
+        wrong = {
+            word
+            for word, (best,) in zip(unknown, suggestions, strict=True)
+            if float(best["score"]) > 0.9 and known[str(best["word"])] > 10 * frequencies[word]
+        }
+    kept = Counter({word: rate for word, rate in frequencies.items() if word not in wrong})
+    return dict(kept.most_common(SIZE))
+
+
 def main() -> None:
-    data_parser(__doc__).parse_args()
+    data = data_parser(__doc__).parse_args().data
     write_counted_edits()
     for language in WORDS:
-        frequencies = frequent_words(language)
+        frequencies = starter_words(language, data)
         rows = [{"word": word, "count": str(count)} for word, count in frequencies.items()]
         options, run = IndexOptions(), Run()
         write_starter(
