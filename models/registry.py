@@ -11,6 +11,7 @@ _DECLARATIONS = (
     "models.words.task:TASK",
     "models.vocabulary.task:TASK",
     "models.vectors.task:TASK",
+    "models.lexicon.task:TASK",
 )
 TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}
 

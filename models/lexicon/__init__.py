@@ -1,0 +1,1 @@
+"""Named states, learned from example words."""

@@ -1,0 +1,85 @@
+"""What a lexicon answers: for the routes, for batches and for evaluations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Array, FloatArray
+from models.choice import Choice
+from models.errors import InputError
+from models.lexicon.examples import read_examples, word_key
+from models.lexicon.model import Lexicon
+from models.task import Metrics, Row, Rows
+from models.training.labels import label_key
+from models.training.metrics import classification_metrics
+from models.words.answers import word_cells
+
+
+def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[dict[str, Any]]:
+    lexicon = choice.only.model
+    judged, states = lexicon.judge(words), lexicon.states
+    columns = judged.best.tolist(), judged.scores.tolist(), judged.strengths.tolist()
+    # NaN alone differs from itself.
+    return [
+        {
+            "state": states[best] if best >= 0 else None,
+            "scores": dict(zip(states, scores, strict=True)) if scores[0] == scores[0] else None,
+            "strength": strength if strength == strength else None,
+        }
+        for best, scores, strength in zip(*columns, strict=True)
+    ]
+
+
+def score_rows(choice: Choice[Lexicon], rows: Sequence[Row]) -> list[dict[str, Any]]:
+    return score(choice, word_cells(rows))
+
+
+def expand(
+    lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int
+) -> list[dict[str, Any]]:
+    """Rank the candidates that are not examples already, each in its first spelling."""
+    column = state_column(lexicon, state, "state")
+    spellings: dict[str, str] = {}
+    for word in candidates:
+        spellings.setdefault(word_key(word), word)
+    words = [word for key, word in spellings.items() if key not in lexicon.example_rows]
+    scores = lexicon.judge(words).scores[:, column]
+    return [
+        {"word": words[row], "score": float(scores[row])}
+        for row in np.argsort(-scores, kind="stable")[:limit]
+        if not np.isnan(scores[row])
+    ]
+
+
+def state_column(lexicon: Lexicon, state: str, field: str) -> int:
+    keys = [label_key(known) for known in lexicon.states]
+    if label_key(state) not in keys:
+        raise InputError(
+            f'{field}: this model has no state "{state[:100]}". It has {", ".join(lexicon.states)}.'
+        )
+    return keys.index(label_key(state))
+
+
+def evaluate(lexicon: Lexicon, rows: Rows) -> Metrics:
+    examples = read_examples(rows)
+    members = np.zeros((len(examples.words), len(lexicon.states)), bool)
+    for state, inside in zip(examples.states, examples.members.T, strict=True):
+        members[:, state_column(lexicon, state, 'Column "state"')] |= inside
+    judged, stated = lexicon.judge(examples.words), members.any(axis=1)
+    fits = judged.best >= 0
+    metrics = state_metrics(lexicon.states, members[stated], judged.scores[stated], fits[stated])
+    if not stated.all():
+        metrics["neutral_without_state"] = float(1 - fits[~stated].mean())
+    metrics["words_seen_in_training"] = sum(
+        word_key(word) in lexicon.example_rows for word in examples.words
+    )
+    return metrics
+
+
+def state_metrics(states: list[str], members: Array, scores: FloatArray, fits: Array) -> Metrics:
+    """Score the likeliest state of words that have one; any of a word's states is right."""
+    best = scores.argmax(axis=1)
+    truth = np.where(members[np.arange(len(best)), best], best, members.argmax(axis=1))
+    shares = scores / np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
+    return classification_metrics(states, truth, shares) | {"without_state": float(1 - fits.mean())}

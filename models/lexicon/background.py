@@ -1,0 +1,39 @@
+"""Ordinary words, which show what no state looks like when the examples do not."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from typing import Any
+
+import numpy as np
+
+from models.lexicon.examples import word_key
+from models.starters.catalogue import load_starter
+from models.vectors.table import Table
+
+_SIZE = 1500
+_POOL = 60_000
+
+
+def background_words(examples: Sequence[str], vectors: Any, seed: int) -> list[str]:
+    """Draw common words, most of them spelled in the manner of the examples.
+
+    Were they all of another language, a model would learn the language and not the states.
+    """
+    pool = vectors.frequent_words(_POOL) if isinstance(vectors, Table) else []
+    if len(pool) < _SIZE // 10:
+        pool = list(dict.fromkeys(pool + load_starter("vectors").frequent_words(_POOL)))
+    keys = set(map(word_key, examples))
+    drawn = [pool[row] for row in np.random.default_rng(seed).permutation(len(pool))[: 8 * _SIZE]]
+    drawn = [word for word in drawn if word not in keys]
+    ours, theirs = (Counter(p for word in words for p in _pairs(word)) for words in (keys, drawn))
+    ratio = ours.total() / max(theirs.total(), 1)
+    evidence = {pair: log((ours[pair] + 0.5) / (ratio * n + 0.5)) for pair, n in theirs.items()}
+    drawn.sort(key=lambda word: -sum(evidence[pair] for pair in _pairs(word)) / (len(word) + 1))
+    alike = drawn[: max(_SIZE, len(drawn) // 3)]
+    return alike[:: max(1, len(alike) // _SIZE)]
+
+
+def _pairs(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[start : start + 2] for start in range(len(word) + 1)]

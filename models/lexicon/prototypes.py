@@ -1,0 +1,105 @@
+"""`centroid` and `quantised`: a state is its mean vector, or prototypes that start from it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, IntArray, unit_rows
+from models.lexicon import quantisation
+from models.lexicon.model import Lexicon
+from models.lexicon.scorers import Prototypes
+from models.lexicon.task import QuantisedOptions
+from models.lexicon.training import FOLDS, Sample, train_lexicon
+from models.task import Rows, VectorOptions
+from models.training.run import Run
+
+_RULES = {
+    "divergence": quantisation.DIVERGENCE,
+    "divergence-cosine": quantisation.DIVERGENCE_COSINE,
+    "l1-cosine": quantisation.L1_COSINE,
+}
+_FIRST_RATE, _LATE_RATE = 0.02, 0.005
+# A state gets another prototype while more than this share of its words lie nearer a rival.
+_TOLERATED = 0.03
+# That prototype starts as the mean of this many of its words.
+_FOUNDERS = 15
+
+
+def train_centroid(rows: Rows, options: VectorOptions, run: Run) -> Lexicon:
+    return train_lexicon(rows, options.seed, run, partial(_fit, _centroids))
+
+
+def train_quantised(rows: Rows, options: QuantisedOptions, run: Run) -> Lexicon:
+    learn = partial(_quantise, options=options, run=run)
+    lexicon = train_lexicon(rows, options.seed, run, partial(_fit, learn))
+    run.metrics["prototypes"] = len(lexicon.save().arrays["prototypes"])
+    return lexicon
+
+
+def _fit(
+    learn: Callable[[FloatArray, Array], Prototypes], sample: Sample
+) -> tuple[Prototypes, FloatArray]:
+    rows = sample.has_state
+    scorer = learn(sample.vectors[rows], sample.members[rows])
+    held_out = np.empty((len(rows), sample.members.shape[1] + 1))
+    for fold in range(FOLDS):
+        inside = sample.folds == fold
+        without = learn(sample.vectors[rows & ~inside], sample.members[rows & ~inside])
+        held_out[inside] = without(sample.vectors[inside])
+    return scorer, held_out
+
+
+def _means(vectors: FloatArray, members: Array) -> FloatArray:
+    return members.T @ vectors / np.maximum(members.sum(axis=0), 1)[:, None]
+
+
+def _centroids(vectors: FloatArray, members: Array) -> Prototypes:
+    return _scorer(_means(vectors, members), np.arange(members.shape[1]))
+
+
+def _scorer(prototypes: FloatArray, owners: IntArray) -> Prototypes:
+    order = np.argsort(owners, kind="stable")
+    return Prototypes(unit_rows(prototypes[order]), np.unique(owners[order], return_index=True)[1])
+
+
+def _quantise(
+    vectors: FloatArray, members: Array, options: QuantisedOptions, run: Run
+) -> Prototypes:
+    prototypes, owners = _means(vectors, members), np.arange(members.shape[1])
+    pairs, random = np.argwhere(members), np.random.default_rng(options.seed)
+    # Every state gets as many turns, however many words it has.
+    odds = 1 / members.sum(axis=0)[pairs[:, 1]]
+    gates, extent = (
+        (options.pull_below, options.push_above),
+        float(np.abs(vectors).max(initial=1e-9)),
+    )
+    for epoch in range(options.epochs + options.late_epochs):
+        if run.expired or not len(pairs):
+            break
+        rate, rule = _LATE_RATE, _RULES[options.distance]
+        if epoch < options.epochs:
+            rate, rule = _FIRST_RATE * (1 - epoch / options.epochs) ** 2, quantisation.EARLY
+        if 0 < epoch <= options.epochs * 2 / 3:
+            prototypes, owners = _grow(vectors, members, prototypes, owners, options.max_prototypes)
+        turns = random.choice(pairs, len(pairs), p=odds / odds.sum())
+        quantisation.run_pass(
+            vectors, members, turns, prototypes, owners, gates, rate, rule, extent
+        )
+    return _scorer(prototypes, owners)
+
+
+def _grow(
+    vectors: FloatArray, members: Array, prototypes: FloatArray, owners: IntArray, most: int
+) -> tuple[FloatArray, IntArray]:
+    """Give each state that needs one a prototype where its missed words lie thickest."""
+    scores = _scorer(prototypes, owners)(vectors)[:, :-1]
+    rivals = np.where(members, -np.inf, scores).max(axis=1)
+    for state, inside in enumerate(members.T):
+        missed = vectors[inside & (scores[:, state] < rivals)][:1000]
+        if len(missed) > max(2, _TOLERATED * inside.sum()) and (owners == state).sum() < most:
+            thickest = missed[np.exp(5 * missed @ missed.T).sum(axis=1).argmax()]
+            founders = np.argsort(vectors[inside] @ thickest)[-min(_FOUNDERS, len(missed)) :]
+            prototypes = np.vstack([prototypes, vectors[inside][founders].mean(axis=0)])
+            owners = np.append(owners, state)
+    return prototypes, owners

@@ -1,0 +1,177 @@
+"""What the three methods share: vectors, folds, calibration, and the report on the examples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, IntArray, pack_strings, unit_rows
+from models.errors import InputError
+from models.lexicon.answers import evaluate, state_metrics
+from models.lexicon.background import background_words
+from models.lexicon.examples import Examples, read_examples, word_key
+from models.lexicon.model import Lexicon, chances
+from models.lexicon.scorers import Scorer
+from models.task import Metrics, Rows
+from models.training.calibration import calibrate
+from models.training.run import Run
+from models.training.splits import assign_folds, find_units
+from models.weights import Weights
+
+FOLDS = 5
+_CHUNK = 512
+# The prior odds that a word has a state: to miss a member is worse than to label a plain word.
+_FIT_ODDS = 3.0
+_MOST_SUSPECTS = 200
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The examples, and after them the background words, which are in no state."""
+
+    # Centred, and of length one.
+    vectors: FloatArray
+    members: Array
+    strengths: FloatArray
+    # Forms of one word share a fold, or held-out scores would flatter the model.
+    folds: IntArray
+    # Each state's words weigh the same together, and all words with a state average one.
+    weights: FloatArray
+    # The same for having a state against having none.
+    fit_weights: FloatArray
+
+    @property
+    def has_state(self) -> Array:
+        return self.members.any(axis=1)
+
+
+# Gives the scorer, and each row's scores from a scorer that did not see the row's fold.
+Fit = Callable[[Sample], tuple[Scorer, FloatArray]]
+
+
+def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
+    examples = read_examples(rows)
+    examples, sample, centre = _sample(examples, seed, run)
+    scorer, held_out = fit(sample)
+    run.report(0.9)
+    # A word cannot be held out when its fold holds a whole state.
+    tested = np.zeros(len(held_out), bool)
+    for fold in range(FOLDS):
+        inside = sample.folds == fold
+        gone = ~sample.members[~inside].any(axis=0)
+        tested[inside] = ~sample.members[inside][:, gone].any(axis=1)
+    testable = np.count_nonzero(sample.members[tested].any(axis=0)) >= min(2, len(examples.states))
+    if testable:
+        slopes, offsets = _calibration(held_out, sample, tested)
+        run.metrics |= _report(examples, chances(held_out, slopes, offsets), held_out, tested)
+    else:
+        slopes, offsets = _calibration(scorer(sample.vectors), sample, np.ones_like(tested))
+        run.metrics |= {"suspects": [], "note": "There are too few words to hold any out."}
+    run.metrics["states"] = dict(
+        zip(examples.states, examples.members.sum(0).tolist(), strict=True)
+    )
+
+    arrays = {
+        "words": pack_strings(examples.words),
+        "members": examples.members,
+        "strengths": examples.strengths,
+        "centre": centre,
+        "slopes": slopes,
+        "offsets": offsets,
+        **vars(scorer),
+    }
+    lexicon = Lexicon(Weights(arrays, {"states": examples.states}), run.vectors)
+    if run.validation is not None:
+        run.metrics["validation"] = evaluate(lexicon, run.validation)
+    return lexicon
+
+
+def _sample(examples: Examples, seed: int, run: Run) -> tuple[Examples, Sample, FloatArray]:
+    # A word of each state comes first, so that a deadline leaves no state empty.
+    order = np.random.default_rng(seed).permutation(len(examples.words))
+    leading = np.isin(np.arange(len(order)), examples.members[order].argmax(axis=0))
+    examples = examples.take(order[np.argsort(~leading, kind="stable")])
+    background = background_words(examples.words, run.vectors, seed)
+    plain = _vectors(background, run, (0.0, 0.2))
+    listed = _vectors(examples.words, run, (0.2, 0.5))
+    examples = examples.take(np.arange(len(listed)))
+    vectors = np.concatenate([listed, plain])
+    if not np.ptp(vectors, axis=0).any():
+        raise InputError("options.vectors gives every word the same vector; name another model.")
+    centre = plain.mean(axis=0)
+
+    members = np.pad(examples.members, ((0, len(plain)), (0, 0)))
+    has_state = members.any(axis=1)
+    words = examples.words + background[: len(plain)]
+    units = find_units(word_key(word)[:4] for word in words)
+    if len(set(units[has_state])) < FOLDS * len(examples.states):
+        units = np.arange(len(words))
+    labels = np.where(has_state, members.argmax(axis=1) + 1, 0)
+    weights = members @ (1 / members.sum(axis=0))
+    weights *= has_state.sum() / weights.sum()
+    sample = Sample(
+        unit_rows(vectors - centre),
+        members,
+        np.pad(examples.strengths, (0, len(plain)), constant_values=np.nan),
+        assign_folds(labels, units, FOLDS, seed),
+        weights,
+        np.where(has_state, weights, has_state.sum() / (~has_state).sum()),
+    )
+    return examples, sample, centre
+
+
+def _vectors(words: list[str], run: Run, span: tuple[float, float]) -> FloatArray:
+    """An encoder is slow; at the deadline, give the words done so far."""
+    chunks = []
+    for start in range(0, len(words), _CHUNK):
+        chunks.append(run.vectors.word_vectors(words[start : start + _CHUNK]))
+        run.report(span[0] + (span[1] - span[0]) * start / len(words))
+        if run.expired and run.vectors.seconds_per_word > 1e-4:
+            break
+    return np.concatenate(chunks)
+
+
+def _calibration(raw: FloatArray, sample: Sample, tested: Array) -> tuple[FloatArray, FloatArray]:
+    """One line for all states, which keeps their order, and one for having a state."""
+    count, rows = sample.members.shape[1], tested & sample.has_state
+    slope, offset = 0.0, 40.0
+    if count > 1:
+        weights = np.repeat(sample.weights[rows], count)
+        slope, offset = _line(raw[rows, :count].ravel(), sample.members[rows].ravel(), weights)
+    fit_slope, fit_offset = _line(
+        raw[tested, count], sample.has_state[tested], sample.fit_weights[tested]
+    )
+    slopes = np.append(np.full(count, max(slope, 0.1)), fit_slope)
+    return slopes, np.append(np.full(count, offset), fit_offset + np.log(_FIT_ODDS))
+
+
+def _line(scores: FloatArray, truth: Array, weights: FloatArray) -> tuple[float, float]:
+    scale, bias = calibrate(np.column_stack([0 * scores, scores]), truth.astype(int), weights)
+    return scale, bias[1] - bias[0]
+
+
+def _report(examples: Examples, found: FloatArray, raw: FloatArray, tested: Array) -> Metrics:
+    """Judge each example by a model that did not see it."""
+    count, has_state = len(examples.states), examples.members.any(axis=1)
+    rows = np.flatnonzero(tested[: len(has_state)] & has_state)
+    members, shares, fits = examples.members[rows], found[rows, :count], found[:, count] >= 0.5
+    metrics = state_metrics(examples.states, members, shares, fits[rows])
+    metrics["background_without_state"] = float(1 - fits[len(has_state) :].mean())
+
+    own, rival = (shares * members).max(axis=1), (shares * ~members).max(axis=1)
+    doubted = np.flatnonzero((own < 0.3) & (rival > 0.7))
+    metrics["suspects"] = [
+        {
+            "word": examples.words[rows[row]],
+            "state": examples.states[members[row].argmax()],
+            "suggested": examples.states[shares[row].argmax()],
+            "probability": float(rival[row]),
+        }
+        for row in doubted[np.argsort((own - rival)[doubted])][:_MOST_SUSPECTS]
+    ]
+    rated = rows[~np.isnan(examples.strengths[rows])]
+    if raw.shape[1] > count + 1 and len(rated):
+        spread = examples.strengths[rated] - np.nanmean(examples.strengths)
+        metrics["strength_error"] = float(np.abs(raw[rated, -1] - spread).mean())
+        metrics["strength_baseline_error"] = float(np.abs(spread).mean())
+    return metrics
