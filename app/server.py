@@ -18,7 +18,7 @@ def run_server(host: str, port: int, processes: int) -> None:
         if processes > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         uvicorn.run(
-            "app.main:create_loopback_app" if _is_loopback(host) else "app.main:create_app",
+            "app.main:create_loopback_app" if is_loopback(host) else "app.main:create_app",
             factory=True,
             host=host,
             port=port,
@@ -37,7 +37,7 @@ def run_server(host: str, port: int, processes: int) -> None:
         )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from tests.servers import Api, Postgres, Redis
+from tests.servers import Api, Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,12 +21,5 @@ def api(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgres():
     server = Postgres()
-    yield server
-    server.close()
-
-
-@pytest.fixture(scope="session")
-def redis():
-    server = Redis()
     yield server
     server.close()

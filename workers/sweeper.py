@@ -18,6 +18,8 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
     cleaned = time.monotonic()
     while not runner.stopping.is_set():
         try:
+            # For a container's health check.
+            (settings.home / "worker.alive").touch()
             if GPU in runner.queues:
                 leases.announce_gpu(worker)
             waiting = leases.waiting(runner.queues)

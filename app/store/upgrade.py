@@ -22,17 +22,21 @@ _ADVISORY_LOCK = int.from_bytes(b"lexigrap")
 
 
 def upgrade(store: Store) -> None:
-    config = _alembic_config()
     with _alone(store.database):
-        _revision(store.database, config)
-        with store.database.engine.begin() as connection:
-            if store.database.is_sqlite:
-                connection.execute(text("PRAGMA journal_mode = WAL"))
-                connection.execute(text("BEGIN IMMEDIATE"))
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        upgrade_tables(store.database)
         for card in _unregistered(store):
             _register(store, card)
+
+
+def upgrade_tables(database: Database) -> None:
+    config = _alembic_config()
+    _revision(database, config)
+    with database.engine.begin() as connection:
+        if database.is_sqlite:
+            connection.execute(text("PRAGMA journal_mode = WAL"))
+            connection.execute(text("BEGIN IMMEDIATE"))
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
 
 
 def check_upgraded(store: Store) -> None:

@@ -1,0 +1,73 @@
+import csv
+import io
+
+import duckdb
+import orjson
+import pytest
+
+from app.outputs import write_output
+
+HEADLINES = [f"You will not believe what {n} cats did to the central bank" for n in range(900)]
+
+
+def run_batch(api, operation, rows, **extra):
+    body = {"operation": operation, "dataset": api.upload(rows)} | extra
+    job = api.wait(api.ask("POST", "/v1/admin/batches", 202, json=body)["id"])
+    assert job["status"] == "succeeded", job["error"]
+    return job, f"/v1/admin/jobs/{job['id']}/output"
+
+
+def lines(response):
+    return [orjson.loads(line) for line in response.content.splitlines()]
+
+
+def test_shards_come_back_in_order_equal_to_the_online_answers(either, tmp_path):
+    texts = [*HEADLINES, "?!"]
+    job, output = run_batch(either, "informativeness/classify", [{"text": t} for t in texts])
+    assert (job["metrics"], job["model"]) == ({"rows": 901, "errors": 0}, "informativeness@1")
+    online = either.ask("POST", "/v1/informativeness/classify", json={"texts": texts})["results"]
+    for row, expected in zip(lines(either.get(output)), online, strict=True):
+        assert row["label"] == expected["label"]
+        assert row["probabilities"] == pytest.approx(expected["probabilities"], abs=1e-5)
+
+    labels = [result["label"] for result in online]
+    sheet = csv.DictReader(io.StringIO(either.get(output, headers={"Accept": "text/csv"}).text))
+    assert [row["label"] or None for row in sheet] == labels
+    (tmp_path / "out.parquet").write_bytes(either.get(f"{output}?format=parquet").content)
+    table = duckdb.read_parquet(str(tmp_path / "out.parquet"))
+    assert [label for (label,) in table.select("label").fetchall()] == labels
+
+
+def test_a_bad_row_gets_an_error_in_its_own_row(api):
+    words = ["one", "x" * 257, "three"]
+    job, output = run_batch(api, "words/encode", [{"word": word} for word in words])
+    first, bad, last = lines(api.get(output))
+    assert job["metrics"] == {"rows": 3, "errors": 1}
+    assert "257" in bad["error"]
+    vectors = [first["vector"], last["vector"]]
+    assert api.ask("POST", "/v1/words/decode", json={"vectors": vectors})["words"] == [
+        "one",
+        "three",
+    ]
+
+
+def test_a_wrong_batch_is_refused_at_once(api):
+    body = {"operation": "words/encode", "dataset": api.upload([{"a": "1", "b": "2"}])}
+    assert '"word"' in api.ask("POST", "/v1/admin/batches", 422, json=body)["detail"]
+    body["columns"] = {"word": "a"}
+    api.ask("POST", "/v1/admin/batches", 422, json=body | {"model": "vectors"})
+    api.ask("POST", "/v1/admin/batches", 422, json=body | {"operation": "authorship/cluster"})
+
+
+def test_text_is_never_a_formula_in_csv_nor_a_date_in_parquet(store, tmp_path):
+    words = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "a;=1", "2024-01-01"]
+    rows = b"".join(orjson.dumps({"word": word, "score": -1.5}) + b"\n" for word in words)
+    shards = [store.blobs.put(rows)]
+    write_output(store.blobs, shards, "csv", tmp_path / "csv")
+    with (tmp_path / "csv").open(newline="") as file:
+        sheet = list(csv.DictReader(file))
+    assert [row["word"] for row in sheet] == [*(f"'{word}" for word in words[:5]), *words[5:]]
+    assert {row["score"] for row in sheet} == {"-1.5"}
+    write_output(store.blobs, shards, "parquet", tmp_path / "parquet")
+    table = duckdb.read_parquet(str(tmp_path / "parquet"))
+    assert table.fetchall() == [(word, -1.5, None) for word in words]
