@@ -1,0 +1,74 @@
+// A form made from the JSON Schema of a method's options.
+
+import { h } from "../parts/dom.js";
+import { title } from "../parts/format.js";
+import { checkboxes, field, row, select, textInput } from "../parts/forms.js";
+
+/** `values()` gives only what differs from the defaults. `columns` has fields of its own. */
+export function optionFields(schema) {
+  const options = Object.entries(schema.properties)
+    .filter(([name]) => name !== "columns")
+    .map(([name, property]) => {
+      const shape = resolve(property, schema);
+      const required = schema.required?.includes(name);
+      return { name, preset: shape.default, ...control(title(name), shape, required, schema) };
+    });
+  const isChanged = (value, preset) =>
+    value !== undefined && JSON.stringify(value) !== JSON.stringify(preset);
+  return {
+    node: row(options.map((option) => option.node)),
+    values: () =>
+      Object.fromEntries(
+        options
+          .filter(({ chosen, preset }) => isChanged(chosen(), preset))
+          .map(({ name, chosen }) => [name, chosen()]),
+      ),
+  };
+}
+
+// Follows a reference, and reads "X or null" as X, whose control may be left empty.
+function resolve({ $ref, anyOf, ...own }, schema) {
+  const kinds = anyOf?.filter((kind) => kind.type !== "null");
+  const inner = $ref ? schema.$defs[$ref.split("/").at(-1)] : kinds?.length === 1 && kinds[0];
+  return inner ? { ...resolve(inner, schema), ...own } : own;
+}
+
+function control(label, shape, required, schema) {
+  const items = shape.items && resolve(shape.items, schema).enum;
+  if (items) return checkboxes(label, items, shape.default ?? [], shape.description);
+  const [input, read] = inputFor(shape, label);
+  input.required = required;
+  return {
+    node: field(label, input, shape.description),
+    chosen: () => (input.value === "" ? undefined : read(input.value)),
+  };
+}
+
+function inputFor(shape, label) {
+  const preset = shape.default ?? "";
+  const choices = shape.type === "boolean" ? [true, false] : shape.enum;
+  if (choices) {
+    const texts = choices.map((choice, index) => [index, String(choice)]);
+    const unset = preset === "" ? [["", "Automatic"]] : [];
+    return [select([...unset, ...texts], choices.indexOf(preset)), (index) => choices[index]];
+  }
+  if (shape.type === "integer" || shape.type === "number") {
+    const min = shape.minimum ?? shape.exclusiveMinimum;
+    const max = shape.maximum ?? shape.exclusiveMaximum;
+    const step = shape.type === "integer" ? 1 : "any";
+    return [h("input", { type: "number", value: preset, min, max, step }), Number];
+  }
+  if (shape.type === "string")
+    return [textInput({ value: preset, maxlength: shape.maxLength }), String];
+  const parse = (text) => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new Error(`${label}: this is not JSON.`);
+    }
+  };
+  return [
+    textInput({ value: preset === "" ? "" : JSON.stringify(preset), placeholder: "JSON" }),
+    parse,
+  ];
+}

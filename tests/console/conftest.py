@@ -1,0 +1,99 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+# Only keeps a broken run from hanging.
+PATIENCE_MILLISECONDS = 120_000
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
+
+REPORT_VIOLATIONS = """
+addEventListener("securitypolicyviolation", (event) => {
+  console.error(`${event.violatedDirective} blocked ${event.blockedURI}`);
+});
+"""
+
+
+class Console:
+    """A tab, and the steps that a person takes in it."""
+
+    def __init__(self, page, api):
+        self.page, self.api, self.main = page, api, page.get_by_role("main")
+
+    def open(self, path):
+        self.page.goto(f"{self.api.url}/#/{path}")
+        expect(self.page.get_by_role("link", name="Lexigraph")).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        """Wait until the page that the address names has loaded and answered."""
+        self.page.evaluate("new Promise((resolve) => setTimeout(resolve))")
+        expect(self.main.locator("h1")).to_be_visible()
+        expect(self.page.locator("[aria-busy=true], [aria-disabled=true]")).to_have_count(0)
+
+    def sign_in(self, key=None):
+        self.field("Key").fill(key or self.api.key)
+        self.press("Sign in")
+
+    def open_as_admin(self, path):
+        self.open("jobs")
+        self.sign_in()
+        self.open(path)
+
+    def field(self, label):
+        return self.main.get_by_label(label, exact=True)
+
+    def button(self, name):
+        return self.main.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def table(self, label):
+        """Give the texts of the cells below the header, row by row."""
+        rows = self.main.get_by_role("group", name=label, exact=True).locator("tbody tr")
+        expect(rows.first).to_be_attached()
+        return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(c => c.textContent))")
+
+    def fact(self, name):
+        return self.main.locator(f"dt:text-is('{name}') + dd").first
+
+    def overflow(self):
+        return self.page.evaluate("document.documentElement.scrollWidth - innerWidth")
+
+
+# Playwright keeps an event loop running in this thread, which other folders' tests must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "chromium is not installed; scripts/test installs it"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def console(browser, api):
+    """Fails its test on a script's error, a breach of the policy, or a request to another host."""
+    faults, own = [], (f"{api.url}/", f"blob:{api.url}/")
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    page.add_init_script(REPORT_VIOLATIONS)
+
+    def logged(message):
+        # The browser logs each refusal by the API, which is the page's to show.
+        if message.type == "error" and "/v1/" not in message.location["url"]:
+            faults.append(message.text)
+
+    def asked(dialog):
+        if dialog.type != "confirm":
+            faults.append(f"a script ran: {dialog.message}")
+        dialog.accept()
+
+    page.on("console", logged)
+    page.on("dialog", asked)
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield Console(page, api)
+    page.close()
+    assert not faults

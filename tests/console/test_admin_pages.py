@@ -1,0 +1,143 @@
+import csv
+import secrets
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SCRIPT, IMAGE = "<script>alert(1)</script>", "]]><img src=x onerror=alert(1)>"
+
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  const drop = new DragEvent("drop", { dataTransfer, cancelable: true });
+  document.querySelector(".drop").dispatchEvent(drop);
+}"""
+
+
+def title(console):
+    return console.main.get_by_role("heading", level=1)
+
+
+def test_admin_pages_ask_for_a_key_and_say_why_one_is_refused(console, api):
+    weak = api.ask("POST", "/v1/admin/keys", 201, json={"name": "console", "scope": "inference"})
+    console.open("models")
+    expect(title(console)).to_have_text("Sign in")
+    console.sign_in("не тот ключ")
+    expect(console.main.get_by_role("alert")).to_contain_text("key")
+    console.sign_in(weak["key"])
+    expect(console.main.get_by_role("alert")).to_contain_text('scope "admin"')
+    console.sign_in()
+    assert ["words", "words", "words@1", "1", "starter"] in console.table("models")
+
+    console.page.get_by_role("button", name="Sign out").click()
+    expect(title(console)).to_have_text("Sign in")
+    assert console.page.evaluate("sessionStorage.length + localStorage.length") == 0
+
+
+def test_a_file_in_another_encoding_is_refused_then_read_and_deleted(console, api):
+    console.open_as_admin("datasets")
+    content = "word;count\nёжик;007\n".encode("cp1251")
+    console.main.get_by_label("Drop a file").set_input_files(
+        {"name": "слова.csv", "mimeType": "text/csv", "buffer": content}
+    )
+    expect(console.main.get_by_role("alert")).to_contain_text("encoding")
+    console.field("Encoding").fill("cp1251")
+    console.press("Upload")
+    assert console.table("Preview") == [["1", "ёжик", "007"]]
+
+    dataset = console.page.url.rpartition("/")[2]
+    console.press("Delete")
+    expect(title(console)).to_have_text("Datasets")
+    api.ask("GET", f"/v1/admin/datasets/{dataset}", 404)
+
+
+def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
+    page, name = console.page, f"news-{secrets.token_hex(3)}"
+    with (EXAMPLES / "headlines.csv").open(encoding="utf-8") as file:
+        rows = [
+            (row["text"], SCRIPT if row["label"] == "informative" else IMAGE)
+            for row in csv.DictReader(file)
+        ]
+    content = "\n".join(map("\t".join, [("<b>headline", "label"), *rows]))
+    filename = f"{IMAGE}.tsv"
+
+    console.open_as_admin("datasets")
+    page.evaluate(DROP, [filename, content])
+    expect(title(console)).to_have_text(filename)
+    assert console.table("Preview")[:2] == [["1", *rows[0]], ["2", *rows[1]]]
+
+    console.main.get_by_role("link", name="Train on it").click()
+    console.field("Task").select_option("informativeness")
+    console.field("text").select_option("<b>headline")
+    console.field("Name").fill(name)
+    console.field("Seed").fill("7")
+    console.field("Balance").select_option("false")
+    for feature in ("ngrams", "style", "wiener", "vectors"):
+        console.field(feature).uncheck()
+    console.press("Start training")
+    expect(console.main.get_by_role("alert")).to_contain_text("options.features")
+    console.field("ngrams").check()
+    console.press("Start training")
+    expect(console.main.get_by_role("status")).to_have_text("succeeded")
+    job = api.job(page.url.rpartition("/")[2])
+    chosen = {"seed": 7, "balance": False, "features": ["ngrams"]}
+    assert job["options"] | chosen | {"columns": {"text": "<b>headline"}} == job["options"]
+    console.main.get_by_text("Confusion", exact=True).click()
+    assert {row[0] for row in console.table("Confusion")} == {SCRIPT, IMAGE}
+
+    console.main.get_by_role("link", name=f"Try {name}@1").click()
+    expect(console.main.get_by_role("status")).to_have_text(f"Answered by {name}@1")
+    assert set(console.main.locator("h2").all_text_contents()) <= {SCRIPT, IMAGE}
+
+    options = job["options"] | {"features": ["style"]}
+    api.train("informativeness", job["dataset"], name=name, **options)
+    console.open(f"models/{name}")
+    console.field("Dataset").select_option(job["dataset"])
+    console.field("text").select_option("<b>headline")
+    console.press("Compare")
+    shown = {row[0]: row[1:] for row in console.table("Comparison")}
+    versions = api.ask("GET", f"/v1/models/{name}")["versions"]
+    measured = [round(version["evaluations"][0]["metrics"]["accuracy"], 4) for version in versions]
+    assert list(map(float, shown["Accuracy"])) == measured[::-1]
+    expect(console.main.get_by_text("Trained on these very rows")).to_be_visible()
+
+    for label, served in (("Promote 2", 2), ("Roll back to 1", 1)):
+        console.press(label)
+        assert api.ask("GET", f"/v1/models/{name}")["aliases"] == {"default": served}
+
+    page.set_viewport_size({"width": 320, "height": 640})
+    dataset = f"datasets/{job['dataset']}"
+    for path in (f"models/{name}", "models", "jobs", f"jobs/{job['id']}", "datasets", dataset):
+        console.open(path)
+        assert console.overflow() <= 0, path
+        assert console.main.locator("script, img, b").count() == 0
+
+
+def test_every_method_gets_a_form_with_all_its_options(console, api):
+    api.upload([{"text": "A row to choose."}])
+    console.page.set_viewport_size({"width": 320, "height": 640})
+    console.open_as_admin("train")
+    options = console.main.get_by_role("group", name="Options").locator(".field > label, legend")
+    for task in api.ask("GET", "/v1/admin/tasks")["data"]:
+        console.field("Task").select_option(task["name"])
+        for method in task["methods"]:
+            console.field("Method").select_option(method["name"])
+            shown = {label.lower().replace(" ", "_") for label in options.all_text_contents()}
+            assert shown - {"options"} == method["options"]["properties"].keys() - {"columns"}
+            assert console.field("Dataset").count() == bool(method["columns"])
+            assert console.overflow() <= 0
+
+
+def test_the_loss_is_drawn_as_it_comes_and_the_job_can_be_cancelled(console, api):
+    rows = [{"text": line} for line in (EXAMPLES / "story.txt").read_text("utf-8").splitlines()]
+    job = api.submit("words", rows, "dense", steps=1_000_000)
+    try:
+        console.open_as_admin(f"jobs/{job}")
+        curve = console.main.get_by_role("img", name="Loss by progress")
+        expect(curve.locator("path[d*=L]")).to_be_attached()
+        console.button("Cancel").click()
+        expect(console.main.get_by_role("status")).to_have_text("cancelled")
+        assert api.job(job)["status"] == "cancelled"
+    finally:
+        api.ask("POST", f"/v1/admin/jobs/{job}/cancel")
