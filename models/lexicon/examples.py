@@ -10,6 +10,7 @@ from models.arrays import Array, FloatArray
 from models.errors import InputError
 from models.task import Options, Rows
 from models.text import fold, normalise
+from models.training.numbers import read_number
 
 MAX_STATES = 100
 MAX_ROWS = 100_000
@@ -78,11 +79,8 @@ def _mean(values: list[float]) -> float:
 
 
 def _strength(cell: str, row: int) -> float:
-    try:
-        strength = float(cell.replace(",", "."))
-    except ValueError:
-        strength = math.nan
-    if not abs(strength) <= MAX_STRENGTH:
+    strength = read_number(cell)
+    if strength is None or abs(strength) > MAX_STRENGTH:
         raise InputError(
             f'Column "strength" has "{cell[:40]}" in row {row}. A strength is a number within '
             f"±{MAX_STRENGTH:g}, or empty."

@@ -80,7 +80,8 @@ class Lexicon:
         self.states: list[str] = weights.config["states"]
         self.examples = unpack_strings(arrays["words"])
         self.example_rows = {word_key(word): row for row, word in enumerate(self.examples)}
-        self._members, self._strengths = arrays["members"].astype(bool), arrays["strengths"]
+        self._members = arrays["members"].astype(bool)
+        self._strengths = np.where(arrays["rated"], arrays["strengths"], np.nan)
         self._centre, self._slopes, self._offsets = (
             arrays[name] for name in ("centre", "slopes", "offsets")
         )

@@ -74,7 +74,8 @@ def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
     arrays = {
         "words": pack_strings(examples.words),
         "members": examples.members,
-        "strengths": examples.strengths,
+        "strengths": np.nan_to_num(examples.strengths),
+        "rated": ~np.isnan(examples.strengths),
         "centre": centre,
         "slopes": slopes,
         "offsets": offsets,

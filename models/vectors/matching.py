@@ -1,100 +1,177 @@
 """Search a sorted list of words. Words are code points, each word ending in a zero."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
-from models.kernels import kernel
+from models.kernels import kernel, vector_kernel
 
 # How many known words an unknown one borrows from.
 _RELATIVES = 8
 # How far from a spelling's place in the list its relatives are sought.
 _REACH = 4
+# Letters past this many are not searched.
 _LONGEST = 100
 # A match inside a word is more often chance than one at its start.
 _INNER_WEIGHT = 0.3
+# From this code point on, as in Chinese, one character can be a word.
+_IDEOGRAPHS = 0x2E80
+_PRIME = 2**31 - 1
+
+
+class Keys(NamedTuple):
+    points: Array
+    starts: IntArray
+    # A hash table of rows, with -1 in empty slots.
+    slots: IntArray
 
 
 def code_points(joined: str) -> Array:
     return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def word_starts(points: Array) -> IntArray:
-    """Give where each word starts, and then the end of the last."""
-    return np.concatenate(([0], np.flatnonzero(points == 0) + 1))
+def index_keys(joined: str) -> Keys:
+    points = code_points(joined)
+    starts = np.concatenate(([0], np.flatnonzero(points == 0) + 1))
+    slots = np.full(2 << len(starts).bit_length(), -1, np.int32)
+    _fill_slots(points, starts, slots)
+    return Keys(points, starts, slots)
 
 
 @kernel
-def _shared_length(keys: Array, key: int, points: Array, start: int) -> int:
+def _digest(points: Array, start: int) -> tuple[int, int]:
+    """Give a word's hash, and where it ends."""
+    digest, end = 1, start
+    while points[end] != 0:
+        digest = (digest + points[end]) * 0x5851F42D4C957F2D
+        end += 1
+    return (digest >> 32) & _PRIME, end
+
+
+@kernel
+def _fill_slots(points: Array, starts: IntArray, slots: IntArray) -> None:
+    for row in range(len(starts) - 1):
+        slot = _digest(points, starts[row])[0] & (len(slots) - 1)
+        # Bounded, so that a damaged list of equal words cannot make this quadratic.
+        for _ in range(256):
+            if slots[slot] < 0:
+                slots[slot] = row
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+
+
+@kernel
+def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int]:
+    """Give the length of the common beginning, and the sign of key minus word."""
     length = 0
     while keys[key + length] == points[start + length] and keys[key + length] != 0:
         length += 1
-    return length
+    return length, np.int64(keys[key + length]) - np.int64(points[start + length])
 
 
 @kernel
-def _place(keys: Array, key_starts: IntArray, points: Array, start: int) -> tuple[int, bool]:
-    """Give the row at which a spelling belongs, and whether it is there."""
-    low, high = 0, len(key_starts) - 1
+def _place(keys: Array, starts: IntArray, points: Array, start: int) -> int:
+    low, high = 0, len(starts) - 1
     while low < high:
         middle = (low + high) // 2
-        length = _shared_length(keys, key_starts[middle], points, start)
-        theirs, ours = keys[key_starts[middle] + length], points[start + length]
-        if theirs == ours:
-            return middle, True
-        if theirs < ours:
+        if _compare(keys, starts[middle], points, start)[1] < 0:
             low = middle + 1
         else:
             high = middle
-    return low, False
+    return low
 
 
 @kernel
-def find_rows(keys: Array, key_starts: IntArray, points: Array, starts: IntArray) -> IntArray:
-    """Give each word's row, or -1."""
-    rows = np.empty(len(starts), np.int64)
-    for word, start in enumerate(starts):
-        row, found = _place(keys, key_starts, points, start)
-        rows[word] = row if found else -1
-    return rows
-
-
-@kernel
-def find_relatives(
-    keys: Array, key_starts: IntArray, points: Array, starts: IntArray
-) -> tuple[IntArray, FloatArray]:
-    """Give, for each word, weighted rows of words that begin like it or like a later part of it.
+def _find_relatives(
+    keys: Keys, points: Array, first: int, end: int, rows: IntArray, weights: FloatArray
+) -> None:
+    """Weigh the words that begin like this one, or like the part of it that they leave over.
 
     This finds other forms of a stem, and the parts of a compound, in any language.
     """
-    count = len(key_starts) - 1
-    rows = np.zeros((len(starts), _RELATIVES), np.int64)
-    weights = np.zeros((len(starts), _RELATIVES), np.float32)
-    for word, first in enumerate(starts):
-        start, covered, digest = first, first, 1
-        while points[start] != 0 and start - first < _LONGEST:
-            digest = (digest * 1_000_003 + points[start]) % 2_147_483_647
-            opens = start == first or points[start - 1] in (32, 45, 95)  # space, - and _
-            place, _ = _place(keys, key_starts, points, start)
-            reached = covered
-            for row in range(max(place - _REACH, 0), min(place + _REACH, count)):
-                shared = _shared_length(keys, key_starts[row], points, start)
-                share = shared / (key_starts[row + 1] - key_starts[row] - 1)
-                # A letter in common says nothing, unless it is a whole word, as in Chinese.
-                if start + shared > covered and (
-                    shared > 1 or (share == 1 and points[start] > 8191)
-                ):
-                    reached = max(reached, start + shared)
-                    weight = (shared * share) ** 3 * (1.0 if opens else _INNER_WEIGHT)
-                    weakest = 0
-                    for slot in range(1, _RELATIVES):
-                        if weights[word, slot] < weights[word, weakest]:
-                            weakest = slot
-                    if weight > weights[word, weakest]:
-                        rows[word, weakest], weights[word, weakest] = row, weight
-            start, covered = start + 1, reached
-        if covered == first and start > first:
-            # Like no known word: a mix of rows that depends on the spelling alone.
-            for slot in range(_RELATIVES):
-                digest = digest * 48_271 % 2_147_483_647
-                rows[word, slot], weights[word, slot] = digest % count, digest / 2**30 - 1
-    return rows, weights
+    letters, starts, start, covered = keys.points, keys.starts, first, first
+    while start < min(end, first + _LONGEST):
+        opens = start == first or points[start - 1] in (32, 45, 95)  # a space, - or _
+        fewest = 1 if points[start] >= _IDEOGRAPHS else 2 if opens else 3
+        if end - covered < fewest:
+            break
+        place, reached = _place(letters, starts, points, start), covered
+        for row in range(max(place - _REACH, 0), min(place + _REACH, len(starts) - 1)):
+            shared = _compare(letters, starts[row], points, start)[0]
+            if shared >= fewest and start + shared > covered:
+                reached = max(reached, start + shared)
+                share = shared / (starts[row + 1] - starts[row] - 1)
+                weight = (shared * share) ** 3 * (1.0 if opens else _INNER_WEIGHT)
+                weakest = 0
+                for slot in range(1, _RELATIVES):
+                    if weights[slot] < weights[weakest]:
+                        weakest = slot
+                if weight > weights[weakest]:
+                    rows[weakest], weights[weakest] = row, weight
+        start, covered = max(start + 1, reached - 2), reached
+
+
+@kernel
+def match_words(keys: Keys, points: Array, count: int) -> tuple[IntArray, IntArray, FloatArray]:
+    """Give each word's row or -1, and for those without one, rows to mix with their weights."""
+    own = np.full(count, -1)
+    rows = np.zeros((count, _RELATIVES), np.int64)
+    weights = np.zeros((count, _RELATIVES), np.float32)
+    letters, starts, slots, end = keys.points, keys.starts, keys.slots, -1
+    for word in range(count):
+        start = end + 1
+        digest, end = _digest(points, start)
+        slot = digest & (len(slots) - 1)
+        while slots[slot] >= 0 and _compare(letters, starts[slots[slot]], points, start)[1] != 0:
+            slot = (slot + 1) & (len(slots) - 1)
+        own[word] = slots[slot]
+        if own[word] < 0 and end > start:
+            _find_relatives(keys, points, start, end, rows[word], weights[word])
+            if weights[word, 0] == 0:
+                # Like no known word: a mix of rows that depends on the spelling alone.
+                for slot in range(_RELATIVES):
+                    digest = (digest * 48_271 + 1) % _PRIME
+                    rows[word, slot] = digest % (len(starts) - 1)
+                    weights[word, slot] = digest / 2**30 - 1
+    return own, rows, weights
+
+
+@vector_kernel
+def add_vectors(
+    matrix: Array,
+    scales: FloatArray,
+    matches: tuple[IntArray, IntArray, FloatArray],
+    factors: FloatArray,
+    targets: IntArray,
+    sums: FloatArray,
+) -> None:
+    """Add each word's vector, times its factor, to the row of `sums` that is its target."""
+    own, rows, weights = matches
+    width = matrix.shape[1]
+    mixed = np.empty(width, np.float32)
+    for word in range(len(own)):
+        target = targets[word]
+        if own[word] >= 0:
+            row, factor = own[word], factors[word] * scales[own[word]]
+            for position in range(width):
+                sums[target, position] += factor * np.float32(matrix[row, position])
+            continue
+        mixed[:], length, total = 0, 0.0, 1e-30
+        for slot in range(_RELATIVES):
+            if weights[word, slot] != 0:
+                row, square = rows[word, slot], np.float32(0)
+                factor = weights[word, slot] * scales[row]
+                for position in range(width):
+                    value = np.float32(matrix[row, position])
+                    mixed[position] += factor * value
+                    square += value * value
+                length += abs(factor) * np.sqrt(square)
+                total += abs(weights[word, slot])
+        # A mean of several directions is short, so it is given its relatives' length.
+        norm = 1e-60
+        for position in range(width):
+            norm += np.float64(mixed[position]) ** 2
+        stretch = factors[word] * length / total / np.sqrt(norm)
+        for position in range(width):
+            sums[target, position] += stretch * mixed[position]
