@@ -1,5 +1,6 @@
 """Words to vectors and back, and the words of a vocabulary that are near a spelling."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import orjson
@@ -103,6 +104,7 @@ async def similar(body: SimilarRequest, context: Context) -> Response:
     first = answers.pick(choice, body.words[0] if body.words else "")
     usual_words = len(body.words) + sum(map(len, body.words)) / 20
     seconds = usual_words * first.model.seconds_per_word * max(body.limit / 20, 1)
+    found: Sequence[tuple[str, object]]
     if len(body.words) > _SEARCHES_AT_ONCE:
         found = await context.run(seconds, _similar, choice, body.words, body.limit)
     else:

@@ -19,7 +19,7 @@ _DROP, _ADD, _REPLACE, _SWAP, _UNDOUBLE, _DOUBLE, _STRETCH, _FIRST_LETTER = (
 _OTHER_PAIR, _NOTHING, _OTHER_LETTER = range(3)
 MOST_GRAMS = 4000
 _EDGE = ord(EDGE)
-_FAR = 1 << 20
+_FAR = np.int64(1 << 20)
 
 
 class Channel(NamedTuple):
@@ -63,19 +63,7 @@ def edit_costs(
     """
     letter_grams, pair_grams, costs = channel
     last_point, one = len(letter_grams) - 1, np.uint64(1)
-    # For each typed letter, between edges: code point, gram, pair's gram, and the cost to add it.
-    width = len(typed) + 2
-    columns = np.empty((width, 4), np.uint32)
-    before, repeats, letter = -1, 0, _OTHER_LETTER
-    for j in range(width):
-        point = typed[j - 1] if 0 < j < width - 1 else _EDGE
-        gram = letter_grams[min(point, last_point)]
-        repeats = repeats + 1 if point == before else 0
-        add = costs[gram, _NOTHING] if not repeats else _DOUBLE if repeats == 1 else _STRETCH
-        columns[j, 0], columns[j, 1] = point, gram
-        columns[j, 2], columns[j, 3] = pair_grams[letter, gram], add
-        before, letter = point, gram
-
+    columns, width = _columns(typed, channel), len(typed) + 2
     found = np.empty(len(words), np.int64)
     # The last two rows of the table. Cell j + 1 is the cost up to and including column j.
     table = np.empty((width + 1, 2), np.int32)
@@ -100,7 +88,7 @@ def edit_costs(
             drop_pair = costs[_NOTHING, pair]
             # The cells one and two columns back, in this row and in the two rows above.
             left, up_left, up_left2 = _FAR, np.int64(table[first, 0]), _FAR
-            high_left, high_left2, typed_before = np.int64(table[first, 1]), _FAR, -1
+            high_left, high_left2, typed_before = np.int64(table[first, 1]), _FAR, np.int64(-1)
             table[first, 0], table[first, 1] = _FAR, up_left
             for j in range(first, last):
                 typed_point, typed_gram, typed_pair = columns[j, 0], columns[j, 1], columns[j, 2]
@@ -122,3 +110,20 @@ def edit_costs(
             before, letter = point, gram
         found[index] = table[last, 0] + _FIRST_LETTER * (head == 0)
     return found
+
+
+@kernel
+def _columns(typed: IntArray, channel: Channel) -> IntArray:
+    """Give each typed letter, between edges, its code point, gram, pair's gram and cost to add."""
+    letter_grams, pair_grams, costs = channel
+    columns = np.empty((len(typed) + 2, 4), np.uint32)
+    before, repeats, letter = -1, 0, _OTHER_LETTER
+    for j in range(len(columns)):
+        point = typed[j - 1] if 0 < j <= len(typed) else _EDGE
+        gram = letter_grams[min(point, len(letter_grams) - 1)]
+        repeats = repeats + 1 if point == before else 0
+        add = costs[gram, _NOTHING] if not repeats else _DOUBLE if repeats == 1 else _STRETCH
+        columns[j, 0], columns[j, 1] = point, gram
+        columns[j, 2], columns[j, 3] = pair_grams[letter, gram], add
+        before, letter = point, gram
+    return columns

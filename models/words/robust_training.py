@@ -28,11 +28,11 @@ _POOL = 500_000
 _WORDS, _MISSPELT = 1536, 512
 # Words come in runs of this many neighbours in alphabetical order, which are hard to tell apart.
 _RUN = 96
-_TEMPERATURE = 0.035
+_TEMPERATURE = 0.05
 # On each float of a unit vector. Rounding it to 255ths of [-1, 1] adds 0.0023.
-_NOISE = 0.005
-_RECONSTRUCTION = 3.0
-_LR = 0.02
+_NOISE = 0.0065
+_RECONSTRUCTION_WEIGHT = 3.0
+_LEARNING_RATE = 0.08
 
 
 class Encoder(nn.Module):
@@ -97,10 +97,10 @@ def train(rows: Rows, options: RobustOptions, run: Run) -> robust.RobustModel:
             logits = units[len(words) :] @ (units[: len(words)].T / _TEMPERATURE)
             meant = torch.arange(len(misspelt), device=run.device)
             misread = _reconstruction_loss(sums, inputs[1])
-            return functional.cross_entropy(logits, meant) + _RECONSTRUCTION * misread
+            return functional.cross_entropy(logits, meant) + _RECONSTRUCTION_WEIGHT * misread
 
         steps = options.steps or min(max(shards.size // 100, 50), 3000)
-        schedule = Schedule(steps, learning_rate=_LR, weight_decay=0.01)
+        schedule = Schedule(steps, learning_rate=_LEARNING_RATE, weight_decay=0.01)
         fit(encoder, lambda step: _batches(shards, options.seed, step), loss_of, schedule, run)
 
     embeddings = encoder.embeddings.detach().numpy().astype(np.float16)

@@ -37,11 +37,9 @@ def training_rows(data: Path) -> list[Row]:
 
 
 def main() -> None:
-    parser = data_parser(__doc__)
-    parser.add_argument("--steps", type=int, default=6000)
-    arguments = parser.parse_args()
-    options, run = RobustOptions(steps=arguments.steps), Run()
-    model = train(training_rows(arguments.data), options, run)
+    data = data_parser(__doc__).parse_args().data
+    options, run = RobustOptions(steps=2800), Run()
+    model = train(training_rows(data), options, run)
     write_starter(
         model, task="words", method="robust", options=options, metrics=run.metrics, credit=CREDIT
     )
