@@ -7,7 +7,7 @@ from scipy import linalg
 
 from models.arrays import FloatArray, IntArray
 from models.lexicon.model import Lexicon
-from models.lexicon.scorers import KernelMachine, closeness
+from models.lexicon.scorers import KernelMachine, closeness, join_heads
 from models.lexicon.training import FOLDS, Sample, train_lexicon
 from models.task import Rows, VectorOptions
 from models.training.run import Run
@@ -27,14 +27,15 @@ def _fit(sample: Sample, seed: int) -> tuple[KernelMachine, FloatArray]:
     whitening = linalg.inv(linalg.cholesky(gram))
     features = closeness(sample.vectors, landmarks) @ whitening
 
-    members = sample.members - np.average(sample.members, axis=0, weights=sample.weights)
-    heads = [(members, sample.weights), (sample.has_state[:, None] - 0.5, sample.fit_weights)]
-    if (rated := ~np.isnan(sample.strengths)).any():
-        spread = np.where(rated, sample.strengths - np.nanmean(sample.strengths), 0)
-        heads.append((spread[:, None], rated.astype(np.float64)))
+    rated = ~np.isnan(sample.strengths)
+    spread = np.zeros((len(rated), int(rated.any())))
+    if rated.any():
+        spread[rated, 0] = sample.strengths[rated] - sample.strengths[rated].mean()
+    contrasts = sample.members - np.average(sample.members, axis=0, weights=sample.weights)
+    heads = (contrasts, sample.weights), (sample.members, sample.fit_weights), (spread, 1.0 * rated)
     fitted = [_ridge(features, targets, weights, sample.folds) for targets, weights in heads]
-    coefficients, held_out = (np.hstack(parts) for parts in zip(*fitted, strict=True))
-    return KernelMachine(landmarks, whitening @ coefficients), held_out
+    machine = KernelMachine(landmarks, *(whitening @ coefficients for coefficients, _ in fitted))
+    return machine, join_heads(*(held_out for _, held_out in fitted))
 
 
 def _landmarks(sample: Sample, seed: int) -> FloatArray:
@@ -49,6 +50,8 @@ def _ridge(
     features: FloatArray, targets: FloatArray, weights: FloatArray, folds: IntArray
 ) -> tuple[FloatArray, FloatArray]:
     """Give the coefficients and the held-out predictions, at the penalty that predicts best."""
+    if not targets.size:
+        return np.zeros((features.shape[1], 0), np.float32), targets
     grams, moments = [], []
     for fold in range(FOLDS):
         rows = (folds == fold) & (weights > 0)

@@ -1,7 +1,7 @@
 """A trained lexicon, whichever method made it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -86,7 +86,7 @@ class Lexicon:
             arrays[name] for name in ("centre", "slopes", "offsets")
         )
         self._scorer: Scorer = (
-            KernelMachine(arrays["landmarks"], arrays["coefficients"])
+            KernelMachine(*(arrays[field.name] for field in fields(KernelMachine)))
             if "landmarks" in arrays
             else Prototypes(arrays["prototypes"], arrays["firsts"])
         )

@@ -20,11 +20,20 @@ def closeness(vectors: FloatArray, landmarks: FloatArray) -> FloatArray:
 @dataclass(frozen=True)
 class KernelMachine:
     landmarks: FloatArray
-    # A row a landmark. One more column, if present, gives the strength.
-    coefficients: FloatArray
+    # These have a row a landmark. Each state against the other states:
+    contrasts: FloatArray
+    # Each state against all other words:
+    presences: FloatArray
+    # One column for the strength, or none. It is added after the usual scores.
+    rating: FloatArray
 
     def __call__(self, vectors: FloatArray) -> FloatArray:
-        return closeness(vectors, self.landmarks) @ self.coefficients
+        near = closeness(vectors, self.landmarks)
+        return join_heads(near @ self.contrasts, near @ self.presences, near @ self.rating)
+
+
+def join_heads(contrasts: FloatArray, presences: FloatArray, rating: FloatArray) -> FloatArray:
+    return np.hstack([contrasts, presences.max(axis=1, keepdims=True), rating])
 
 
 @dataclass(frozen=True)

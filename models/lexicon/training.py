@@ -21,7 +21,9 @@ from models.weights import Weights
 FOLDS = 5
 _CHUNK = 512
 # The prior odds that a word has a state: to miss a member is worse than to label a plain word.
-_FIT_ODDS = 3.0
+_FIT_ODDS = 1.5
+# However poorly the vectors tell states from the background, at most this share of members is lost.
+_MOST_LOST = 0.2
 _MOST_SUSPECTS = 200
 
 
@@ -37,7 +39,7 @@ class Sample:
     folds: IntArray
     # Each state's words weigh the same together, and all words with a state average one.
     weights: FloatArray
-    # The same for having a state against having none.
+    # The same, with the background weighing as much as the states together.
     fit_weights: FloatArray
 
     @property
@@ -110,13 +112,15 @@ def _sample(examples: Examples, seed: int, run: Run) -> tuple[Examples, Sample, 
     labels = np.where(has_state, members.argmax(axis=1) + 1, 0)
     weights = members @ (1 / members.sum(axis=0))
     weights *= has_state.sum() / weights.sum()
+    fit_weights = np.where(has_state, weights, 1.0)
+    fit_weights[len(listed) :] = has_state.sum() / len(plain)
     sample = Sample(
         unit_rows(vectors - centre),
         members,
         np.pad(examples.strengths, (0, len(plain)), constant_values=np.nan),
         assign_folds(labels, units, FOLDS, seed),
         weights,
-        np.where(has_state, weights, has_state.sum() / (~has_state).sum()),
+        fit_weights,
     )
     return examples, sample, centre
 
@@ -142,8 +146,12 @@ def _calibration(raw: FloatArray, sample: Sample, tested: Array) -> tuple[FloatA
     fit_slope, fit_offset = _line(
         raw[tested, count], sample.has_state[tested], sample.fit_weights[tested]
     )
+    fit_offset = max(
+        fit_offset + np.log(_FIT_ODDS),
+        -fit_slope * float(np.quantile(raw[rows, count], _MOST_LOST)),
+    )
     slopes = np.append(np.full(count, max(slope, 0.1)), fit_slope)
-    return slopes, np.append(np.full(count, offset), fit_offset + np.log(_FIT_ODDS))
+    return slopes, np.append(np.full(count, offset), fit_offset)
 
 
 def _line(scores: FloatArray, truth: Array, weights: FloatArray) -> tuple[float, float]:
