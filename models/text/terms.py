@@ -28,6 +28,7 @@ def fold(text: str, language: str | None = None) -> str:
 @lru_cache(maxsize=128)
 def stop_words(language: str | None) -> frozenset[str]:
     """Give a language's function words, folded; none for a language without a list."""
+    listed: Iterable[str]
     if language in _OWN_STOP_WORDS:
         listed = (files(__package__) / "stop_words" / f"{language}.txt").read_text("utf-8").split()
     else:

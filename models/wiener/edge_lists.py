@@ -33,10 +33,8 @@ def read_edges(listed: list[Any]) -> tuple[list[Vertex], Edges]:
             lambda edge: type(edge) is list and len(edge) in (2, 3),
             "must be [u, v] or [u, v, weight]",
         )
-    if widths == {2}:
-        ends, weights = list(chain.from_iterable(listed)), np.ones(len(listed))
-    else:
-        ends, weights = list(chain.from_iterable(map(itemgetter(0, 1), listed))), _weights(listed)
+    weights = _weights(listed) if 3 in widths else np.ones(len(listed))
+    ends = list(chain.from_iterable(map(itemgetter(0, 1), listed) if 3 in widths else listed))
     if not set(map(type, ends)) <= {int, str}:
         _refuse(
             "edges",
@@ -68,8 +66,8 @@ def read_points(listed: list[list[float]]) -> FloatArray:
             f"must have {dimensions} coordinates, as the first point has",
         )
     points = np.array(listed, np.float64)
-    if not (fitting := (np.abs(points) <= MAX_MAGNITUDE).all(axis=1)).all():
-        _refuse("points", fitting.tolist(), bool, f"has a coordinate beyond ±{MAX_MAGNITUDE:g}")
+    if len(beyond := np.flatnonzero(np.abs(points).max(axis=1) > MAX_MAGNITUDE)):
+        raise InputError(f"points[{beyond[0]}] has a coordinate beyond ±{MAX_MAGNITUDE:g}.")
     return points
 
 

@@ -65,7 +65,9 @@ def _grow(
                 continue
             vertex = tree.vertices[place]
             lightest[place] = max(lightest[place], margins[vertex] + radius)
-            if sums[place] + lightest[place] * size > least:
+            cost = sums[place] + lightest[place] * size
+            wins_ties = winner != 0 and vertex < tree.vertices[winner]
+            if cost > least or (cost == least and not wins_ties):
                 continue
             entry, end = cursors[vertex], ends[vertex]
             while entry < end and inside[neighbours[entry]]:
@@ -76,7 +78,7 @@ def _grow(
             cursors[vertex] = entry
             lightest[place] = weights[entry] if entry < end else np.inf
             cost = sums[place] + lightest[place] * size
-            if cost < least or (cost == least and winner and vertex < tree.vertices[winner]):
+            if cost < least or (cost == least and wins_ties):
                 least, winner = cost, place
         added, weight = neighbours[cursors[tree.vertices[winner]]], lightest[winner]
         if winner != measured:
@@ -87,4 +89,7 @@ def _grow(
         tree.vertices[size], tree.parents[size], tree.weights[size] = added, winner, weight
         sums[size], distances[size] = least, weight
         inside[added] = True
+        if weight == 0 and len(points):
+            # A repeated point only ever ties with its first copy, and loses.
+            lightest[size] = np.inf
     return tree

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel, vector_kernel
 from models.wiener.trees import Tree, plant
 
@@ -84,7 +84,7 @@ def _tally(
 
 @kernel
 def list_nearest(
-    points: FloatArray, origin: int, skipped: IntArray, found: IntArray, lengths: FloatArray
+    points: FloatArray, origin: int, skipped: Array, found: IntArray, lengths: FloatArray
 ) -> None:
     """Fill `found` with the nearest points that are not skipped, ties to the first.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import IntArray
+from models.arrays import Array, IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency, leader, link, span
 from models.wiener.hops import count_hops
@@ -70,7 +70,7 @@ def _hubs(leaders: IntArray, degrees: IntArray) -> IntArray:
 
 
 @kernel
-def _open_sentences(incidence: Adjacency, word: int, taken: IntArray, found: IntArray) -> int:
+def _open_sentences(incidence: Adjacency, word: int, taken: Array, found: IntArray) -> int:
     """Mark a word's sentences as taken, and list the words of those that were not yet."""
     starts, neighbours = incidence
     size = 0
@@ -98,7 +98,8 @@ def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
     outside = np.zeros(len(starts), np.int64)
     for sentence in range(count, len(starts) - 1):
         outside[sentence] = starts[sentence + 1] - starts[sentence]
-    size, counted, winner = np.int64(1), 0, tree.parents[0]
+    counted = winner = tree.parents[0]
+    size = counted + 1
     while size < count:
         before = size
         for word in found[: _open_sentences(incidence, tree.vertices[winner], taken, found)]:

@@ -87,6 +87,15 @@ def test_sentence_features_equal_the_literal_ones(count):
     assert result["sentence_detour"] == approx(wiener / graph.size("weight"), rel=1e-5)
 
 
+def test_a_much_repeated_text_has_the_tree_of_its_distinct_sentences():
+    # Copies of a sentence all tie, and looking into every tie would take this many minutes.
+    sentences, copies = [["w1"], ["w2"]], 4000
+    apart = np.linalg.norm(np.subtract(*VECTORS.word_vectors(["w1", "w2"])))
+    result = measure(written(sentences * copies), "xx")
+    assert result["sentence_wiener"] == approx(apart * copies**2 / (2 * copies - 1) ** 2, rel=1e-5)
+    assert result["sentence_detour"] == approx(1, rel=1e-5)
+
+
 def test_stop_words_go_and_forms_of_a_word_are_one_vertex():
     result = measure("The cats chase a mouse. A cat is sleeping. It is so.", "en")
     assert result["tree"]["words"] == ["cats", "chase", "mouse", "sleeping"]
