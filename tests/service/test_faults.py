@@ -149,12 +149,10 @@ def test_running_out_of_memory_fails_the_job_and_not_the_worker(cluster, how):
 def test_a_loss_of_nan_fails_the_job_with_that_cause(cluster, tmp_path):
     source = str(write_tiny_encoder(tmp_path))
     weights = load_file(f"{source}/model.safetensors")
-    save_file(
-        {name: array * 1e30 for name, array in weights.items()},
-        f"{source}/model.safetensors",
-        {"format": "pt"},
-    )
-    rows = [{"text": f"{label} story {n}", "label": label} for label in "ab" for n in range(20)]
+    # Only a text of several words reaches the bad weights.
+    weights["embeddings.position_embeddings.weight"][12:] = float("nan")
+    save_file(weights, f"{source}/model.safetensors", {"format": "pt"})
+    rows = [{"text": f"{n} {label} " * 12, "label": label} for label in "ab" for n in range(20)]
     job = cluster.api.train("informativeness", rows, "finetune", source=source)
     assert job["status"] == "failed"
     assert "loss became nan" in job["error"]

@@ -1,0 +1,81 @@
+"""200 jobs on two replicas and two workers, under seeded random faults."""
+
+import random
+import signal
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from tests.cluster import Cluster, children, gone
+from tests.service.samples import submit_long, submit_quick
+
+JOBS = 200
+FAULTS = {
+    "Workers killed": 5,
+    "Workers stopped": 2,
+    "Workers paused past the lease": 1,
+    "Redis restarted empty": 1,
+    "Postgres crashed": 1,
+}
+
+
+def measure(bench):
+    bench.api.process.stop()
+    chance, struck, started = random.Random(0), Counter(), []
+    with TemporaryDirectory() as folder, Cluster(Path(folder), lease_seconds=2) as cluster:
+        api = cluster.api
+        ids = [
+            submit_long(replica, seconds=3)
+            if n % 25 == 0
+            else submit_quick(replica, n, name=f"n{n % 8}")
+            for n, replica in enumerate(chance.choices(cluster.replicas, k=JOBS))
+        ]
+        while (counts := cluster.store.jobs.counts()).keys() & {"queued", "running"}:
+            cluster.keep_workers(2)
+            time.sleep(chance.uniform(3, 9))
+            (fault,) = chance.choices(list(FAULTS), list(FAULTS.values()))
+            worker = chance.choice(cluster.workers)
+            started += children(worker)
+            _strike(fault, cluster, worker)
+            struck[fault] += 1
+        jobs = list(map(api.job, ids))
+        models = [model for model in api.ask("GET", "/v1/models")["data"] if not model["starter"]]
+        stored = {f"{m['id']}@{v['version']}" for m in models for v in m["versions"]}
+        for version in stored:
+            api.ask("POST", "/v1/embeddings", json={"model": version, "input": "abc"})
+        cluster.keep_workers(0)
+        time.sleep(3)
+        rows = {fault: struck[fault] for fault in FAULTS} | {
+            "Jobs accepted": len(ids),
+            "Jobs that succeeded": counts.get("succeeded", 0),
+            "Jobs that failed": counts.get("failed", 0),
+            "Jobs started more than once": sum(job["attempts"] > 1 for job in jobs),
+            "Versions, each of which answers": len(stored),
+            "Versions that no job names": len(stored - {job["model"] for job in jobs}),
+            "Processes left behind": sum(not gone([process]) for process in started),
+        }
+    for name, count in rows.items():
+        bench.record(name, count, "")
+
+
+def _strike(fault, cluster, worker):
+    if fault == "Workers killed":
+        worker.stop(signal.SIGKILL)
+    elif fault == "Workers stopped":
+        worker.stop()
+    elif fault == "Workers paused past the lease":
+        paused = [*children(worker), worker.popen]
+        for how, seconds in ((signal.SIGSTOP, 4), (signal.SIGCONT, 0)):
+            for process in paused:
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(how)
+            time.sleep(seconds)
+    else:
+        server = cluster.redis if fault.startswith("Redis") else cluster.postgres
+        server.stop()
+        time.sleep(2)
+        server.start()
