@@ -83,7 +83,7 @@ def test_damaged_weights_are_refused(damage):
     [
         "хороший опасность война книга город",
         "жақсы қауіп соғыс кітап қала",
-        "utmärkt fara krig bok stad",
+        "bra farlig krig bok stad",
         "bueno peligro guerra libro ciudad",
         "iyi tehlike savaş kitap şehir",
     ],
