@@ -7,6 +7,7 @@ from typing import Any
 
 import igraph
 
+from benchmarks.harness import resident_megabytes
 from benchmarks.quality.wiener import texts_of, word_edges
 
 PEER = "igraph average_path_length"
@@ -36,6 +37,8 @@ def measure(bench: Any) -> None:
         name = f"wiener/features, 300,000 words of {language}"
         bench.compare(name, features(book), once=True)
         bench.compare(f"{name}, no full stops", features(re.sub("[.!?…]", "", book)), once=True)
+    peak = resident_megabytes(bench.api.process.popen.pid, "VmHWM")
+    bench.record("wiener/features, the API's peak memory after these books", peak, "MB")
 
     random.seed(0)
     graphs = {

@@ -4,10 +4,14 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
+import regex
+
 # Long texts reach C code in pieces of about this many characters, so that the GIL changes hands.
 PIECE = 50_000
 # Fewer breaks in mid-sentence than this do not show the width of a page.
 _TELLING_WRAPS = 5
+# NFC sorts a letter's marks in quadratic time. Unicode's stream-safe format allows it thirty.
+_PILED_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
 def pieces(text: str, size: int = PIECE) -> Iterator[str]:
@@ -25,11 +29,17 @@ def pieces(text: str, size: int = PIECE) -> Iterator[str]:
 def normalise(text: str) -> str:
     """Compose characters (NFC), end lines with LF, and drop byte order marks and soft hyphens."""
     return "".join(
-        unicodedata.normalize("NFC", piece.replace("\ufeff", "").replace("\xad", ""))
+        _composed(piece.replace("\ufeff", "").replace("\xad", ""))
         .replace("\r\n", "\n")
         .replace("\r", "\n")
         for piece in pieces(text)
     )
+
+
+def _composed(text: str) -> str:
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _PILED_MARKS.sub(r"\1", text, concurrent=False))
 
 
 def paragraphs(text: str) -> list[str]:

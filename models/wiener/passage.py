@@ -1,5 +1,6 @@
 """A text as the graphs see it: sentences of the words that are not stop words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -21,19 +22,15 @@ class Passage:
     unspaced: bool = False
 
     def __post_init__(self) -> None:
-        # The distinct words in order of appearance, and the vertex of each one's stem.
-        self.forms = list(dict.fromkeys(chain.from_iterable(self.content)))
-        numbers: dict[str, int] = {}
-        self.vertices = [
-            numbers.setdefault(stem, len(numbers)) for stem in stems(self.forms, self.language)
-        ]
-        self.vertex_count = len(numbers)
+        # The distinct words, and each word of the content as its position among them.
+        self.forms, self._running = _numbered(chain.from_iterable(self.content))
+        # By form: the vertex of its stem.
+        distinct, self.vertices = _numbered(stems(self.forms, self.language))
+        self.vertex_count = len(distinct)
 
     @cached_property
     def running_forms(self) -> IntArray:
-        """Each word of the content in turn, as its position in `forms`."""
-        positions = dict(zip(self.forms, range(len(self.forms)), strict=True))
-        return np.fromiter(map(positions.__getitem__, chain.from_iterable(self.content)), np.int64)
+        return np.array(self._running, np.int64)
 
     @cached_property
     def lengths(self) -> IntArray:
@@ -59,3 +56,10 @@ def read_passage(text: str, language: str | None) -> Passage:
         if kept := [word for word in found if word not in stops]:
             content.append(kept)
     return Passage(language, content, tokens, count)
+
+
+def _numbered(items: Iterable[str]) -> tuple[list[str], list[int]]:
+    """Give the distinct items in order of appearance, and each item's position among them."""
+    numbers: dict[str, int] = {}
+    positions = [numbers.setdefault(item, len(numbers)) for item in items]
+    return list(numbers), positions

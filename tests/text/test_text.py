@@ -105,6 +105,10 @@ def test_wraps_line_ends_marks_and_decomposition_change_nothing(width):
     assert len(sentences(mangled)) == 4
 
 
+def test_an_endless_pile_of_marks_is_cut_before_it_is_sorted():
+    assert paragraphs("x" + "\u0301\u0316" * 5000) == ["x" + "\u0316" * 15 + "\u0301" * 15]
+
+
 def test_one_overlong_line_does_not_turn_wraps_into_breaks():
     address = "https://example.org/" + "x" * 100
     text = f"Café reopens\n{textwrap.fill(STORY, 60)}\n\n{address}"
