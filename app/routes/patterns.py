@@ -62,7 +62,7 @@ class Node(Schema):
 class Edge(Schema):
     source: int
     target: int
-    weight: float = Field(description="The share of the source's count that the target follows.")
+    weight: float = Field(description="The share of the target's count that follows the source.")
 
 
 class GraphReply(Schema):
@@ -101,7 +101,7 @@ async def trace(body: TraceRequest, context: Context) -> Response:
     response_model=GraphReply,
     responses={200: {"content": {"image/svg+xml": {}, "text/plain": {}}}},
 )
-async def graph(query: Annotated[GraphQuery, Query()], context: Context) -> Response:
+async def pattern_graph(query: Annotated[GraphQuery, Query()], context: Context) -> Response:
     """Give the patterns and what follows what, as JSON, a picture or a Pajek file.
 
     With no `model` and no `language`, it is the English starter's.

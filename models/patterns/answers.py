@@ -16,8 +16,10 @@ from models.task import Row
 Answer = tuple[str | None, Any]
 # Log-likelihood a letter, below which a word is in another alphabet than the model's.
 _FOREIGN = -12
+# Of two languages with one alphabet, that with more text behind it gets the doubtful words.
+_PRIOR = 3
 # Words answered together, so that no one call holds the GIL for long.
-_STEP = 4000
+_STEP = 2000
 
 
 def chosen_model(choice: Choice[PatternModel]) -> Versioned[PatternModel] | None:
@@ -82,11 +84,12 @@ def _detect(
 ) -> Sequence[Versioned[PatternModel] | None]:
     """A detector of languages needs a sentence; for one word, ask whose map expects it most."""
     points, starts = lay_out(["".join([run for run, _ in letter_runs(word)]) for word in words])
-    lengths = np.diff(starts)
-    scores = [np.where(lengths, _FOREIGN * lengths, np.inf)]
+    scores = [np.full(len(words), -np.inf)]
     for starter in starters:
-        # The language with more text behind it is the likelier, which settles shared loanwords.
-        prior = np.log(starter.model.survey.wins.sum() / 1e7)
-        scores.append(prior + walk(starter.model.segmenter.automaton, points, starts)[1])
+        _, likelihoods = walk(starter.model.segmenter.automaton, points, starts)
+        prior = _PRIOR * np.log1p(starter.model.survey.wins.sum())
+        scores.append(
+            np.where(likelihoods > _FOREIGN * np.diff(starts), likelihoods + prior, -np.inf)
+        )
     candidates = [None, *starters]
     return [candidates[best] for best in np.argmax(scores, axis=0).tolist()]

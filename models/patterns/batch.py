@@ -17,11 +17,15 @@ from models.weights import Weights
 
 # Shares of the epochs. The neighbourhood shrinks to nothing, then idle cells are reseeded, and
 # the rest lets the cells settle, since each move changes the contexts of the others.
-ORDERED, RESEEDED = 0.35, 0.8
-# Beginnings a cell: the most frequent carry most of the text, and are enough until the end.
+ORDERED, WIDENED, RESEEDED = 0.3, 0.65, 0.88
+# Beginnings a cell, before and after WIDENED: the most frequent carry most of the text.
 ROUGH, FINE = 6, 20
 # The share of the cells that may leave a repeated pattern in one epoch.
 MOVED = 0.05
+# A cell may also be moved if it wins less than this share of the average.
+SLACK = 0.15
+# Settling goes on for up to this many more epochs while a larger share of the cells is dead.
+_SPARE_EPOCHS, _TOLERABLY_DEAD = 8, 0.005
 
 
 def train_batch(
@@ -38,32 +42,33 @@ def train_batch(
     device = None if run.device == "cpu" else run.device
 
     seconds, done = run.seconds_left, epoch / options.epochs
-    while done < 1:
-        part = rough if done < RESEEDED else fine
+    while epoch < options.epochs + _SPARE_EPOCHS:
+        part = rough if done < WIDENED else fine
         inputs, winners, errors = sweep(part, alphabet, weights, options, device)
-        won = csr_array(
-            (part.counts[1:].astype(np.float32), (winners[1:], np.arange(1, len(part)))),
-            shape=(cells, len(part)),
-        )
-        sums, wins = won @ inputs, won.sum(1)[:, None]
+        sums, wins = _sum_by(winners, cells, part, inputs)
+        if done >= 1 and np.mean(wins == 0) <= _TOLERABLY_DEAD:
+            break
         if done < ORDERED:
             sigma = side / 4 * (2 / side) ** (done / ORDERED)
             sums, wins = _spread(sums, side, sigma), _spread(wins, side, sigma)
         np.divide(sums, wins, out=weights, where=wins > 1e-6)
         if done >= ORDERED:
-            idle, seeds = _reseed(part, winners, errors, side, done < RESEEDED)
-            weights[idle] = inputs[seeds]
+            donors, seeds = _splits(part, inputs, winners, weights)
+            idle, taken = _pair(_idle_cells(part, winners, cells, done < RESEEDED), donors, side)
+            weights[idle] = seeds[taken]
             # A moved cell will be about as active as the one that it relieves.
             contexts = weights[:, alphabet.bits :]
-            contexts[:, idle] = contexts[:, winners[seeds]]
+            contexts[:, idle] = contexts[:, donors[taken]]
 
         epoch += 1
         # Under a deadline the clock drives the schedule, so that the map still ends sharp.
         by_clock = 0 if run.max_seconds is None else 1 - run.seconds_left / max(seconds, 1e-9)
-        done = max(epoch / options.epochs, by_clock, run.expired)
+        done = max(epoch / options.epochs, by_clock)
         error = float(np.average(errors[1:], weights=part.counts[1:]))
         run.report(0.8 * min(done, 1), quantisation_error=error)
         run.checkpoint(lambda: Weights({"weights": weights}, {"epoch": epoch}))  # noqa: B023
+        if run.expired:
+            break
     return weights
 
 
@@ -98,31 +103,61 @@ def _spread(values: FloatArray, side: int, sigma: float) -> FloatArray:
     return (shares @ across.reshape(side, -1)).reshape(values.shape)
 
 
-def _reseed(
-    trie: Trie, winners: IntArray, errors: FloatArray, side: int, duplicates_too: bool
-) -> tuple[list[int], list[int]]:
-    """Pair cells that add nothing with the badly served beginnings that they should take over."""
-    cells = side * side
+def _idle_cells(trie: Trie, winners: IntArray, cells: int, duplicates_too: bool) -> list[int]:
+    """Give the cells that win nothing, and the least busy of those that add little."""
     wins = np.bincount(winners[1:], trie.counts[1:], cells)
     idle = np.flatnonzero(wins == 0).tolist()
     if duplicates_too:
         patterns = find_patterns(trie, winners, wins)
         ascending = np.argsort(wins, kind="stable").tolist()
         busiest = {patterns[cell]: cell for cell in ascending}
-        repeats = [cell for cell in ascending if wins[cell] and busiest[patterns[cell]] != cell]
+        slack = wins < SLACK * wins.mean()
+        repeats = [
+            cell
+            for cell in ascending
+            if wins[cell] and (slack[cell] or busiest[patterns[cell]] != cell)
+        ]
         idle += repeats[: int(MOVED * cells)]
+    return idle
 
-    # Each cell gives up at most one beginning, its costliest, and only if it has another.
-    costly = 1 + np.argsort(-(trie.counts * errors)[1:], kind="stable")
-    _, firsts = np.unique(winners[costly], return_index=True)
-    seeds = costly[np.sort(firsts)]
-    spare = (trie.counts[seeds] < wins[winners[seeds]]) & ~np.isin(winners[seeds], idle)
-    seeds = seeds[spare][: len(idle)].tolist()
 
-    # The nearest idle cell takes it, which keeps what it can of the map's order.
+def _splits(
+    trie: Trie, inputs: FloatArray, winners: IntArray, weights: FloatArray
+) -> tuple[IntArray, FloatArray]:
+    """Give the cells that gain most by handing over one ending, each with that ending's mean input.
+
+    Beginnings are grouped by their last three letters, since a suffix is spread over many rare
+    ones, none of which would earn a cell alone.
+    """
+    above = trie.parents
+    endings = trie.letters | trie.letters[above] << 21 | trie.letters[above[above]] << 42
+    _, ending = np.unique(endings, return_inverse=True)
+    keys, groups = np.unique(winners << 32 | ending, return_inverse=True)
+    sums, sizes = _sum_by(groups, len(keys), trie, inputs)
+    donors = keys >> 32
+    rest = np.bincount(donors, sizes[:, 0])[donors] - sizes[:, 0]
+    means = sums / sizes.clip(1)
+    shifts = means - weights[donors]
+    gains = sizes[:, 0] * np.vecdot(shifts, shifts) * (rest > 0)
+    best = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
+    best = best[np.sort(np.unique(donors[best], return_index=True)[1])]
+    return donors[best], means[best]
+
+
+def _pair(idle: list[int], donors: IntArray, side: int) -> tuple[list[int], IntArray]:
+    """Send the nearest idle cell to each of the first donors, to keep the map's order."""
+    taken = np.flatnonzero(~np.isin(donors, idle))[: len(idle)]
     moved = []
-    for donor in winners[seeds].tolist():
+    for donor in donors[taken].tolist():
         rows, columns = np.divmod(idle, side)
-        nearest = np.hypot(rows - donor // side, columns - donor % side).argmin()
-        moved.append(idle.pop(nearest))
-    return moved, seeds
+        moved.append(idle.pop(np.hypot(rows - donor // side, columns - donor % side).argmin()))
+    return moved, taken
+
+
+def _sum_by(
+    groups: IntArray, size: int, trie: Trie, inputs: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Add up the inputs and the counts of each group's nodes."""
+    counts, nodes = trie.counts[1:].astype(np.float32), np.arange(1, len(trie))
+    members = csr_array((counts, (groups[1:], nodes)), shape=(size, len(trie)))
+    return members @ inputs, members.sum(1)[:, None]

@@ -14,8 +14,8 @@ class Graph:
     # Commonest first, with the number of letters that each one's cells win.
     patterns: list[str]
     counts: IntArray
-    # Edges, the most travelled first. A weight is the share of the source's letters that the
-    # target follows; what the weights leave of 1 is mostly the end of the word.
+    # Edges, the most travelled first. A weight is the share of the target's letters that
+    # follow the source, as a cell's recurrent weights are the mean of what came before it.
     sources: IntArray
     targets: IntArray
     weights: FloatArray
@@ -36,7 +36,7 @@ class Graph:
         sources, targets = np.nonzero(steps[:size, :size])
         order = np.argsort(-steps[sources, targets], kind="stable")
         sources, targets = sources[order], targets[order]
-        return cls(patterns, counts, sources, targets, steps[sources, targets] / counts[sources])
+        return cls(patterns, counts, sources, targets, steps[sources, targets] / counts[targets])
 
     def above(self, threshold: float) -> "Graph":
         kept = self.weights >= threshold

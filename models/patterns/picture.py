@@ -6,6 +6,7 @@ left to right. A pattern has its branches in one place, and is repeated in grey 
 
 from colorsys import hls_to_rgb
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import isqrt
 from xml.etree.ElementTree import Element
 
@@ -13,9 +14,9 @@ from models.patterns.graph import Graph
 from models.patterns.survey import Survey
 from models.svg import document, element
 
-MOST_EDGES = 500
-_MARGIN, _CELL_WIDTH, _CELL_HEIGHT, _NARROWEST = 24, 48, 22, 900
-_ROW, _LETTER, _ARROW, _LABEL_LETTERS, _DEEPEST = 20, 8, 22, 6, 8
+MOST_EDGES = 1200
+_MARGIN, _CELL_WIDTH, _CELL_HEIGHT, _NARROWEST = 24, 48, 22, 1100
+_ROW, _LETTER, _ARROW, _LABEL_LETTERS = 20, 8, 22, 6
 
 
 @dataclass
@@ -31,7 +32,7 @@ class _Branch:
         # Han, kana and hangul are about twice as wide as other letters.
         return sum(_LETTER * (1 + (letter >= "\u2e80")) for letter in self.pattern) + 6
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, int]:
         sizes = [child.size for child in self.children]
         width = max((_ARROW + width for width, _ in sizes), default=0)
@@ -40,11 +41,12 @@ class _Branch:
 
 def draw(survey: Survey, graph: Graph, threshold: float) -> str:
     side = isqrt(len(survey.patterns))
-    width = max(_NARROWEST, side * _CELL_WIDTH)
     edges = graph.edges()
+    forest = _forest(graph.patterns, edges[:MOST_EDGES])
+    width = max(_NARROWEST, side * _CELL_WIDTH, *(tree.size[0] for tree in forest))
     shown = f"the {MOST_EDGES} commonest of the " if len(edges) > MOST_EDGES else "the "
     graph_top = 2 * _MARGIN + side * _CELL_HEIGHT + 60
-    trees, bottom = _shelve(_forest(graph.patterns, edges[:MOST_EDGES]), width, graph_top)
+    trees, bottom = _shelve(forest, width, graph_top)
     parts = [
         _heading(f"The map: {side}×{side} cells, coloured by last letter", _MARGIN + 10),
         _cells(survey, side),
@@ -83,21 +85,21 @@ def _colour(pattern: str) -> str:
 
 
 def _forest(patterns: list[str], edges: list[tuple[int, int, float]]) -> list[_Branch]:
-    """Cover every edge once, with trees that start where no edge leads in, if they can."""
+    """Cover every edge once, with trees that start at the commonest patterns."""
     leaving: dict[int, list[tuple[int, float]]] = {}
     for source, target, weight in edges:
         leaving.setdefault(source, []).append((target, weight))
-    reached = {target for _, target, _ in edges}
     waiting = dict(leaving)
 
-    def grow(node: int, weight: float, depth: int) -> _Branch:
-        if node not in waiting or depth == _DEEPEST:
+    def grow(node: int, weight: float, shorter: int) -> _Branch:
+        # A branch that is no longer than its parent starts a new pattern, and a tree of its own.
+        if node not in waiting or len(patterns[node]) <= shorter:
             return _Branch(patterns[node], weight, repeated=node in leaving)
-        children = [grow(target, share, depth + 1) for target, share in waiting.pop(node)]
+        length = len(patterns[node])
+        children = [grow(target, share, length) for target, share in waiting.pop(node)]
         return _Branch(patterns[node], weight, children=children)
 
-    roots = sorted(leaving, key=lambda node: (node in reached, node))
-    return [grow(root, 0, 0) for root in roots if root in waiting]
+    return [grow(root, 0, 0) for root in sorted(leaving) if root in waiting]
 
 
 def _shelve(trees: list[_Branch], width: int, top: int) -> tuple[list[Element], int]:

@@ -80,7 +80,7 @@ class RecursiveMap:
 
         Sorted words are the quickest, as they share their beginnings.
         """
-        weights = self.weights.astype(precision, copy=False)
+        weights: FloatArray = self.weights.astype(precision, copy=False)
         winners, errors = [np.zeros(0, np.int64)], [np.zeros(0)]
         for start in range(0, len(words), _WORDS_A_STEP):
             trie, reached = build_trie(words[start : start + _WORDS_A_STEP])

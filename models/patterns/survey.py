@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, IntArray
 from models.patterns.trie import Trie
 
 
@@ -41,7 +41,7 @@ class Survey:
         }
 
 
-def find_patterns(trie: Trie, winners: IntArray, wins: FloatArray) -> list[str]:
+def find_patterns(trie: Trie, winners: IntArray, wins: Array) -> list[str]:
     """Give each cell the longest ending that most of the beginnings it wins share."""
     patterns = [""] * len(wins)
     # The beginnings that still agree with their cell's pattern, read backwards.

@@ -21,7 +21,7 @@ class MapOptions(Options):
 
 
 class BatchOptions(MapOptions):
-    epochs: int = Field(default=36, ge=5, le=1000, description="Visits to each word beginning.")
+    epochs: int = Field(default=32, ge=5, le=1000, description="Visits to each word beginning.")
 
 
 class OnlineOptions(MapOptions):

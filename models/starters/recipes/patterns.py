@@ -20,7 +20,7 @@ CREDITS = {
 }
 # The paper's sizes. The French in Russian novels would otherwise ask for the larger one.
 SIZES = {"en": 28, "ru": 28, "kk": 36}
-WORDS = {"en": 2_000_000, "ru": 800_000}
+WORDS = {"en": 1_500_000, "ru": 550_000}
 
 
 def read_text(data: Path, language: str, words: int | None = None) -> list[Row]:
