@@ -12,6 +12,7 @@ _DECLARATIONS = (
     "models.vocabulary.task:TASK",
     "models.vectors.task:TASK",
     "models.lexicon.task:TASK",
+    "models.authorship.task:TASK",
 )
 TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}
 

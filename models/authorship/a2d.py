@@ -1,0 +1,103 @@
+"""A trained Agree network, and the Disagree network that it trains for each pair of works."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from models.arrays import FloatArray, IntArray, unit_rows
+from models.authorship.a2d_network import PASSAGE_TOKENS, Agree, Judge
+from models.authorship.corpus import passages
+from models.authorship.lookup import KeyIndex
+from models.authorship.odds import Lines
+from models.authorship.reading import Comparison
+from models.authorship.tokens import Tokens, tokenise
+from models.errors import InputError
+from models.training.loop import Schedule, fit, load_arrays, to_arrays
+from models.training.run import Run
+from models.weights import Weights
+
+_DISAGREE = Schedule(steps=30, learning_rate=0.01, warmup=0)
+_BATCH = 32
+_MOST_EMBEDDED_PASSAGES = 500
+
+
+@dataclass(frozen=True)
+class AgreeToDisagree:
+    vocabulary: KeyIndex
+    agree: Agree
+    odds: Lines
+    languages: list[str]
+    caution: str | None
+    seconds_per_word = 2e-4
+
+    def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
+        # Accuracy grows with the number of passages, so it is measured at a calibrated length.
+        words = min(known.words, questioned.words, int(self.odds.longest))
+        first, second = (passages(text, words, 1)[0] for text in (known, questioned))
+        score = -self.disagreement(first, second)
+        return Comparison(float(self.odds.of(np.array(score), np.array(words))), self.caution)
+
+    def disagreement(self, first: Tokens, second: Tokens) -> float:
+        """Train on one half of each work to tell them apart; give the accuracy on the other."""
+        works = [encode(self.vocabulary, text) for text in (first, second)]
+        count = min(map(len, works))
+        if count < 2:
+            return 0.5
+        with torch.no_grad():
+            features = torch.stack([self.agree.filter(torch.tensor(w[:count])) for w in works], 1)
+        halves = features[: count // 2], features[count // 2 :]
+        return (_hits(*halves) + _hits(*halves[::-1])) / (2 * count)
+
+    def embed(self, texts: Sequence[str]) -> FloatArray:
+        """Give the mean of the Agree network's context vectors."""
+        vectors = np.zeros((len(texts), self.agree.judge.dense.in_features), np.float32)
+        for row, text in enumerate(map(tokenise, texts)):
+            if text.words:
+                cut = encode(self.vocabulary, text)
+                sample = torch.tensor(cut[:: len(cut) // _MOST_EMBEDDED_PASSAGES + 1])
+                with torch.no_grad():
+                    vectors[row] = self.agree.judge.context(self.agree.filter(sample)).mean(0)
+        return unit_rows(vectors)
+
+    def save(self) -> Weights:
+        arrays = {"vocabulary": self.vocabulary.keys, "odds": self.odds.rows}
+        config = {"languages": self.languages, "caution": self.caution}
+        return Weights(to_arrays(self.agree) | arrays, config)
+
+
+def load(weights: Weights) -> AgreeToDisagree:
+    arrays = dict(weights.arrays)
+    try:
+        vocabulary, odds = KeyIndex(arrays.pop("vocabulary")), Lines(arrays.pop("odds"))
+        agree = Agree(len(vocabulary) + 1, len(arrays["judge.dense.bias"]), 0)
+        load_arrays(agree, arrays)
+        return AgreeToDisagree(vocabulary, agree.eval(), odds, **weights.config)
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f"These a2d weights are damaged: {error}") from error
+
+
+def encode(vocabulary: KeyIndex, text: Tokens) -> IntArray:
+    """Cut a text into rows of word numbers, 0 being any rare word. A short one is repeated."""
+    numbers = vocabulary.find(text.keys).astype(np.int64) + 1
+    return np.resize(numbers, (max(1, len(numbers) // PASSAGE_TOKENS), PASSAGE_TOKENS))
+
+
+def _hits(seen: Tensor, unseen: Tensor) -> int:
+    """Both are (passage, work, position, filter)."""
+    judge, random = Judge(2, seed=0), np.random.default_rng(0)
+
+    def batches(_: int) -> Iterator[Tensor]:
+        while True:
+            yield seen[random.permutation(len(seen))[:_BATCH]]
+
+    def judged(pairs: Tensor) -> tuple[Tensor, Tensor]:
+        return judge(pairs.flatten(0, 1)), torch.arange(2).repeat(len(pairs))
+
+    fit(judge, batches, lambda pairs: cross_entropy(*judged(pairs)), _DISAGREE, Run())
+    with torch.no_grad():
+        scores, works = judged(unseen)
+    return int((scores.argmax(dim=1) == works).sum())

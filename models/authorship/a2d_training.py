@@ -1,0 +1,100 @@
+"""Train the Agree network, and calibrate the Disagree network on authors kept out of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from models.arrays import Array, IntArray
+from models.authorship.a2d import AgreeToDisagree, encode
+from models.authorship.a2d_network import Agree
+from models.authorship.corpus import Work, languages_of, read_works, sample_passages
+from models.authorship.features import WINDOW_WORDS, most_widespread
+from models.authorship.lookup import KeyIndex
+from models.authorship.odds import fit_odds, probability
+from models.authorship.task import A2dOptions
+from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
+from models.task import Rows
+from models.training.loop import Schedule, fit
+from models.training.run import Run
+
+_VOCABULARY, _BATCH = 4000, 64
+_LENGTHS = (WINDOW_WORDS, 2000, 10_000)
+_AGREE_SHARE = 0.5
+
+
+def train(rows: Rows, options: A2dOptions, run: Run) -> AgreeToDisagree:
+    works = read_works(rows)
+    folds = author_folds(works, 3)
+    taught = [work for work in works if folds[work.author] != 0]
+    held_out = [work for work in works if folds[work.author] == 0] or taught
+    vocabulary = most_widespread([work.tokens.keys[:50_000] for work in taught], _VOCABULARY)
+    agree = _train_agree(taught, vocabulary, options, run)
+    model = AgreeToDisagree(vocabulary, agree, fit_odds({}), languages_of(works), None)
+    trials = _disagree_trials(model, held_out, options, run)
+    odds = fit_odds(trials)
+    run.metrics.update(
+        authors=len(folds),
+        works=len(works),
+        warning=caution_for(folds),
+        held_out={
+            str(words): pair_metrics(probability(odds.of(scores, np.array(words))), same)
+            for words, (scores, same) in trials.items()
+        },
+    )
+    return replace(model, odds=odds, caution=caution_for(folds))
+
+
+def _train_agree(
+    works: Sequence[Work], vocabulary: KeyIndex, options: A2dOptions, run: Run
+) -> Agree:
+    encoded = [encode(vocabulary, work.tokens) for work in works]
+    _, authors = np.unique([work.author for work in works], return_inverse=True)
+    labels = np.repeat(authors, list(map(len, encoded)))
+    order = np.argsort(labels, kind="stable")
+    passages, sizes = np.concatenate(encoded)[order], np.bincount(labels)
+    firsts = sizes.cumsum() - sizes
+    torch.manual_seed(options.seed)
+    agree = Agree(len(vocabulary) + 1, len(sizes), options.seed)
+
+    def batches(start: int) -> Iterator[tuple[IntArray, IntArray]]:
+        for step in range(start, options.steps):
+            random = np.random.default_rng([options.seed, step])
+            drawn = random.integers(len(sizes), size=_BATCH)
+            yield passages[firsts[drawn] + random.integers(sizes[drawn])], drawn
+
+    def loss(batch: tuple[IntArray, IntArray]) -> Tensor:
+        words, drawn = (torch.tensor(part, device=run.device) for part in batch)
+        return cross_entropy(agree(words), drawn)
+
+    schedule = Schedule(options.steps, 5e-3, weight_decay=0.05, span=(0, _AGREE_SHARE))
+    fit(agree, batches, loss, schedule, run)
+    return agree
+
+
+def _disagree_trials(
+    model: AgreeToDisagree, works: Sequence[Work], options: A2dOptions, run: Run
+) -> dict[int, tuple[Array, Array]]:
+    random = np.random.default_rng(options.seed)
+    queue = []
+    for words in _LENGTHS:
+        cut, owners = sample_passages(works, words, 300)
+        first, second, same = draw_pairs(owners, options.calibration_pairs // 2, random)
+        # The kinds and lengths take turns, so that a deadline leaves some of each.
+        turns = np.where(same, same.cumsum(), (~same).cumsum())
+        for turn, a, b, kind in zip(turns, first, second, same, strict=True):
+            queue.append((turn, words, cut[a], cut[b], kind))
+    queue.sort(key=lambda trial: trial[0])
+    found: dict[int, list[tuple[float, bool]]] = {}
+    for done, (turn, words, one, other, kind) in enumerate(queue):
+        if run.expired and turn > 1:
+            break
+        found.setdefault(words, []).append((-model.disagreement(one, other), kind))
+        run.report(_AGREE_SHARE + (0.99 - _AGREE_SHARE) * done / len(queue))
+    return {
+        words: (np.array([score for score, _ in pairs]), np.array([kind for _, kind in pairs]))
+        for words, pairs in found.items()
+    }

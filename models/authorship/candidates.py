@@ -1,0 +1,111 @@
+"""Learn to tell a request's candidates apart: kernel ridge regression on what passages contain."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from models.arrays import FloatArray, IntArray
+from models.authorship.features import most_widespread
+from models.authorship.lookup import distinct, grams
+from models.authorship.overlaps import Overlaps
+from models.authorship.tokens import Tokens
+from models.training.calibration import balancing_weights, calibrate
+
+_PASSAGE_WORDS = 1000
+# The regression is cubic in the number of passages.
+_MOST_PASSAGES, _MOST_OF_A_TEXT = 2000, 24
+_FUNCTION_WORDS, _RIDGE = 100, 0.02
+# A passage's cosine to an author grows about as this power of its length.
+_GROWTH = 0.18
+# How many deviations below a candidate's own texts a stranger's lies.
+_OUTLYING = 3.0
+
+
+class Candidates:
+    def __init__(self, shelves: Sequence[Sequence[Tokens]]) -> None:
+        """Take each candidate's texts."""
+        cut, authors, sources = _passages(shelves)
+        sample = cut[:: len(cut) // 100 + 1]
+        self._function_words = most_widespread([text.keys for text in sample], _FUNCTION_WORDS)
+        sets = list(map(self._sets, cut))
+        self._views = [Overlaps(view) for view in zip(*sets, strict=True)]
+        cosines = np.array(list(map(self._cosines, sets)))
+        members = np.eye(len(shelves), dtype=np.float32)[authors]
+        inverse = np.linalg.inv(cosines + _RIDGE * np.eye(len(cut), dtype=np.float32))
+        self._weights = inverse @ members
+        self._averaging = members / members.sum(axis=0)
+
+        held_out = members - _held_out_errors(inverse, self._weights, sources)
+        self._slope, self._bias = calibrate(held_out, authors, balancing_weights(authors))
+        self._weakest = np.quantile(held_out.max(axis=1), 0.05) / 2
+        siblings = (authors[:, None] == authors) & (sources[:, None] != sources)
+        own = (cosines * siblings).sum(axis=1) / siblings.sum(axis=1)
+        closeness = _closeness(own, np.array([text.words for text in cut]))
+        self._usual = closeness @ self._averaging
+        # Few texts understate how far the next may stray.
+        least = 0.02 + 0.1 / np.array(list(map(len, shelves)))
+        self._spread = np.maximum((closeness - self._usual[authors]).std(), least)
+
+    def judge(self, text: Tokens) -> tuple[FloatArray, FloatArray]:
+        """Give each candidate's log-probability (up to a constant), and whether the text fits."""
+        cut = _cut(text, _MOST_OF_A_TEXT)
+        cosines = sum(self._cosines(self._sets(passage)) for passage in cut) / len(cut)
+        scores, words = cosines @ self._weights, cut[0].words
+        shortfall = self._usual - _closeness(cosines @ self._averaging, words)
+        tolerance = _OUTLYING * self._spread * max(1, 300 / words) ** 0.5
+        fits = (shortfall < tolerance) & (scores.max() > self._weakest)
+        return self._slope * scores + self._bias, fits
+
+    def _sets(self, text: Tokens) -> list[IntArray]:
+        masked = np.where(self._function_words.find(text.keys) >= 0, text.keys, 1)
+        views = text.keys, grams(text.keys, 2), grams(masked, 3), grams(text.letters, 3)
+        return list(map(distinct, views))
+
+    def _cosines(self, sets: Sequence[IntArray]) -> FloatArray:
+        return sum(map(Overlaps.cosines, self._views, sets)) / np.float32(len(sets))
+
+
+def _closeness(cosines: FloatArray, words: IntArray | int) -> FloatArray:
+    return np.log(cosines + 1e-6) - _GROWTH * np.log(np.maximum(words, 1))
+
+
+def _cut(text: Tokens, most: int, fewest: int = 1) -> list[Tokens]:
+    count = max(fewest, round(text.words / _PASSAGE_WORDS))
+    if count == 1:
+        return [text]
+    spans = list(pairwise(np.arange(count + 1) * len(text) // count))
+    return [text.cut(*spans[at]) for at in _spread(count, most)]
+
+
+def _spread(count: int, most: int) -> IntArray:
+    return np.arange(min(count, most)) * count // min(count, most)
+
+
+def _passages(shelves: Sequence[Sequence[Tokens]]) -> tuple[list[Tokens], IntArray, IntArray]:
+    """Give passages, their authors and their sources, of which every author has two or more."""
+    cut: list[Tokens] = []
+    authors: list[int] = []
+    sources: list[int] = []
+    quota = max(2, _MOST_PASSAGES // len(shelves))
+    for author, shelf in enumerate(shelves):
+        most = min(max(1, quota // len(shelf)), _MOST_OF_A_TEXT)
+        texts = [_cut(shelf[at], most) for at in _spread(len(shelf), quota)]
+        if len(shelf) == 1:
+            parts = _cut(shelf[0], most, fewest=2)
+            texts = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
+        for parts in texts:
+            sources += [len(cut)] * len(parts)
+            authors += [author] * len(parts)
+            cut += parts
+    return cut, np.array(authors), np.array(sources)
+
+
+def _held_out_errors(inverse: FloatArray, weights: FloatArray, sources: IntArray) -> FloatArray:
+    """Give the errors on each source of a regression that left it out, in closed form."""
+    errors = weights / inverse.diagonal()[:, None]
+    for first, size in zip(*np.unique(sources, return_counts=True), strict=True):
+        if size > 1:
+            rows = slice(first, first + size)
+            errors[rows] = np.linalg.solve(inverse[rows, rows], weights[rows])
+    return errors

@@ -1,0 +1,68 @@
+"""Group texts by author, without knowing how many authors there are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from models.arrays import FloatArray, unit_rows
+from models.authorship.odds import probability
+from models.authorship.reading import language_of, pick_model, too_short
+from models.authorship.stylometric import Stylometric
+from models.authorship.tokens import Tokens, tokenise
+from models.choice import Choice, Versioned
+
+MOST_TEXTS = 1000
+# Most pairs in a collection have two authors, so even odds are not enough to join two groups.
+_JOINING_LOG_ODDS = 1.0
+_FEWEST_TO_CENTRE = 2
+_UNRELATED, _CERTAIN = -1e6, 1e3
+
+
+def cluster(choice: Choice[Stylometric], texts: Sequence[str]) -> dict[str, Any]:
+    """Join by average log-odds. A text that no model can read stays alone, with the reason."""
+    read = [tokenise(text) for text in texts]
+    picks = [
+        too_short(text, "The text") or pick_model(choice, [language_of(text)]) for text in read
+    ]
+    readers: dict[Versioned[Stylometric], list[int]] = defaultdict(list)
+    for row, picked in enumerate(picks):
+        if not isinstance(picked, str):
+            readers[picked].append(row)
+    log_odds = np.full((len(texts), len(texts)), _UNRELATED)
+    for picked, rows in readers.items():
+        log_odds[np.ix_(rows, rows)] = _log_odds(picked.model, [read[row] for row in rows])
+    groups, tree = _link(log_odds)
+    return {
+        "groups": groups,
+        "linkage": tree,
+        "models": [None if isinstance(picked, str) else picked.reference for picked in picks],
+        "reasons": [picked if isinstance(picked, str) else None for picked in picks],
+    }
+
+
+def _log_odds(model: Stylometric, texts: Sequence[Tokens]) -> FloatArray:
+    styles = model.styles(texts)
+    if len(texts) > _FEWEST_TO_CENTRE and model.strangeness(styles, styles).mean() > 0.5:
+        # What a collection of an unfamiliar kind has in common is its genre, not an author.
+        share = 1 - _FEWEST_TO_CENTRE / len(texts)
+        vectors = unit_rows(styles.vectors - share * styles.vectors.mean(axis=0))
+        contrasts = unit_rows(vectors @ model.space.contrasts.T)
+        styles = replace(styles, vectors=vectors, contrasts=contrasts)
+    return model.familiar_log_odds(styles, styles)
+
+
+def _link(log_odds: FloatArray) -> tuple[list[int], list[list[float]]]:
+    # Imported here, since it would add a third of a second to every start.
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    if len(log_odds) < 2:
+        return [0] * len(log_odds), []
+    distances = _CERTAIN - np.minimum(log_odds[np.triu_indices(len(log_odds), 1)], _CERTAIN)
+    tree = linkage(distances, "average")
+    labels = fcluster(tree, _CERTAIN - _JOINING_LOG_ODDS, "distance").tolist()
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    tree[:, 2] = 1 - probability(_CERTAIN - tree[:, 2])
+    return [numbers[label] for label in labels], tree.tolist()

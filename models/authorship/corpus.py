@@ -1,0 +1,86 @@
+"""Turn training rows into works, and works into passages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.authorship.features import WINDOW_WORDS
+from models.authorship.reading import language_of
+from models.authorship.tokens import Tokens, join, tokenise
+from models.errors import TrainingError
+from models.task import Row
+from models.training.splits import copy_key
+
+
+@dataclass(frozen=True)
+class Work:
+    author: int
+    number: int
+    tokens: Tokens
+
+
+def read_works(rows: Iterable[Row]) -> list[Work]:
+    """Join the rows of each work, and each author's works that are too short to stand alone."""
+    shelves: dict[str, dict[str | int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    seen = {hash("")}
+    for number, row in enumerate(rows):
+        if row["author"] and (key := hash(copy_key(row["text"]))) not in seen:
+            seen.add(key)
+            shelves[row["author"]][row.get("work") or number].append(row["text"])
+    works: list[Work] = []
+    for name in sorted(shelves):
+        author = works[-1].author + 1 if works else 0
+        waiting: list[Tokens] = []
+        words = 0
+        for texts in shelves.pop(name).values():
+            waiting.append(tokenise("\n\n".join(texts)))
+            words += waiting[-1].words
+            if words >= WINDOW_WORDS:
+                works.append(Work(author, len(works), join(waiting)))
+                waiting, words = [], 0
+    if not works or works[-1].author == 0:
+        raise TrainingError(
+            f"Training needs two authors with {WINDOW_WORDS} words or more each, not counting "
+            f"copies. This dataset has {min(len(works), 1)}."
+        )
+    return works
+
+
+def languages_of(works: Sequence[Work]) -> list[str]:
+    """List the languages that a fifth of the works or more are in."""
+    sample = works[:: len(works) // 200 + 1]
+    counts = Counter(found.code for work in sample if (found := language_of(work.tokens)).clear)
+    return sorted(code for code, count in counts.items() if code and 5 * count >= len(sample))
+
+
+def passages(tokens: Tokens, words: int, limit: int) -> list[Tokens]:
+    """Cut at most `limit` passages of `words` words, spread evenly over the text."""
+    edges = np.append(np.flatnonzero(tokens.is_word), len(tokens))
+    spare = len(edges) - 1 - words
+    count = min(limit, (len(edges) - 1) // words)
+    # A single passage comes from the middle, away from prefaces and tables of contents.
+    firsts = np.linspace(0, spare, count).astype(np.int64) if count != 1 else [spare // 2]
+    return [tokens.cut(edges[first], edges[first + words]) for first in firsts]
+
+
+def sample_passages(
+    works: Sequence[Work], words: int, total: int, whole_if_short: bool = False
+) -> tuple[list[Tokens], list[Work]]:
+    """Take about `total` passages at most, shared evenly by the authors and then their works."""
+    shelves = defaultdict(list)
+    for work in works:
+        if whole_if_short or work.tokens.words >= words:
+            shelves[work.author].append(work)
+    found, owners = [], []
+    # An author of one work tells less than an author of several.
+    shares = {author: min(len(shelf), 3) for author, shelf in shelves.items()}
+    all_shares = sum(shares.values())
+    for author, shelf in shelves.items():
+        quota = max(shares[author], total * shares[author] // all_shares)
+        for work in shelf[:: -(-len(shelf) // quota)]:
+            cut = passages(work.tokens, words, -(-quota // len(shelf))) or [work.tokens]
+            found += cut
+            owners += [work] * len(cut)
+    return found, owners

@@ -1,0 +1,27 @@
+"""Measure a model on pairs of passages from a dataset's different works."""
+
+import numpy as np
+
+from models.authorship.corpus import read_works, sample_passages
+from models.authorship.features import WINDOW_WORDS
+from models.authorship.odds import probability
+from models.authorship.quotations import without_shared
+from models.authorship.reading import Comparison, Verifier
+from models.authorship.trials import draw_pairs, pair_metrics
+from models.task import Metrics, Rows
+
+_WORDS, _PASSAGES, _PAIRS_OF_A_KIND = 2000, 1000, 300
+
+
+def evaluate(model: Verifier, rows: Rows) -> Metrics:
+    """The pairs depend on the rows alone, so that versions can be compared."""
+    texts, owners = sample_passages(read_works(rows), _WORDS, _PASSAGES, whole_if_short=True)
+    first, second, same = draw_pairs(owners, _PAIRS_OF_A_KIND, np.random.default_rng(0))
+    found = []
+    for one, other in zip(first, second, strict=True):
+        pair = without_shared(texts[one], texts[other])
+        enough = min(text.words for text in pair) >= WINDOW_WORDS
+        found.append(model.compare(*pair) if enough else Comparison(0))
+    chances = probability(np.array([comparison.log_odds for comparison in found]))
+    allowed = np.array([comparison.caution is None for comparison in found], np.bool_)
+    return pair_metrics(chances, same, allowed)

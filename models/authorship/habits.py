@@ -1,0 +1,67 @@
+"""The habits that two texts share and those that part them, in words that a reader can check."""
+
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Array, FloatArray
+from models.authorship.features import VIEWS, view_keys
+from models.authorship.stylometric import Stylometric
+from models.authorship.tokens import Tokens
+
+_LISTED = 10
+# The views that can be spelt out, and how many tokens each feature has.
+_SPELT = {"words": 1, "word_pairs": 2}
+# Rarer features are more often the subject than the style.
+_COMMONEST = 600
+_FEWEST_USES = 2
+
+
+def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[str, Any]]:
+    """List the words, marks and phrases that add most to the pair's cosine, or take most away."""
+    texts, features = (known, questioned), model.features
+    profiles = features.profiles(texts)
+    weights = model.styles(texts).vectors.prod(axis=0)
+    keys = [
+        dict(zip(VIEWS, view_keys(text, features.function_words), strict=True)) for text in texts
+    ]
+    listed = []
+    for name, view in zip(VIEWS, features.views, strict=True):
+        if name in _SPELT:
+            columns = np.r_[features.columns(name)][:_COMMONEST]
+            found = [view.find(side[name]) for side in keys]
+            above = profiles[:, columns] > model.space.mean[columns]
+            listed += _describe(texts, found, _SPELT[name], weights[columns], above)
+    listed.sort(key=lambda habit: -abs(habit["weight"]))
+    shared = [habit for habit in listed if habit["kind"] == "shared"]
+    parting = [habit for habit in listed if habit["kind"] == "differs"]
+    return shared[:_LISTED] + parting[:_LISTED]
+
+
+def _describe(
+    texts: tuple[Tokens, Tokens], found: list[Array], span: int, weights: FloatArray, above: Array
+) -> list[dict[str, Any]]:
+    size = len(weights)
+    counts = np.array([np.bincount(side + 1, minlength=size + 1)[1 : size + 1] for side in found])
+    rates = 1000 * counts / [[text.words] for text in texts]
+    used = counts.max(axis=0) >= _FEWEST_USES
+    # Whitening can flip a sign; list only what the plain rates bear out.
+    close = 2 * rates.min(axis=0) >= rates.max(axis=0)
+    shared = used & (weights > 0) & (above[0] == above[1]) & close
+    parting = used & (weights < 0) & (above[0] != above[1]) & ~close
+    described = []
+    for kind, chosen in ("shared", shared), ("differs", parting):
+        candidates = np.flatnonzero(chosen)
+        for feature in candidates[np.argsort(-np.abs(weights[candidates]))[:_LISTED]]:
+            side = counts[:, feature].argmax()
+            at = int((found[side] == feature).argmax())
+            described.append(
+                {
+                    "habit": " ".join(map(texts[side].spell, range(at, at + span))),
+                    "kind": kind,
+                    "known_rate": float(rates[0, feature]),
+                    "questioned_rate": float(rates[1, feature]),
+                    "weight": float(weights[feature]),
+                }
+            )
+    return described

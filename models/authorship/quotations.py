@@ -1,0 +1,27 @@
+"""Remove the passages that two texts share: they show a common source, not a common author."""
+
+import numpy as np
+
+from models.arrays import Array, IntArray
+from models.authorship.lookup import KeyIndex, grams
+from models.authorship.tokens import Tokens
+
+# Shorter runs are shared by chance, as stock phrases.
+SHARED_WORDS = 8
+
+
+def without_shared(first: Tokens, second: Tokens) -> tuple[Tokens, Tokens]:
+    runs = [grams(text.keys[text.is_word], SHARED_WORDS) for text in (first, second)]
+    return _without(first, _found(runs[0], runs[1])), _without(second, _found(runs[1], runs[0]))
+
+
+def _found(runs: IntArray, among: IntArray) -> Array:
+    return (KeyIndex(among).find(runs) >= 0) & (runs != 0)
+
+
+def _without(text: Tokens, opens_run: Array) -> Tokens:
+    if not opens_run.any():
+        return text
+    shared = np.convolve(opens_run, np.ones(SHARED_WORDS, np.int8))[: len(opens_run)] > 0
+    # A mark goes with the word before it.
+    return text.keep(~shared[np.maximum(text.is_word.cumsum() - 1, 0)])

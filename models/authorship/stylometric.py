@@ -1,0 +1,119 @@
+"""The default model: rates of habits, whitened by how they vary within an author."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from models.arrays import Array, FloatArray, unit_rows
+from models.authorship.features import VIEWS, Features
+from models.authorship.lookup import KeyIndex
+from models.authorship.odds import MOST_LOG_ODDS, Lines, bounded
+from models.authorship.reading import Comparison
+from models.authorship.space import Space
+from models.authorship.style import (
+    Styles,
+    likeness,
+    masked_likeness,
+    pair_words,
+    reliability,
+    remoteness,
+)
+from models.authorship.tokens import Tokens, tokenise
+from models.errors import InputError
+from models.weights import Weights
+
+EMBEDDING_DIMENSIONS = 4096
+_QUANTISED = ("drifts", "contrasts")
+_STRANGE_DEVIATIONS = (1.6, 2.2)
+_LIKENESS_A_DEVIATION, _LEANING_SLOPE, _MOST_LEANING = 0.03, 3.0, 1.1
+_FAR = (
+    "These texts are far from the model's training texts, in genre or period, so their likeness "
+    "says little of their authors. Train a model on texts of their kind."
+)
+
+
+@dataclass(frozen=True)
+class Stylometric:
+    features: Features
+    space: Space
+    odds: Lines
+    deviations: Lines
+    languages: list[str]
+    caution: str | None
+    seconds_per_word = 4e-7
+
+    def styles(self, texts: Sequence[Tokens]) -> Styles:
+        return Styles.of(texts, self.features, self.space)
+
+    def familiar_log_odds(self, first: Styles, second: Styles) -> FloatArray:
+        """For every pair, give the log-odds of one author if it is like the training texts."""
+        words = pair_words(first, second)
+        # Cosines go on growing past the longest length that was calibrated.
+        excess = np.maximum(reliability(words) / reliability(self.odds.longest), 1)
+        return self.odds.of(likeness(first, second) / excess, words)
+
+    def strangeness(self, first: Styles, second: Styles) -> FloatArray:
+        """Rate every pair from 0, like the held-out authors' pairs, to 1, far from them."""
+        return np.interp(self._deviations(first, second), _STRANGE_DEVIATIONS, (0, 1))
+
+    def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
+        """Texts of an unfamiliar kind are all alike to the model, and get only a leaning."""
+        pair = self.styles([known]), self.styles([questioned])
+        strange = self.strangeness(*pair).item()
+        log_odds = self.familiar_log_odds(*pair).item()
+        if strange:
+            offset = _LIKENESS_A_DEVIATION * self._deviations(*pair)
+            score = masked_likeness(*pair, self.features.masked) - offset
+            leaning = bounded(_LEANING_SLOPE * score, _MOST_LEANING).item()
+            log_odds = (1 - strange) * float(bounded(log_odds, MOST_LOG_ODDS)) + strange * leaning
+        return Comparison(log_odds, self.caution or (_FAR if strange > 0.5 else None))
+
+    def _deviations(self, first: Styles, second: Styles) -> FloatArray:
+        return self.deviations.of(remoteness(first, second), pair_words(first, second))
+
+    def embed(self, texts: Sequence[str]) -> FloatArray:
+        """Fold the style vector into fewer dimensions, which keeps its cosines but for noise."""
+        size = len(self.features)
+        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), size)
+        slots = np.arange(size) % EMBEDDING_DIMENSIONS
+        vectors = np.zeros((len(texts), EMBEDDING_DIMENSIONS), np.float32)
+        for row, text in enumerate(map(tokenise, texts)):
+            if text.words:
+                signed = self.styles([text]).vectors[0] * signs
+                vectors[row] = np.bincount(slots, signed, EMBEDDING_DIMENSIONS)
+        return unit_rows(vectors)
+
+    def save(self) -> Weights:
+        arrays: dict[str, Array] = {
+            "odds": self.odds.rows,
+            "deviations": self.deviations.rows,
+            **vars(self.space),
+        }
+        for name in _QUANTISED:
+            steps = np.abs(arrays[name]).max(axis=1, keepdims=True) / 127
+            arrays[name] = np.round(arrays[name] / steps).astype(np.int8)
+            arrays[f"{name}.steps"] = steps
+        arrays["function_words"] = self.features.function_words.keys
+        arrays |= {
+            f"view.{n}": view.keys for n, view in zip(VIEWS, self.features.views, strict=True)
+        }
+        return Weights(arrays, {"languages": self.languages, "caution": self.caution})
+
+
+def load(weights: Weights) -> Stylometric:
+    arrays = dict(weights.arrays)
+    try:
+        views = [KeyIndex(arrays[f"view.{name}"]) for name in VIEWS]
+        features = Features(KeyIndex(arrays["function_words"]), views)
+        arrays |= {name: arrays[name] * arrays[f"{name}.steps"] for name in _QUANTISED}
+        space = Space(*(arrays[part.name].astype(np.float32) for part in fields(Space)))
+        odds, deviations = Lines(arrays["odds"]), Lines(arrays["deviations"])
+        model = Stylometric(features, space, odds, deviations, **weights.config)
+        # Arrays that do not fit one another fail here, and not in a request.
+        trial = tokenise("a trial")
+        if not np.isfinite(model.compare(trial, trial).log_odds):
+            raise ValueError("they give no finite answer")
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise InputError(f"These stylometric weights are damaged: {error}") from error
+    return model

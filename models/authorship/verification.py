@@ -1,0 +1,60 @@
+"""Say whether a questioned text is by the author of some known texts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from models.authorship.habits import habits
+from models.authorship.odds import CONFIDENT, probability
+from models.authorship.quotations import without_shared
+from models.authorship.reading import Verifier, language_of, pick_model, too_short
+from models.authorship.stylometric import Stylometric
+from models.authorship.tokens import join, tokenise
+from models.choice import Choice
+from models.task import Row
+
+Result = dict[str, Any]
+
+
+def verify(
+    choice: Choice[Verifier], known: Sequence[str], questioned: str, explain: bool = False
+) -> Result:
+    parts = [tokenise(text) for text in dict.fromkeys(known)]
+    whole = join(parts), tokenise(questioned)
+    first, second = without_shared(*whole)
+    result: Result = {
+        "verdict": "undecided",
+        "probability": None,
+        "evidence": None,
+        "reason": None,
+        "model": choice.named.reference if choice.named else None,
+        "known_words": first.words,
+        "questioned_words": second.words,
+        "shared_words": whole[1].words - second.words,
+    }
+    if reason := too_short(whole[0], "The known text") or too_short(
+        whole[1], "The questioned text"
+    ):
+        return result | {"reason": reason}
+    remainder = "Without the passages that both texts share, the {} text"
+    if reason := too_short(first, remainder.format("known")) or too_short(
+        second, remainder.format("questioned")
+    ):
+        return result | {"reason": reason}
+    picked = pick_model(choice, [language_of(first), language_of(second)])
+    if isinstance(picked, str):
+        return result | {"reason": picked}
+
+    comparison = picked.model.compare(first, second)
+    chance = float(probability(comparison.log_odds))
+    result |= {"model": picked.reference, "probability": chance}
+    if explain:
+        spelt = isinstance(picked.model, Stylometric)
+        result["evidence"] = habits(picked.model, first, second) if spelt else []
+    if comparison.caution or max(chance, 1 - chance) < CONFIDENT:
+        weak = f"The evidence is weak: a verdict needs a probability of {CONFIDENT} either way."
+        return result | {"reason": comparison.caution or weak}
+    return result | {"verdict": "same" if chance > 0.5 else "different"}
+
+
+def answer_rows(choice: Choice[Verifier], rows: Iterable[Row]) -> list[Result]:
+    return [verify(choice, [row["known"]], row["questioned"]) for row in rows]
