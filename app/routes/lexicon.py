@@ -2,15 +2,16 @@
 
 from typing import Self
 
+import regex
 from fastapi import Response
 from pydantic import Field, model_validator
 
 from app.routes.context import Context, inference_router, reply
 from app.routes.schemas import ModelRequest, Reference, Schema, Word, Words, example
 from models.choice import Choice
+from models.errors import InputError
 from models.lexicon import answers
 from models.lexicon.model import Lexicon
-from models.vocabulary.answers import pick
 
 router = inference_router("lexicon")
 
@@ -90,7 +91,12 @@ async def expand(body: ExpandRequest, context: Context) -> Response:
     lexicon, candidates, source = chosen.model, body.candidates, None
     if candidates is None:
         vocabularies = await context.choose("vocabulary", body.vocabulary, body.language)
-        vocabulary = pick(vocabularies, lexicon.examples[0])
+        vocabulary = vocabularies.pick(_script_language(lexicon))
+        if vocabulary is None:
+            raise InputError(
+                f'language: there is no starter vocabulary for "{body.language}". Train one and '
+                "name it in `vocabulary`, or give `candidates`."
+            )
         among = body.among or max(_FEWEST_RANKED, int(_EXPAND_SECONDS / lexicon.seconds_per_word))
         candidates, source = vocabulary.model.words[:among], vocabulary.reference
     seconds = len(candidates) * lexicon.seconds_per_word
@@ -98,6 +104,11 @@ async def expand(body: ExpandRequest, context: Context) -> Response:
         seconds, answers.expand, lexicon, body.state, candidates, body.limit
     )
     return reply({"model": chosen.reference, "vocabulary": source, "results": results})
+
+
+def _script_language(lexicon: Lexicon) -> str:
+    letters = "".join(word[:1] for word in lexicon.examples[:50])
+    return "ru" if 2 * len(regex.findall(r"\p{Cyrillic}", letters)) > len(letters) else "en"
 
 
 def _score(choice: Choice[Lexicon], words: list[str]) -> Response:

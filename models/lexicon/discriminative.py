@@ -1,49 +1,107 @@
 """`discriminative`: kernel ridge regression, on a bounded number of landmark words."""
 
-from functools import partial
-
 import numpy as np
 from scipy import linalg
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.lexicon.model import Lexicon
-from models.lexicon.scorers import KernelMachine, closeness, join_heads
+from models.lexicon.scorers import (
+    KernelMachine,
+    closeness,
+    half_square_lengths,
+    join_heads,
+    state_means,
+)
+from models.lexicon.task import DiscriminativeOptions
 from models.lexicon.training import FOLDS, Sample, train_lexicon
-from models.task import Rows, VectorOptions
+from models.lexicon.views import Views
+from models.starters.catalogue import load_starter
+from models.task import Rows
 from models.training.run import Run
+from models.vectors.table import Table
 
 _LANDMARKS = 1280
+_SHARPNESS = 1.5
 _PENALTIES = (0.5, 1.5, 4.5)
+# The centroids carry the decision until the states have about this many words each.
+_CENTROID_WORDS = 64
+# How an encoder and the starter table may share the kernel; held-out words decide.
+_SHARES = ((0.5, 0.5), (0.85, 0.15))
 
 
-def train(rows: Rows, options: VectorOptions, run: Run) -> Lexicon:
-    return train_lexicon(rows, options.seed, run, partial(_fit, seed=options.seed))
+def train(rows: Rows, options: DiscriminativeOptions, run: Run) -> Lexicon:
+    paired = options.add_starter and not isinstance(run.vectors, Table)
+    views = Views(run.vectors, load_starter("vectors") if paired else None)
+
+    def fit(sample: Sample) -> tuple[KernelMachine, FloatArray]:
+        fits = [
+            _fit(sample, views.widths, shares, options.seed)
+            for shares in (_SHARES if paired else ((1.0,),))
+        ]
+        return min(fits, key=lambda fitted: _error(sample, fitted[1]))
+
+    return train_lexicon(rows, options.seed, run, views, fit)
 
 
-def _fit(sample: Sample, seed: int) -> tuple[KernelMachine, FloatArray]:
-    landmarks = _landmarks(sample, seed)
+def _fit(
+    sample: Sample, widths: list[int], shares: tuple[float, ...], seed: int
+) -> tuple[KernelMachine, FloatArray]:
+    blocks = np.split(sample.vectors, np.cumsum(widths)[:-1], axis=1)
+    # An encoder's vectors crowd together, so distances count in units of their own spread.
+    spreads = [max(block.var(axis=0).sum(), 0.01) for block in blocks]
+    emphasis = np.repeat(np.divide(shares, spreads), widths).astype(np.float32)
+    scales = np.sqrt(_SHARPNESS * emphasis)
+    points = sample.vectors * scales
+    landmarks = points[_landmark_rows(sample, seed)]
+    half_squares = half_square_lengths(landmarks)
     # Nyström features, whose dot products approximate the kernel.
-    gram = closeness(landmarks, landmarks) + 0.01 * np.eye(len(landmarks), dtype=np.float32)
-    whitening = linalg.inv(linalg.cholesky(gram))
-    features = closeness(sample.vectors, landmarks) @ whitening
+    gram = closeness(landmarks, landmarks, half_squares)
+    whitening = linalg.inv(linalg.cholesky(gram + 0.01 * np.eye(len(gram), dtype=gram.dtype)))
+    features = closeness(points, landmarks, half_squares) @ whitening
 
     rated = ~np.isnan(sample.strengths)
-    spread = np.zeros((len(rated), int(rated.any())))
+    rating = np.zeros((len(rated), int(rated.any())))
     if rated.any():
-        spread[rated, 0] = sample.strengths[rated] - sample.strengths[rated].mean()
+        rating[rated, 0] = sample.strengths[rated] - sample.strengths[rated].mean()
     contrasts = sample.members - np.average(sample.members, axis=0, weights=sample.weights)
-    heads = (contrasts, sample.weights), (sample.members, sample.fit_weights), (spread, 1.0 * rated)
+    heads = (contrasts, sample.weights), (sample.members, sample.fit_weights), (rating, 1.0 * rated)
     fitted = [_ridge(features, targets, weights, sample.folds) for targets, weights in heads]
-    machine = KernelMachine(landmarks, *(whitening @ coefficients for coefficients, _ in fitted))
-    return machine, join_heads(*(held_out for _, held_out in fitted))
+    coefficients, held_out = zip(*fitted, strict=True)
+
+    def directions(rows: Array) -> FloatArray:
+        means = np.hstack([unit_rows(state_means(b[rows], sample.members[rows])) for b in blocks])
+        trust = _CENTROID_WORDS / (_CENTROID_WORDS + sample.members.sum(axis=0).mean())
+        return (trust * emphasis * (means - means.mean(axis=0))).T
+
+    for fold in range(FOLDS):
+        inside = sample.folds == fold
+        held_out[0][inside] += sample.vectors[inside] @ directions(~inside)
+    machine = KernelMachine(
+        scales,
+        landmarks,
+        half_squares,
+        directions(sample.has_state),
+        *(whitening @ part for part in coefficients),
+    )
+    return machine, join_heads(*held_out)
 
 
-def _landmarks(sample: Sample, seed: int) -> FloatArray:
+def _error(sample: Sample, held_out: FloatArray) -> float:
+    """Give minus the correlation of the held-out scores with the truth."""
+    count = sample.members.shape[1]
+    scores, weights = held_out[:, :count], sample.weights
+    if count == 1:
+        scores, weights = held_out[:, 1:2], sample.fit_weights
+    scores = scores - np.average(scores, axis=0, weights=weights)
+    agreement = weights @ (scores * sample.members).sum(axis=1)
+    return -agreement / np.sqrt(weights @ (scores**2).sum(axis=1) + 1e-30)
+
+
+def _landmark_rows(sample: Sample, seed: int) -> IntArray:
     """Draw words evenly from the states, and a quarter as readily from the background."""
     odds = np.where(sample.has_state, sample.weights, 0.25)
     size = min(_LANDMARKS, len(odds), 256 + 2 * sample.has_state.sum())
-    rows = np.random.default_rng(seed).choice(len(odds), size, replace=False, p=odds / odds.sum())
-    return sample.vectors[rows]
+    return np.random.default_rng(seed).choice(len(odds), size, replace=False, p=odds / odds.sum())
 
 
 def _ridge(

@@ -10,6 +10,7 @@ from models.arrays import Array, FloatArray, unit_rows, unpack_strings
 from models.errors import InputError
 from models.lexicon.examples import MAX_STATES, word_key
 from models.lexicon.scorers import KernelMachine, Prototypes, Scorer
+from models.lexicon.views import load_views
 from models.weights import Weights
 
 _CHUNK = 256
@@ -35,7 +36,7 @@ def chances(raw: FloatArray, slopes: FloatArray, offsets: FloatArray) -> FloatAr
 
 class Lexicon:
     def __init__(self, weights: Weights, vectors: Any) -> None:
-        self._weights, self._vectors = weights, vectors
+        self._weights, self._views = weights, load_views(weights, vectors)
         self.seconds_per_word: float = 2e-5 + vectors.seconds_per_word
         try:
             self._read(weights)
@@ -50,8 +51,7 @@ class Lexicon:
         count = len(self.states)
         raw = np.empty((len(words), self._outputs))
         for start in range(0, len(words), _CHUNK):
-            vectors = self._vectors.word_vectors(words[start : start + _CHUNK])
-            raw[start : start + _CHUNK] = self._scorer(unit_rows(vectors - self._centre))
+            raw[start : start + _CHUNK] = self._scorer(self._views(words[start : start + _CHUNK]))
         found = chances(raw, self._slopes, self._offsets)
         scores, fits = found[:, :count] * found[:, count:], found[:, count] >= 0.5
         strengths = np.full(len(words), np.nan)
@@ -82,9 +82,7 @@ class Lexicon:
         self.example_rows = {word_key(word): row for row, word in enumerate(self.examples)}
         self._members = arrays["members"].astype(bool)
         self._strengths = np.where(arrays["rated"], arrays["strengths"], np.nan)
-        self._centre, self._slopes, self._offsets = (
-            arrays[name] for name in ("centre", "slopes", "offsets")
-        )
+        self._slopes, self._offsets = arrays["slopes"], arrays["offsets"]
         self._scorer: Scorer = (
             KernelMachine(*(arrays[field.name] for field in fields(KernelMachine)))
             if "landmarks" in arrays
@@ -95,7 +93,7 @@ class Lexicon:
 
     def _check(self) -> None:
         count = len(self.states)
-        probe = self._scorer(np.ones((1, self._vectors.dimensions)) / self._vectors.dimensions)
+        probe = self._scorer(unit_rows(np.ones((1, sum(self._views.widths)))))
         self._outputs = probe.shape[1]
         if not (
             isinstance(self.states, list)
@@ -104,10 +102,7 @@ class Lexicon:
             and probe.shape in ((1, count + 1), (1, count + 2))
             and self._members.shape == (len(self.examples), count)
             and self._strengths.shape == (len(self.examples),)
-            and self._centre.shape == (self._vectors.dimensions,)
             and self._slopes.shape == self._offsets.shape == (count + 1,)
-            and all(
-                np.isfinite(a).all() for a in (probe, self._centre, self._slopes, self._offsets)
-            )
+            and all(np.isfinite(a).all() for a in (probe, self._slopes, self._offsets))
         ):
             raise ValueError("its arrays do not match each other or its vectors")

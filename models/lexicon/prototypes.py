@@ -8,9 +8,10 @@ import numpy as np
 from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.lexicon import quantisation
 from models.lexicon.model import Lexicon
-from models.lexicon.scorers import Prototypes
+from models.lexicon.scorers import Prototypes, state_means
 from models.lexicon.task import QuantisedOptions
 from models.lexicon.training import FOLDS, Sample, train_lexicon
+from models.lexicon.views import Views
 from models.task import Rows, VectorOptions
 from models.training.run import Run
 
@@ -27,12 +28,12 @@ _FOUNDERS = 15
 
 
 def train_centroid(rows: Rows, options: VectorOptions, run: Run) -> Lexicon:
-    return train_lexicon(rows, options.seed, run, partial(_fit, _centroids))
+    return train_lexicon(rows, options.seed, run, Views(run.vectors), partial(_fit, _centroids))
 
 
 def train_quantised(rows: Rows, options: QuantisedOptions, run: Run) -> Lexicon:
     learn = partial(_quantise, options=options, run=run)
-    lexicon = train_lexicon(rows, options.seed, run, partial(_fit, learn))
+    lexicon = train_lexicon(rows, options.seed, run, Views(run.vectors), partial(_fit, learn))
     run.metrics["prototypes"] = len(lexicon.save().arrays["prototypes"])
     return lexicon
 
@@ -50,12 +51,8 @@ def _fit(
     return scorer, held_out
 
 
-def _means(vectors: FloatArray, members: Array) -> FloatArray:
-    return members.T @ vectors / np.maximum(members.sum(axis=0), 1)[:, None]
-
-
 def _centroids(vectors: FloatArray, members: Array) -> Prototypes:
-    return _scorer(_means(vectors, members), np.arange(members.shape[1]))
+    return _scorer(state_means(vectors, members), np.arange(members.shape[1]))
 
 
 def _scorer(prototypes: FloatArray, owners: IntArray) -> Prototypes:
@@ -66,7 +63,7 @@ def _scorer(prototypes: FloatArray, owners: IntArray) -> Prototypes:
 def _quantise(
     vectors: FloatArray, members: Array, options: QuantisedOptions, run: Run
 ) -> Prototypes:
-    prototypes, owners = _means(vectors, members), np.arange(members.shape[1])
+    prototypes, owners = state_means(vectors, members), np.arange(members.shape[1])
     pairs, random = np.argwhere(members), np.random.default_rng(options.seed)
     # Every state gets as many turns, however many words it has.
     odds = 1 / members.sum(axis=0)[pairs[:, 1]]

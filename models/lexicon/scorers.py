@@ -1,25 +1,32 @@
-"""What the methods learn. Each scores unit vectors: a column a state, then one for any state."""
+"""What the methods learn. Each scores vectors: a column a state, then one for any state."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
-
-_SHARPNESS = 2.0
+from models.arrays import Array, FloatArray, IntArray
 
 
-def closeness(vectors: FloatArray, landmarks: FloatArray) -> FloatArray:
-    """The Gaussian kernel, on unit vectors."""
-    cosines = vectors @ landmarks.T
-    cosines -= 1
-    cosines *= _SHARPNESS
-    return np.exp(cosines, out=cosines)
+def closeness(points: FloatArray, landmarks: FloatArray, half_squares: FloatArray) -> FloatArray:
+    """The Gaussian kernel exp(-|x - l|² / 2), given each landmark's |l|² / 2."""
+    exponents = points @ landmarks.T
+    exponents -= half_squares
+    exponents -= half_square_lengths(points)[:, None]
+    return np.exp(exponents, out=exponents)
+
+
+def half_square_lengths(points: FloatArray) -> FloatArray:
+    return np.einsum("ij,ij->i", points, points) / 2
 
 
 @dataclass(frozen=True)
 class KernelMachine:
+    # A vector times these is a point among the landmarks.
+    scales: FloatArray
     landmarks: FloatArray
+    half_squares: FloatArray
+    # A linear term that is added to the contrasts.
+    directions: FloatArray
     # These have a row a landmark. Each state against the other states:
     contrasts: FloatArray
     # Each state against all other words:
@@ -28,8 +35,9 @@ class KernelMachine:
     rating: FloatArray
 
     def __call__(self, vectors: FloatArray) -> FloatArray:
-        near = closeness(vectors, self.landmarks)
-        return join_heads(near @ self.contrasts, near @ self.presences, near @ self.rating)
+        near = closeness(vectors * self.scales, self.landmarks, self.half_squares)
+        contrasts = near @ self.contrasts + vectors @ self.directions
+        return join_heads(contrasts, near @ self.presences, near @ self.rating)
 
 
 def join_heads(contrasts: FloatArray, presences: FloatArray, rating: FloatArray) -> FloatArray:
@@ -46,6 +54,10 @@ class Prototypes:
     def __call__(self, vectors: FloatArray) -> FloatArray:
         cosines = np.maximum.reduceat(vectors @ self.prototypes.T, self.firsts, axis=1)
         return np.column_stack([cosines - cosines.mean(axis=1, keepdims=True), cosines.max(axis=1)])
+
+
+def state_means(vectors: FloatArray, members: Array) -> FloatArray:
+    return members.T @ vectors / np.maximum(members.sum(axis=0), 1)[:, None]
 
 
 Scorer = KernelMachine | Prototypes

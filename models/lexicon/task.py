@@ -10,6 +10,14 @@ from models.task import Evaluation, Method, Operation, Task, VectorOptions
 _COLUMNS = (("word", "state"),)
 
 
+class DiscriminativeOptions(VectorOptions):
+    add_starter: bool = Field(
+        default=True,
+        description="When `vectors` is an `encoder` model, also read the starter table. The two "
+        "err on different words. The lexicon then keeps its own 21 MB copy of the table.",
+    )
+
+
 class QuantisedOptions(VectorOptions):
     epochs: int = Field(default=12, ge=0, le=1000, description="Passes of pulls and pushes.")
     late_epochs: int = Field(
@@ -43,7 +51,7 @@ TASK = Task(
     name="lexicon",
     summary="Grow example words into named states, and score any other word for each.",
     methods={
-        "discriminative": _method(VectorOptions, "discriminative:train"),
+        "discriminative": _method(DiscriminativeOptions, "discriminative:train"),
         "quantised": _method(QuantisedOptions, "prototypes:train_quantised"),
         "centroid": _method(VectorOptions, "prototypes:train_centroid"),
     },

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray, pack_strings, unit_rows
-from models.errors import InputError
+from models.arrays import Array, FloatArray, IntArray, pack_strings
 from models.lexicon.answers import evaluate, state_metrics
 from models.lexicon.background import background_words
 from models.lexicon.examples import Examples, read_examples, word_key
 from models.lexicon.model import Lexicon, chances
 from models.lexicon.scorers import Scorer
+from models.lexicon.views import Views
 from models.task import Metrics, Rows
 from models.training.calibration import calibrate
 from models.training.run import Run
@@ -21,9 +21,9 @@ from models.weights import Weights
 FOLDS = 5
 _CHUNK = 512
 # The prior odds that a word has a state: to miss a member is worse than to label a plain word.
-_FIT_ODDS = 1.5
+_FIT_ODDS = 2.0
 # However poorly the vectors tell states from the background, at most this share of members is lost.
-_MOST_LOST = 0.2
+_MOST_LOST = 0.15
 _MOST_SUSPECTS = 200
 
 
@@ -31,7 +31,6 @@ _MOST_SUSPECTS = 200
 class Sample:
     """The examples, and after them the background words, which are in no state."""
 
-    # Centred, and of length one.
     vectors: FloatArray
     members: Array
     strengths: FloatArray
@@ -51,9 +50,9 @@ class Sample:
 Fit = Callable[[Sample], tuple[Scorer, FloatArray]]
 
 
-def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
+def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Lexicon:
     examples = read_examples(rows)
-    examples, sample, centre = _sample(examples, seed, run)
+    examples, sample = _sample(examples, seed, run, views)
     scorer, held_out = fit(sample)
     run.report(0.9)
     # A word cannot be held out when its fold holds a whole state.
@@ -67,7 +66,9 @@ def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
         slopes, offsets = _calibration(held_out, sample, tested)
         run.metrics |= _report(examples, chances(held_out, slopes, offsets), held_out, tested)
     else:
-        slopes, offsets = _calibration(scorer(sample.vectors), sample, np.ones_like(tested))
+        # A new word of a state scores about half of what its example does.
+        seen = scorer(sample.vectors) * np.where(sample.has_state, 0.5, 1)[:, None]
+        slopes, offsets = _calibration(seen, sample, np.ones_like(tested))
         run.metrics |= {"suspects": [], "note": "There are too few words to hold any out."}
     run.metrics["states"] = dict(
         zip(examples.states, examples.members.sum(0).tolist(), strict=True)
@@ -78,10 +79,10 @@ def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
         "members": examples.members,
         "strengths": np.nan_to_num(examples.strengths),
         "rated": ~np.isnan(examples.strengths),
-        "centre": centre,
         "slopes": slopes,
         "offsets": offsets,
         **vars(scorer),
+        **views.arrays(),
     }
     lexicon = Lexicon(Weights(arrays, {"states": examples.states}), run.vectors)
     if run.validation is not None:
@@ -89,19 +90,16 @@ def train_lexicon(rows: Rows, seed: int, run: Run, fit: Fit) -> Lexicon:
     return lexicon
 
 
-def _sample(examples: Examples, seed: int, run: Run) -> tuple[Examples, Sample, FloatArray]:
+def _sample(examples: Examples, seed: int, run: Run, views: Views) -> tuple[Examples, Sample]:
     # A word of each state comes first, so that a deadline leaves no state empty.
     order = np.random.default_rng(seed).permutation(len(examples.words))
     leading = np.isin(np.arange(len(order)), examples.members[order].argmax(axis=0))
     examples = examples.take(order[np.argsort(~leading, kind="stable")])
     background = background_words(examples.words, run.vectors, seed)
-    plain = _vectors(background, run, (0.0, 0.2))
-    listed = _vectors(examples.words, run, (0.2, 0.5))
+    plain = _vectors(background, run, views, (0.0, 0.2))
+    listed = _vectors(examples.words, run, views, (0.2, 0.5))
     examples = examples.take(np.arange(len(listed)))
     vectors = np.concatenate([listed, plain])
-    if not np.ptp(vectors, axis=0).any():
-        raise InputError("options.vectors gives every word the same vector; name another model.")
-    centre = plain.mean(axis=0)
 
     members = np.pad(examples.members, ((0, len(plain)), (0, 0)))
     has_state = members.any(axis=1)
@@ -115,21 +113,21 @@ def _sample(examples: Examples, seed: int, run: Run) -> tuple[Examples, Sample, 
     fit_weights = np.where(has_state, weights, 1.0)
     fit_weights[len(listed) :] = has_state.sum() / len(plain)
     sample = Sample(
-        unit_rows(vectors - centre),
+        vectors,
         members,
         np.pad(examples.strengths, (0, len(plain)), constant_values=np.nan),
         assign_folds(labels, units, FOLDS, seed),
         weights,
         fit_weights,
     )
-    return examples, sample, centre
+    return examples, sample
 
 
-def _vectors(words: list[str], run: Run, span: tuple[float, float]) -> FloatArray:
+def _vectors(words: list[str], run: Run, views: Views, span: tuple[float, float]) -> FloatArray:
     """An encoder is slow; at the deadline, give the words done so far."""
     chunks = []
     for start in range(0, len(words), _CHUNK):
-        chunks.append(run.vectors.word_vectors(words[start : start + _CHUNK]))
+        chunks.append(views(words[start : start + _CHUNK]))
         run.report(span[0] + (span[1] - span[0]) * start / len(words))
         if run.expired and run.vectors.seconds_per_word > 1e-4:
             break
