@@ -13,7 +13,7 @@ from models.informativeness.measures import NAMES, Reader, centre_and_scale, sta
 from models.informativeness.ngrams import NGRAM_COUNT
 from models.informativeness.options import FusedOptions
 from models.informativeness.style import STYLE_NAMES
-from models.informativeness.svm import Matrix, count_ngrams
+from models.informativeness.svm import Matrix, tally
 from models.informativeness.tokens import ARTICLE_CHARACTERS
 from models.informativeness.variation import vary
 from models.training.run import Run
@@ -25,7 +25,7 @@ _MOST_WEIGHTS = 8_000_000
 _CHUNK_CHARACTERS = 100_000
 _SAMPLE = 20_000
 # Beside the n-grams, whose row has length one.
-_VECTOR_LENGTH, _BIAS = 0.4, 0.3
+_VECTOR_LENGTH, _BIAS = 0.25, 0.3
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,10 @@ def build_corpus(
         examples = examples.take(np.unique(sources))
         sources = np.unique(sources, return_inverse=True)[1]
 
-    counts = np.zeros((1, NGRAM_COUNT), np.int32)
-    if "ngrams" in wanted:
-        count_ngrams(matrix, np.arange(len(sources)), np.zeros_like(sources), counts)
-    ngrams = np.flatnonzero(counts[0] >= least_rows)
+    counts = tally(matrix.positions[: None if "ngrams" in wanted else 0], NGRAM_COUNT)
+    ngrams = np.flatnonzero(counts >= least_rows)
     if len(ngrams) > (most := _MOST_WEIGHTS // len(examples.names)):
-        ngrams = np.sort(ngrams[np.argsort(-counts[0, ngrams], kind="stable")[:most]])
+        ngrams = np.sort(ngrams[np.argsort(~counts[ngrams], kind="stable")[:most]])
     keep_known(build_index(ngrams), matrix.positions, matrix.starts)
 
     measures = matrix.measures[:, :-1]

@@ -25,6 +25,7 @@ CLASSES = {
     "insisting": "insistent words",
     "abusing": "abusive words",
     "reporting": "words that report or attribute",
+    "happening": "verbs that state an event",
     "dating": "dates",
     "governing": "words of government and business",
     "gossiping": "words of gossip",

@@ -9,9 +9,9 @@ from models.arrays import Array, FloatArray, IntArray, unpack_strings
 from models.errors import InputError
 from models.informativeness.classifier import Effects, stored, stored_labels
 from models.informativeness.cues import cue_table, find_cues
-from models.informativeness.index import build_index, keep_known, known_share
+from models.informativeness.index import build_index, keep_known
 from models.informativeness.measures import NAMES, Reader, standardise
-from models.informativeness.ngrams import LETTERS, NGRAM_COUNT, text_ngrams
+from models.informativeness.ngrams import NGRAM_COUNT, text_ngrams
 from models.informativeness.tokens import tokenise
 from models.kernels import vector_kernel
 from models.weights import Weights
@@ -84,11 +84,6 @@ class Fused:
             for name, value, effect in zip(NAMES, measures, effects, strict=False)
         }
         return Effects(characters, features | {_VECTOR: sum(effects[len(NAMES) :])})
-
-    def familiarity(self, texts: Sequence[str]) -> FloatArray:
-        """Give the share of each text's letter n-grams that the model knows."""
-        numbers, starts, _ = self.reader.read(texts)
-        return known_share(self.index, numbers, starts, LETTERS)
 
     def refusal(self, text: str, language: str | None = None) -> str:
         return "The model's word vectors give no finite value for this text."

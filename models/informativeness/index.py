@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray
-from models.informativeness.ngrams import HASH_BITS, NGRAM_COUNT
+from models.arrays import Array, IntArray
+from models.informativeness.ngrams import NGRAM_COUNT
 from models.kernels import kernel
 
 
@@ -37,17 +37,3 @@ def keep_known(index: Array, numbers: Array, starts: IntArray) -> None:
             numbers[count] = index[number >> 5, 1] + _ones(bits & (1 << bit) - 1)
             count += bits >> bit & 1
         start, starts[text] = starts[text], count
-
-
-@kernel
-def known_share(index: Array, numbers: Array, starts: IntArray, kind: int) -> FloatArray:
-    """Give the share of each text's n-grams of one kind that are known."""
-    shares = np.empty(len(starts) - 1)
-    for text in range(len(shares)):
-        known = count = 0
-        for number in numbers[starts[text] : starts[text + 1]]:
-            if number >> HASH_BITS == kind:
-                known += index[number >> 5, 0] >> (number & 31) & 1
-                count += 1
-        shares[text] = known / max(count, 1)
-    return shares

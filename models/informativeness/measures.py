@@ -11,7 +11,7 @@ from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.cues import cue_table, find_cues
 from models.informativeness.ngrams import distinct_ngrams
 from models.informativeness.style import STYLE_NAMES, measure_style
-from models.informativeness.tokens import ARTICLE_CHARACTERS, tokenise
+from models.informativeness.tokens import is_article, tokenise
 from models.wiener.features import paper_features
 
 WIENER_NAMES = ("sentence_wiener", "sentence_detour", "word_wiener", "word_mst_wiener")
@@ -41,7 +41,7 @@ class Reader:
         measures[:, : len(STYLE_NAMES)] = measure_style(tokens, cues)
         # A sentence or two make a graph that says only how many words they have.
         if self.graphs and (
-            articles := [row for row, text in enumerate(texts) if len(text) > ARTICLE_CHARACTERS]
+            articles := [row for row, text in enumerate(texts) if is_article(text)]
         ):
             openings = [texts[row][:_GRAPHED_CHARACTERS] for row in articles]
             found = paper_features(openings, self.vectors)

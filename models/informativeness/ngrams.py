@@ -9,10 +9,11 @@ from models.kernels import kernel
 
 # An n-gram's number is its kind, and then this many bits of its hash.
 HASH_BITS = 20
-KINDS = LETTERS, CASED, WORDS, SHAPES, SYNTAX, PAIRS, HEADLINE, HEADLINE_LETTERS = range(8)
+KINDS = LETTERS, CASED, WORDS, SHAPES, SYNTAX, PAIRS, HEADLINE, OUTLINE = range(8)
 NGRAM_COUNT = len(KINDS) << HASH_BITS
 _HASH_MASK = (1 << HASH_BITS) - 1
-_PER_LETTER, _PER_TOKEN = 7, 18
+_PER_LETTER, _PER_TOKEN = 4, 20
+_OUTLINED_TOKENS, _LENGTH_STEPS = 30, 6
 _STEM_LETTERS, _FUNCTION_WORD_LETTERS, _EDGE_TOKENS = 5, 3, 3
 
 
@@ -66,7 +67,7 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
         found[count, 0], found[count, 1], found[count, 2] = _number(kind, key), low, high
         return count + 1
 
-    count, body_start = 0, places[body, 0] if body < last else end
+    count = 0
     for at in range(start, end - 1):
         written = mix(mix(1, letters[at]), letters[at + 1])
         count = add(count, CASED, written, at, at + 2)
@@ -77,8 +78,6 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
             written = mix(mix(written, letters[at + 2]), letters[at + 3])
             count = add(count, CASED, written, at, at + 4)
             key = mix(key, folded[at + 3])
-            if at < body_start:
-                count = add(count, HEADLINE_LETTERS, key, at, at + 4)
         if at + 5 <= end:
             count = add(count, LETTERS, mix(key, folded[at + 4]), at, at + 5)
 
@@ -94,6 +93,8 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
                 count = add(count, SYNTAX, mix(2, cues[token]), low, high)
             if token < body:
                 count = add(count, HEADLINE, word, low, high)
+                count = add(count, HEADLINE, roles, low, high)
+                count = add(count, HEADLINE, mix(roles, keys[row + 1, 4]), low, high)
             for edge, distance in enumerate((row, size - 1 - row)):
                 if distance <= _EDGE_TOKENS:
                     place = 2 * distance + edge
@@ -108,6 +109,16 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
                 count = add(count, WORDS, mix(mix(1, word), keys[row + 1, 0]), low, high)
             if step < 3:
                 count = add(count, SYNTAX, roles, low, high)
+
+    # The whole text's length, marks and ending, alone and in pairs.
+    marks = 1
+    for token in range(first, min(last, first + _OUTLINED_TOKENS)):
+        if tokens.shapes[token] > NUMBER:
+            marks = mix(marks, letters[places[token, 0]])
+    length = mix(2, int(_LENGTH_STEPS * np.log(end - start)))
+    ending = mix(3, keys[-2, 3])
+    for key in (marks, length, mix(length, ending), mix(marks, ending), mix(marks, length)):
+        count = add(count, OUTLINE, key, start, end)
     return found[:count]
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from models.task import VectorOptions
+from models.vectors.task import DEFAULT_ENCODER
 
 PaperClassifier = Literal["bayes", "svm", "knn", "tree", "qda", "forest"]
 View = Literal["ngrams", "style", "wiener", "vectors"]
@@ -41,7 +42,7 @@ class WienerOptions(LabelOptions):
 
 class FinetuneOptions(FusedOptions):
     source: str = Field(
-        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        default=DEFAULT_ENCODER,
         min_length=1,
         max_length=1000,
         description="The encoder: a hub name, or a folder on the worker.",
@@ -49,3 +50,8 @@ class FinetuneOptions(FusedOptions):
     epochs: int = Field(default=3, ge=1, le=100, description="Passes over the rows.")
     learning_rate: float = Field(default=1e-4, gt=0, le=0.1, description="The highest rate.")
     max_tokens: int = Field(default=128, ge=8, le=512, description="How much the encoder reads.")
+    cpu_bfloat16: bool = Field(
+        default=False,
+        description="Train in bfloat16, as a GPU does. Faster on a CPU with AMX or AVX-512 BF16, "
+        "and many times slower on others.",
+    )

@@ -5,49 +5,60 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import regex
 
 from models.arrays import FloatArray
 from models.errors import InputError
 from models.informativeness.classifier import Effects, nest, unnest
 from models.informativeness.fused import Fused
-from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines
-from models.text import identify_language
+from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines, is_article
+from models.text import Language, identify_language
+from models.training.calibration import softmax
 from models.weights import Weights
 
-# The share of a text's n-grams that the router knows. Above the first, the text is in a covered
-# language whatever the detector says; below the second, it is in another script.
-_FAMILIAR, _FOREIGN = 0.5, 0.05
-_ROUTED_CHARACTERS = 300
+# The router's label for every language that is not covered.
+OTHER = "other"
+# CLD2 takes some short Spanish for Galician, and Turkish for Azerbaijani. This sure, the router
+# overrules it.
+_SURE = 0.8
+_has_foreign_letter = regex.compile(r"(?![a-zа-яёáéíóúüñºªçğıöşâîû])\p{L}").search
+_has_covered_script = regex.compile(r"[\p{Latin}\p{Cyrillic}]|^\P{L}*$").search
 
 
 class Panel:
-    """`members` are named "en" and "en/articles". The labels of `router` are the languages."""
+    """`members` are named "en" and "en/articles". The labels of `router` are the languages.
+
+    Where a language has `votes`, they weigh an article's whole text and its headline. Elsewhere
+    an article is judged by its headline.
+    """
 
     seconds_per_character = 1e-6
 
-    def __init__(self, router: Fused, members: dict[str, Fused], headline_vote: float) -> None:
-        self.router, self.members, self.headline_vote = router, members, headline_vote
-        self.languages = router.labels
+    def __init__(
+        self, router: Fused, members: dict[str, Fused], votes: dict[str, tuple[float, float]]
+    ) -> None:
+        self.router, self.members, self.votes = router, members, votes
+        self.languages = list(router.labels)
+        self.languages.remove(OTHER)
         self.labels = members[self.languages[0]].labels
-        if set(self.languages) - set(members) or any(
-            m.labels != self.labels for m in members.values()
-        ):
+        needed = {*self.languages, *(f"{language}/articles" for language in votes)}
+        if needed - set(members) or any(m.labels != self.labels for m in members.values()):
             raise ValueError("its members differ in their labels, or one is missing")
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
         groups = defaultdict(list)
         for row, found in enumerate(self._languages(texts, language)):
-            groups[found, len(texts[row]) > ARTICLE_CHARACTERS].append(row)
+            groups[found, is_article(texts[row])].append(row)
         scores = np.full((len(texts), len(self.labels)), np.nan)
         for (found, _), rows in groups.items():
             if found in self.languages:
-                votes = self._votes([texts[row] for row in rows], found)
-                scores[rows] = sum(vote * member.score(read) for member, read, vote in votes)
+                readers = self._readers([texts[row] for row in rows], found)
+                scores[rows] = sum(vote * member.score(read) for member, read, vote in readers)
         return scores
 
     def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
         effects = Effects(np.zeros(len(text)))
-        for member, (read,), vote in self._votes([text], self._languages([text], language)[0]):
+        for member, (read,), vote in self._readers([text], self._languages([text], language)[0]):
             effects.add(member.effects(read, None, label, rival), vote)
         return effects
 
@@ -61,37 +72,46 @@ class Panel:
 
     def save(self) -> Weights:
         parts = {name: member.save() for name, member in self.members.items()}
-        return nest(parts | {"router": self.router.save()}, headline_vote=self.headline_vote)
+        return nest(parts | {"router": self.router.save()}, votes=self.votes)
 
-    def _votes(self, texts: list[str], language: str) -> list[tuple[Fused, list[str], float]]:
+    def _readers(self, texts: list[str], language: str) -> list[tuple[Fused, list[str], float]]:
         """Say who reads what of texts that are all articles, or all not."""
-        if len(texts[0]) <= ARTICLE_CHARACTERS:
+        if not is_article(texts[0]):
             return [(self.members[language], texts, 1)]
         starts = [start or text for start, text in zip(headlines(texts), texts, strict=True)]
-        if whole := self.members.get(f"{language}/articles"):
-            return [(whole, texts, 1), (self.members[language], starts, self.headline_vote)]
-        return [(self.members[language], starts, 1)]
+        if language not in self.votes:
+            return [(self.members[language], starts, 1)]
+        whole, headline = self.votes[language]
+        return [
+            (self.members[f"{language}/articles"], texts, whole),
+            (self.members[language], starts, headline),
+        ]
 
     def _languages(self, texts: Sequence[str], language: str | None) -> list[str]:
         if language:
             return [language] * len(texts)
         found = [identify_language(text) for text in texts]
         codes = [each.code or "" for each in found]
-        doubted = [
-            row
-            for row, each in enumerate(found)
-            if not (each.clear and each.code in self.languages)
-        ]
+        doubted = [row for row, each in enumerate(found) if self._in_doubt(texts[row], each)]
         if doubted:
-            starts = [texts[row][:_ROUTED_CHARACTERS] for row in doubted]
-            guesses, shares = (
-                self.router.score(starts).argmax(axis=1),
-                self.router.familiarity(starts),
-            )
-            for row, guess, share in zip(doubted, guesses, shares, strict=True):
-                if share > (_FAMILIAR if found[row].clear else _FOREIGN):
-                    codes[row] = self.languages[guess]
+            starts = [texts[row][:ARTICLE_CHARACTERS] for row in doubted]
+            chances = softmax(self.router.score(starts))
+            chances[:, self.router.labels.index(OTHER)] = -1
+            for row, guess, chance in zip(
+                doubted, chances.argmax(axis=1), chances.max(axis=1), strict=True
+            ):
+                if chance > _SURE or not found[row].clear:
+                    codes[row] = self.router.labels[guess]
         return codes
+
+    def _in_doubt(self, text: str, found: Language) -> bool:
+        if not found.clear:
+            return bool(_has_covered_script(text, concurrent=False))
+        return not (
+            found.code in self.languages
+            or is_article(text)
+            or _has_foreign_letter(text.lower(), concurrent=False)
+        )
 
 
 def load(weights: Weights, vectors: Any) -> Fused | Panel:
@@ -100,7 +120,8 @@ def load(weights: Weights, vectors: Any) -> Fused | Panel:
         return Fused(weights, vectors)
     try:
         members = {name: Fused(unnest(weights, name), vectors) for name in weights.config["parts"]}
-        return Panel(members.pop("router"), members, float(weights.config["headline_vote"]))
+        votes = {name: (float(a), float(b)) for name, (a, b) in weights.config["votes"].items()}
+        return Panel(members.pop("router"), members, votes)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"These are not the weights of a panel of fused models: {error}"

@@ -19,6 +19,15 @@ class Matrix(NamedTuple):
 
 
 @kernel
+def tally(numbers: Array, size: int) -> Array:
+    """Count up to 255, in bytes, of which four times as many stay in cache."""
+    counts = np.zeros(size, np.uint8)
+    for number in numbers:
+        counts[number] += counts[number] < 255
+    return counts
+
+
+@kernel
 def count_ngrams(matrix: Matrix, rows: IntArray, labels: IntArray, counts: Array) -> None:
     """Add each row's n-grams to its label's line of `counts`."""
     for row in rows:
@@ -46,22 +55,22 @@ def descend(
     signs: FloatArray,
     slack: FloatArray,
     shrink: FloatArray,
-    squares: FloatArray,
     duals: FloatArray,
-    weights: FloatArray,
+    table: FloatArray,
     slopes: FloatArray,
 ) -> None:
-    """Visit each row once, moving `duals`, `weights` and `slopes`.
+    """Visit each row once, moving `duals`, `slopes` and the weights in `table`.
 
-    A row's n-grams have the values `shrink[row] * sqrt(squares)`, of length one at most.
-    `weights` include that root, and `slack` is 1 / 2C.
+    `table` holds each n-gram's square and its weight side by side, for the cache's sake. In a row
+    its value is `shrink[row] * sqrt(square)`; the weight includes that root. `slack` is 1 / 2C.
     """
     positions, starts, measures = matrix
+    cells = table.reshape(-1)
     for row in rows:
         own, dense = positions[starts[row] : starts[row + 1]], measures[row]
         margin, length = np.float32(0), np.float32(1)
-        for entry in range(len(own)):
-            margin += weights[own[entry]]
+        for position in own:
+            margin += cells[np.uint32(2 * position + 1)]
         margin *= shrink[row]
         for column in range(len(dense)):
             margin += slopes[column] * dense[column]
@@ -75,4 +84,4 @@ def descend(
                 slopes[column] += step * dense[column]
             step *= shrink[row]
             for position in own:
-                weights[position] += step * squares[position]
+                cells[np.uint32(2 * position + 1)] += step * cells[np.uint32(2 * position)]

@@ -39,6 +39,10 @@ class Tokens(NamedTuple):
     bodies: IntArray
 
 
+def is_article(text: str) -> bool:
+    return len(text) > ARTICLE_CHARACTERS
+
+
 def tokenise(texts: Sequence[str]) -> Tokens:
     points = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
     return Tokens(*_scan(points, np.fromiter(map(len, texts), np.int64, len(texts)), *_alphabet()))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,8 @@ from models.training.splits import hold_out
 from models.vectors.encoder import Encoder, fetch_encoder
 
 _BATCH, _BATCHES_SORTED_TOGETHER = 16, 20
+# A checkpoint is hundreds of megabytes.
+_CHECKPOINT_SECONDS = 120
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 1000
 
 
@@ -38,7 +41,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> Tuned:
     examples = corpus.examples
     share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(examples.labels))
     held = hold_out(examples.labels, examples.units, share, options.seed)
-    tested, fused_scores = score_held_out(corpus, held, options, quiet)
+    linear, tested, fused_scores = score_held_out(corpus, held, options, quiet)
 
     head = _tune(encoder, examples, np.flatnonzero(~held), options, run)
     pooled = encoder.pool(encoder.token_ids([examples.texts[row] for row in tested]))
@@ -53,7 +56,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> Tuned:
         run.metrics[f"{name}_alone_balanced_accuracy"] = alone["balanced_accuracy"]
         total = total + slopes[name] * scores
     scale, bias = calibrate(total, truth, weights)
-    fused = final_model(corpus, scale * slopes["fused"], bias, options, quiet)
+    fused = final_model(corpus, linear, scale * slopes["fused"], bias, options, quiet)
     model = Tuned(encoder, scale * slopes["encoder"] * head, fused)
     record_metrics(model, examples, tested, softmax(scale * total + bias), run)
     return model
@@ -65,8 +68,6 @@ def _tune(
     """Train the encoder in place, and give the matrix that turns its output into scores."""
     torch.manual_seed(options.seed)
     head = nn.Linear(encoder.dimensions, len(examples.names), bias=False)
-    # Most of a multilingual encoder is this table, of which a dataset touches little.
-    encoder.network.get_input_embeddings().requires_grad_(False)
     labels = examples.labels[rows]
     weights = torch.tensor(row_weights(labels, options.balance), dtype=torch.float32)
     texts = [examples.texts[row] for row in rows]
@@ -84,7 +85,8 @@ def _tune(
                 yield order[batch * _BATCH : (batch + 1) * _BATCH]
 
     def loss_of(batch: IntArray) -> Tensor:
-        scores = head(encoder(encoder.token_ids([texts[row] for row in batch]))).float()
+        with torch.autocast("cpu", torch.bfloat16, enabled=options.cpu_bfloat16):
+            scores = head(encoder(encoder.token_ids([texts[row] for row in batch]))).float()
         truth = torch.tensor(labels[batch], device=scores.device)
         losses = nn.functional.cross_entropy(scores, truth, reduction="none", label_smoothing=0.05)
         return losses @ weights[batch].to(scores.device) / _BATCH
@@ -92,5 +94,18 @@ def _tune(
     schedule = Schedule(
         options.epochs * steps, options.learning_rate, weight_decay=0.01, warmup=0.1, clip_norm=1.0
     )
-    fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, run)
+    seldom = replace(run, checkpoint_seconds=max(run.checkpoint_seconds, _CHECKPOINT_SECONDS))
+    with _frozen(encoder.network.get_input_embeddings()):
+        fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, seldom)
     return head.weight.detach().numpy()
+
+
+@contextmanager
+def _frozen(table: nn.Embedding) -> Iterator[None]:
+    """Keep the token table out of training and checkpoints: it is most of the encoder."""
+    values = table.weight.detach()
+    del table.weight
+    table.register_buffer("weight", values, persistent=False)
+    yield
+    del table.weight
+    table.weight = nn.Parameter(values)

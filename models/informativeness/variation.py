@@ -2,10 +2,11 @@
 
 import re
 
-from models.informativeness.tokens import headlines
+from models.informativeness.tokens import headlines, is_article
 
 _WORD_START = re.compile(r"(?<![\w'’])\w")
 _MINOR_WORD = re.compile(r"(?<= )(A|An|And|As|At|But|By|For|In|Of|On|Or|The|To)(?= )")
+_STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
 _CLOSING = ".… "
 
 
@@ -30,7 +31,7 @@ _CASES = (start_case, lower_case, sentence_case, title_case, str.title, lower_ca
 
 
 def vary(texts: list[str]) -> list[str]:
-    """Change each headline's case, and now and then its closing stop, in turn."""
+    """Change each headline's case, now and then its closing stop, and an article's quotes."""
     varied = []
     for turn, (text, headline) in enumerate(zip(texts, headlines(texts), strict=True)):
         changed, body = _CASES[turn % len(_CASES)](headline), text[len(headline) :]
@@ -38,5 +39,11 @@ def vary(texts: list[str]) -> list[str]:
             changed += "\n"
         elif not body and turn % 4 == 0:
             changed = changed + "." if changed[-1:].isalnum() else changed.rstrip(_CLOSING)
-        varied.append(changed + body)
+        varied.append(_other_quotes(changed + body) if is_article(text) else changed + body)
     return varied
+
+
+def _other_quotes(text: str) -> str:
+    if any(mark in text for mark in "“’«"):
+        return text.replace("–", "-").translate(_STRAIGHT)
+    return text.replace(' "', " “").replace('"', "”").replace("'", "’").replace(" - ", " – ")
