@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from models.arrays import FloatArray, IntArray, unit_rows
-from models.authorship.a2d_network import PASSAGE_TOKENS, Agree, Judge
+from models.authorship.a2d_network import CONTEXT, PASSAGE_TOKENS, Agree, Judge
 from models.authorship.corpus import passages
 from models.authorship.lookup import KeyIndex
 from models.authorship.odds import Lines
@@ -32,6 +32,7 @@ class AgreeToDisagree:
     odds: Lines
     languages: list[str]
     caution: str | None
+    dimensions = CONTEXT
     seconds_per_word = 2e-4
 
     def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
@@ -54,7 +55,7 @@ class AgreeToDisagree:
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
         """Give the mean of the Agree network's context vectors."""
-        vectors = np.zeros((len(texts), self.agree.judge.dense.in_features), np.float32)
+        vectors = np.zeros((len(texts), self.dimensions), np.float32)
         for row, text in enumerate(map(tokenise, texts)):
             if text.words:
                 cut = encode(self.vocabulary, text)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 PASSAGE_TOKENS = 60
 _EMBEDDING, _FILTERS, _WIDTH, _POOL, _HIDDEN = 48, 96, 3, 10, 24
+CONTEXT = 2 * _HIDDEN
 
 
 class Filter(nn.Module):
@@ -30,8 +31,8 @@ class Judge(nn.Module):
     def __init__(self, classes: int, seed: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(_FILTERS, _HIDDEN, batch_first=True, bidirectional=True)
-        self.attention = nn.Linear(2 * _HIDDEN, 1)
-        self.dense = nn.Linear(2 * _HIDDEN, classes)
+        self.attention = nn.Linear(CONTEXT, 1)
+        self.dense = nn.Linear(CONTEXT, classes)
         # Requests build judges in several threads at once, so the global generator will not do.
         generator = torch.Generator().manual_seed(seed)
         for parameter in self.parameters():

@@ -18,8 +18,8 @@ _MOST_PASSAGES, _MOST_OF_A_TEXT = 2000, 24
 _FUNCTION_WORDS, _RIDGE = 100, 0.02
 # A passage's cosine to an author grows about as this power of its length.
 _GROWTH = 0.18
-# How many deviations below a candidate's own texts a stranger's lies.
-_OUTLYING = 3.0
+# A stranger's text is further from a candidate than the candidate's own, and scores weakly.
+_WEAKNESS_WEIGHT, _MOST_SPREAD = 1.5, 0.09
 
 
 class Candidates:
@@ -37,15 +37,19 @@ class Candidates:
         self._averaging = members / members.sum(axis=0)
 
         held_out = members - _held_out_errors(inverse, self._weights, sources)
-        self._slope, self._bias = calibrate(held_out, authors, balancing_weights(authors))
-        self._weakest = np.quantile(held_out.max(axis=1), 0.05) / 2
+        slope, _ = calibrate(held_out, authors, balancing_weights(authors))
+        # Few texts neither bear out great confidence nor show how far the next may stray.
+        fewest = min(map(len, shelves))
+        self._slope = min(max(slope, 2), 4 + 2 * fewest)
+        self._weak_score = max(np.quantile(held_out.max(axis=1), 0.05), 1 / len(shelves))
         siblings = (authors[:, None] == authors) & (sources[:, None] != sources)
         own = (cosines * siblings).sum(axis=1) / siblings.sum(axis=1)
         closeness = _closeness(own, np.array([text.words for text in cut]))
         self._usual = closeness @ self._averaging
-        # Few texts understate how far the next may stray.
-        least = 0.02 + 0.1 / np.array(list(map(len, shelves)))
-        self._spread = np.maximum((closeness - self._usual[authors]).std(), least)
+        spread = max((closeness - self._usual[authors]).std(), 0.015 + 0.05 / fewest)
+        self._spread = min(spread, _MOST_SPREAD)
+        # A stranger is as likely as any one candidate, so less likely among many.
+        self._outlying = 0.7 + 0.7 * np.log(len(shelves)) + 4 / fewest
 
     def judge(self, text: Tokens) -> tuple[FloatArray, FloatArray]:
         """Give each candidate's log-probability (up to a constant), and whether the text fits."""
@@ -53,9 +57,9 @@ class Candidates:
         cosines = sum(self._cosines(self._sets(passage)) for passage in cut) / len(cut)
         scores, words = cosines @ self._weights, cut[0].words
         shortfall = self._usual - _closeness(cosines @ self._averaging, words)
-        tolerance = _OUTLYING * self._spread * max(1, 300 / words) ** 0.5
-        fits = (shortfall < tolerance) & (scores.max() > self._weakest)
-        return self._slope * scores + self._bias, fits
+        deviations = shortfall / (self._spread * max(1, 300 / words) ** 0.5)
+        weakness = 1 - scores.max() / self._weak_score
+        return self._slope * scores, deviations + _WEAKNESS_WEIGHT * weakness < self._outlying
 
     def _sets(self, text: Tokens) -> list[IntArray]:
         masked = np.where(self._function_words.find(text.keys) >= 0, text.keys, 1)

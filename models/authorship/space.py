@@ -9,7 +9,8 @@ from models.arrays import FloatArray, IntArray, unit_rows
 _DRIFTS, _CONTRASTS = 40, 32
 # Keeps the rarest features from being scaled up without bound.
 _VARIANCE_FLOOR = 1e-3
-_AUTHORIAL_POWER = 1.3
+# Features that part the training authors count for more, but no handful may decide alone.
+_AUTHORIAL_POWER, _MOST_AUTHORIAL = 1.3, 2.0
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def fit_space(
     total, within = _variances(profiles, centres, authors, np.ones_like(several))
     scale = emphasis * total**-0.25
     if several.sum() > 1:
-        scale *= np.divide(*_variances(profiles, centres, authors, several)) ** _AUTHORIAL_POWER
+        ratio = np.divide(*_variances(profiles, centres, authors, several))
+        scale *= np.minimum(ratio, _MOST_AUTHORIAL) ** _AUTHORIAL_POWER
 
     def residual(columns: FloatArray) -> FloatArray:
         return columns - members @ (averaging @ columns)

@@ -23,7 +23,6 @@ from models.authorship.tokens import Tokens, tokenise
 from models.errors import InputError
 from models.weights import Weights
 
-EMBEDDING_DIMENSIONS = 4096
 _QUANTISED = ("drifts", "contrasts")
 _STRANGE_DEVIATIONS = (1.6, 2.2)
 _LIKENESS_A_DEVIATION, _LEANING_SLOPE, _MOST_LEANING = 0.03, 3.0, 1.1
@@ -41,6 +40,7 @@ class Stylometric:
     deviations: Lines
     languages: list[str]
     caution: str | None
+    dimensions = 4096
     seconds_per_word = 4e-7
 
     def styles(self, texts: Sequence[Tokens]) -> Styles:
@@ -76,12 +76,12 @@ class Stylometric:
         """Fold the style vector into fewer dimensions, which keeps its cosines but for noise."""
         size = len(self.features)
         signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), size)
-        slots = np.arange(size) % EMBEDDING_DIMENSIONS
-        vectors = np.zeros((len(texts), EMBEDDING_DIMENSIONS), np.float32)
+        slots = np.arange(size) % self.dimensions
+        vectors = np.zeros((len(texts), self.dimensions), np.float32)
         for row, text in enumerate(map(tokenise, texts)):
             if text.words:
                 signed = self.styles([text]).vectors[0] * signs
-                vectors[row] = np.bincount(slots, signed, EMBEDDING_DIMENSIONS)
+                vectors[row] = np.bincount(slots, signed, self.dimensions)
         return unit_rows(vectors)
 
     def save(self) -> Weights:

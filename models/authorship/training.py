@@ -50,7 +50,13 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
         tried.append(_try(*partial, [work for work in works if folds[work.author] == fold], random))
 
     trials = _pool(tried)
-    odds = fit_odds({words: (found.likeness, found.same) for words, found in trials.items()})
+    # The error of the training mean makes all strangers alike, and the final model has less of it.
+    unseen = np.count_nonzero(folds == 0) / len(folds)
+    scored = {
+        words: (alike - unseen * alike[~same].mean(), same)
+        for words, (alike, _, same) in trials.items()
+    }
+    odds = fit_odds(scored)
     # Few works are longer than a passage in some corpora, too few to show how far they spread.
     usual = {words: found.remoteness for words, found in trials.items() if words <= _PASSAGE_WORDS}
     run.metrics.update(
@@ -60,7 +66,7 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
         warning=caution_for(folds),
         held_out={
             str(words): pair_metrics(probability(odds.of(scores, np.array(words))), same)
-            for words, (scores, _, same) in trials.items()
+            for words, (scores, same) in scored.items()
             if count
         },
     )
