@@ -4,15 +4,15 @@ import { h } from "../parts/dom.js";
 import { figure, title } from "../parts/format.js";
 import { facts, table } from "../parts/tables.js";
 
-export function metricsView(metrics) {
+export function metricsView(metrics, label = title) {
   const entries = Object.entries(metrics);
   const plain = entries.filter(([, value]) => !isNested(value));
   return [
-    plain.length > 0 && facts(plain.map(([name, value]) => [title(name), inline(value)])),
+    plain.length > 0 && facts(plain.map(([name, value]) => [label(name), inline(value)])),
     entries
       .filter(([, value]) => isNested(value))
       .map(([name, value]) =>
-        h("details", {}, h("summary", {}, title(name)), nested(title(name), value)),
+        h("details", {}, h("summary", {}, label(name)), nested(label(name), value)),
       ),
   ];
 }
@@ -23,13 +23,15 @@ function nested(name, value) {
     return table(name, ["True, then predicted", ...value.labels], rows);
   }
   const records = Object.entries(value);
-  if (!records.every(([, record]) => isNested(record))) return metricsView(value);
+  // These names may be a user's labels, so they stay as written.
+  if (!records.every(([, record]) => isNested(record))) return metricsView(value, String);
   const columns = [...new Set(records.flatMap(([, record]) => Object.keys(record)))];
-  const rows = records.map(([key, record]) => [
-    key,
+  const key = (text) => (Array.isArray(value) ? [] : [text]);
+  const rows = records.map(([id, record]) => [
+    ...key(id),
     ...columns.map((column) => inline(record[column])),
   ]);
-  return table(name, [name, ...columns.map(title)], rows);
+  return table(name, [...key(name), ...columns.map(title)], rows);
 }
 
 function isNested(value) {

@@ -11,8 +11,8 @@ import { metricsView } from "./metrics.js";
 // The tasks that are tried on the page of another name.
 const PAGES = { vocabulary: "words", vectors: "wiener" };
 
-export function tryLink(task, reference) {
-  return link(`${PAGES[task] ?? task}?model=${reference}`, `Try ${reference}`);
+export function tryLink(task, reference, name = reference) {
+  return link(`${PAGES[task] ?? task}?model=${reference}`, `Try ${name}`);
 }
 
 export async function modelsPage({ query }) {
@@ -93,10 +93,10 @@ function versionRow(
     request(verb, `admin/models/${name}/${path}`, body).then(refresh);
   const serve = version > aliases.default ? "Promote" : "Roll back to";
   return [
-    `${name}@${version}`,
+    String(version),
     own.map((alias) => badge(alias, alias === "default" ? "succeeded" : "")),
     actions(
-      tryLink(task, `${name}@${version}`),
+      tryLink(task, `${name}@${version}`, version),
       !starter &&
         version !== aliases.default &&
         button(`${serve} ${version}`, change("PUT", "aliases/default", { version })),

@@ -35,13 +35,18 @@ function resolve({ $ref, anyOf, ...own }, schema) {
 
 function control(label, shape, required, schema) {
   const items = shape.items && resolve(shape.items, schema).enum;
-  if (items) return checkboxes(label, items, shape.default ?? [], shape.description);
+  if (items) return checkboxes(label, items, shape.default ?? [], hint(shape));
   const [input, read] = inputFor(shape, label);
   input.required = required;
   return {
-    node: field(label, input, shape.description),
+    node: field(label, input, hint(shape)),
     chosen: () => (input.value === "" ? undefined : read(input.value)),
   };
+}
+
+// Descriptions mark code with backticks.
+function hint({ description }) {
+  return description?.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
 function inputFor(shape, label) {

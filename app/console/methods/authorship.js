@@ -51,9 +51,9 @@ async function answer({ known, questioned, others }, models, ask) {
   const [result] = (await ask("authorship/verify", { pairs, explain: true, model })).results;
   const texts = [known, questioned, ...others.map((other) => other.text)];
   const labels = ["Known text", "Questioned text", ...others.map((other) => other.name)];
-  const tree = await ask("authorship/cluster", { texts, labels, format: "svg", model }).then(
-    (drawn) => picture(drawn, "The texts, grouped by author", "dendrogram.svg"),
-    (error) => note(error.message),
+  // The verdict stands even where this is refused, as it is by an a2d model.
+  const tree = await dendrogram({ texts, model }, labels, ask).catch((error) =>
+    note(error.message),
   );
   return [
     card(
@@ -72,6 +72,17 @@ async function answer({ known, questioned, others }, models, ask) {
   ];
 }
 
+async function dendrogram(body, labels, ask) {
+  const [{ reasons }, drawn] = await Promise.all([
+    ask("authorship/cluster", body),
+    ask("authorship/cluster", { ...body, labels, format: "svg" }),
+  ]);
+  return [
+    picture(drawn, "The texts, grouped by author", "dendrogram.svg"),
+    reasons.map((reason, index) => reason && note(`${labels[index]}: ${reason}`)),
+  ];
+}
+
 function habits(evidence) {
   const most = Math.max(...evidence.flatMap((habit) => [habit.known_rate, habit.questioned_rate]));
   const rate = (value, side) => bar(value / most, { text: value.toFixed(1), kind: colour(side) });
@@ -79,7 +90,7 @@ function habits(evidence) {
     const rows = evidence
       .filter((habit) => habit.kind === kind)
       .map((habit) => [
-        h("q", {}, habit.habit),
+        h("code", {}, habit.habit),
         rate(habit.known_rate, 0),
         rate(habit.questioned_rate, 1),
       ]);
