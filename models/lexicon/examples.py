@@ -15,6 +15,7 @@ from models.training.numbers import read_number
 MAX_STATES = 100
 MAX_ROWS = 100_000
 MAX_STRENGTH = 1e9
+MAX_CHARACTERS = 256
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ def read_examples(rows: Rows) -> Examples:
     given: dict[str, set[str]] = defaultdict(set)
     strengths: dict[str, list[float]] = defaultdict(list)
     for number, row in enumerate(rows, 1):
+        for column in ("word", "state"):
+            if len(row[column]) > MAX_CHARACTERS:
+                raise InputError(
+                    f'Column "{column}" has {len(row[column]):,} characters in row {number}; '
+                    f"the limit is {MAX_CHARACTERS}."
+                )
         word = tidy(row["word"])
         if key := fold(word):
             # Of several spellings, the lower-case one.

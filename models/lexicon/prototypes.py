@@ -21,10 +21,10 @@ _RULES = {
     "l1-cosine": quantisation.L1_COSINE,
 }
 _FIRST_RATE, _LATE_RATE = 0.02, 0.005
-# A state gets another prototype while more than this share of its words lie nearer a rival.
-_TOLERATED = 0.03
-# That prototype starts as the mean of this many of its words.
-_FOUNDERS = 15
+# A new prototype must put right this share of a state's words, net of those that it spoils.
+_LEAST_GAIN = 0.05
+# That prototype starts as the mean of at most this many of its words.
+_FOUNDERS = 60
 
 
 def train_centroid(rows: Rows, options: VectorOptions, run: Run) -> Lexicon:
@@ -89,14 +89,21 @@ def _quantise(
 def _grow(
     vectors: FloatArray, members: Array, prototypes: FloatArray, owners: IntArray, most: int
 ) -> tuple[FloatArray, IntArray]:
-    """Give each state that needs one a prototype where its missed words lie thickest."""
-    scores = _scorer(prototypes, owners)(vectors)[:, :-1]
-    rivals = np.where(members, -np.inf, scores).max(axis=1)
+    """Try a prototype where each state's missed words lie thickest, and keep it if it helps."""
+    cosines = vectors @ unit_rows(prototypes).T
+    nearest, right = (
+        cosines.max(axis=1),
+        members[np.arange(len(vectors)), owners[cosines.argmax(1)]],
+    )
+    weights = members @ (1 / np.maximum(members.sum(axis=0), 1))
     for state, inside in enumerate(members.T):
-        missed = vectors[inside & (scores[:, state] < rivals)][:1000]
-        if len(missed) > max(2, _TOLERATED * inside.sum()) and (owners == state).sum() < most:
-            thickest = missed[np.exp(5 * missed @ missed.T).sum(axis=1).argmax()]
-            founders = np.argsort(vectors[inside] @ thickest)[-min(_FOUNDERS, len(missed)) :]
-            prototypes = np.vstack([prototypes, vectors[inside][founders].mean(axis=0)])
-            owners = np.append(owners, state)
+        missed = vectors[inside & ~right][:1000]
+        if len(missed) < 3 or (owners == state).sum() >= most:
+            continue
+        thickest = missed[np.exp(5 * missed @ missed.T).sum(axis=1).argmax()]
+        founders = np.argsort(vectors[inside] @ thickest)[-min(_FOUNDERS, len(missed)) :]
+        candidate = vectors[inside][founders].mean(axis=0)
+        won = vectors @ unit_rows(candidate) > nearest
+        if weights[won] @ (1.0 * inside[won] - right[won]) > _LEAST_GAIN:
+            prototypes, owners = np.vstack([prototypes, candidate]), np.append(owners, state)
     return prototypes, owners

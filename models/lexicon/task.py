@@ -31,7 +31,7 @@ class QuantisedOptions(VectorOptions):
         default=0.7, ge=-1, le=1, description="A word pulls its state while their cosine is less."
     )
     push_above: float = Field(
-        default=0.7, ge=-1, le=1, description="A word pushes a rival state whose cosine is more."
+        default=0.3, ge=-1, le=1, description="A word pushes a rival state whose cosine is more."
     )
     max_prototypes: int = Field(default=8, ge=1, le=64, description="For each state.")
 

@@ -187,6 +187,7 @@ def test_an_evaluation_matches_states_in_any_case_and_names_a_strange_one(table)
         ([{"word": "a", "state": str(n)} for n in range(101)], "1 to 100 states"),
         ([{"word": "a", "state": "b", "strength": "high"}], '"high" in row 1'),
         ([{"word": "a", "state": "b", "strength": "inf"}], '"inf" in row 1'),
+        ([{"word": "a" * 257, "state": "b"}], "257 characters in row 1"),
         ([{"word": "a", "state": "b"}] * 100_001, "takes 100,000"),
     ],
 )
