@@ -114,6 +114,11 @@ class Client(Admin):
         """Group texts by author. They are compared with each other, so they go in one request."""
         return self._ask("authorship/cluster", texts=_listed(texts), **fields)
 
+    def dendrogram(self, texts: Strings, **fields: Any) -> str:
+        """A picture of how texts group by author, as SVG; `labels` names them."""
+        body = {"texts": _listed(texts), "format": "svg", **fields}
+        return self.connection.read("/v1/authorship/cluster", body).decode()
+
     def segment(self, words: Strings, **fields: Any) -> replies.Segments:
         """Split each word into learned patterns."""
         return self._ask_all("patterns/segment", "words", words, **fields)

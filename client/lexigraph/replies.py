@@ -79,8 +79,8 @@ class Classification(TypedDict):
 class Verification(TypedDict):
     verdict: Literal["same", "different", "undecided"]
     probability: float | None
-    reason: NotRequired[str | None]
-    evidence: NotRequired[Any]
+    evidence: list[dict[str, Any]] | None
+    reason: str | None
 
 
 class RankedAuthor(TypedDict):
@@ -91,12 +91,14 @@ class RankedAuthor(TypedDict):
 class Attribution(TypedDict):
     author: str | None
     ranking: list[RankedAuthor]
+    reason: str | None
 
 
 class Clusters(TypedDict):
     model: str
     groups: list[int]
     linkage: list[list[float]]
+    reasons: list[str | None]
 
 
 class Segments(TypedDict):
@@ -119,6 +121,7 @@ class PatternGraph(TypedDict):
 class StateScores(TypedDict):
     state: str | None
     scores: dict[str, float] | None
+    strength: float | None
 
 
 class Model(TypedDict):

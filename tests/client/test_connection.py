@@ -3,6 +3,7 @@
 import pickle
 import socket
 import time
+from base64 import b64decode
 
 import pytest
 
@@ -179,3 +180,12 @@ def test_the_nearest_key_wins(tmp_path, monkeypatch):
         monkeypatch.setenv(name, name)
         assert find_key(None, "http://localhost") == name
     assert find_key("given", "http://localhost") == "given"
+
+
+def test_another_machine_is_reached_through_the_environments_proxy(stub, monkeypatch):
+    monkeypatch.setenv("https_proxy", stub.url.replace("//", "//ann:s%40cret@"))
+    monkeypatch.setenv("no_proxy", "inside.invalid")
+    proxied = Client("https://outside.invalid").connection._pool
+    assert proxied.proxy.port == stub.server_port
+    assert b64decode(proxied.proxy_headers["proxy-authorization"].split()[1]) == b"ann:s@cret"
+    assert Client("https://inside.invalid").connection._pool.proxy is None

@@ -1,16 +1,19 @@
-"""Commands that take or give a graph."""
+"""Commands that take a graph or draw one."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import STANDARD_INPUT, read
+from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
 from lexigraph.cli.output import check_path
-from lexigraph.cli.session import Language, Model, Output, Session, command, group
+from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
 
 app = group()
 
+Picture = Annotated[Path, typer.Option("--output", "-o", help="An .svg file.")]
+
+_LABEL_CHARACTERS = 40
 _TREES = ("greedy_tree", "best_tree", "minimum_spanning_tree")
 
 
@@ -64,6 +67,45 @@ def pattern_graph(
         edge | {end: names[edge[end]] for end in ("source", "target")} for edge in reply["edges"]
     )
     session.show(reply, rows, path)
+
+
+@command(app.command)
+def word_tree(
+    session: Session,
+    text: Annotated[str, typer.Argument(help="A file, a quoted text, or - for standard input.")],
+    path: Picture,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+) -> None:
+    """Draw the word tree of a text.
+
+    \b
+    lexigraph word-tree essay.txt -o tree.svg
+    """
+    content = "\n\n".join(part.content for part in read_texts([text], encoding))
+    path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
+
+
+@command(app.command)
+def dendrogram(
+    session: Session,
+    texts: Annotated[list[str], typer.Argument(help="Files or folders.")],
+    path: Picture,
+    model: Model = None,
+    language: Language = None,
+    encoding: Encoding = None,
+) -> None:
+    """Draw how texts group by author.
+
+    \b
+    lexigraph dendrogram letters/ -o authors.svg
+    """
+    found = read_texts(texts, encoding)
+    labels = [text.origin.get("file", text.content)[-_LABEL_CHARACTERS:] for text in found]
+    contents = [text.content for text in found]
+    drawn = session.client.dendrogram(contents, labels=labels, model=model, language=language)
+    path.write_bytes(drawn.encode())
 
 
 def _parse_graph(content: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.output import flatten, note, print_table, printable, shown
+from lexigraph.cli.output import flatten, is_table, note, print_table, printable, shown
 from lexigraph.cli.session import Session, command, group
 
 app, jobs = group(), group(name="jobs")
@@ -120,12 +120,21 @@ def show_job(session: Session, job: Mapping[str, Any]) -> None:
     headline = f"Job {job['id']}: {job['status']}" + (f", {outcome}" if outcome else "")
     session.tell(job, printable(headline))
     if job["metrics"] and not session.json:
-        print_table(
-            {"metric": name, "value": value}
-            for name, value in flatten(job["metrics"]).items()
-            # Curves are for --json.
-            if not isinstance(value, list) or len(value) <= _MAX_LISTED_VALUES
-        )
+        _print_metrics(flatten(job["metrics"]))
+
+
+def _print_metrics(metrics: dict[str, Any]) -> None:
+    lists = {name: value for name, value in metrics.items() if isinstance(value, list)}
+    long = {name for name, value in lists.items() if len(value) > _MAX_LISTED_VALUES}
+    tables = {name: value for name, value in lists.items() if is_table(value)}
+    print_table(
+        {"metric": name, "value": f"{len(value)} values, in --json" if name in long else value}
+        for name, value in metrics.items()
+        if name not in tables
+    )
+    for name, records in tables.items():
+        print(f"\n{printable(name)}" + (", in full in --json:" if name in long else ":"))
+        print_table(records[:_MAX_LISTED_VALUES])
 
 
 def _method_rows(task: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

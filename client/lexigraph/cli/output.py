@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ARRAY_NAMES = {"folder": "Y", "file": "files"}
 _ALIGNED_CHARACTERS = 64
-_SHOWN_IF_FILLED = ("reason", "evidence", "error", "tree")
+_SHOWN_IF_FILLED = ("reason", "evidence", "error", "tree", "strength")
 
 
 def check_path(path: Path, *other_suffixes: str) -> None:
@@ -47,6 +47,13 @@ def print_table(rows: Rows) -> None:
     if not flat:
         note("Nothing to show.")
         return
+    # A list of records, such as a text's evidence, is a table of its own below.
+    inner = [
+        (f"{shown(next(iter(row.values())))}, {name}:", row.pop(name))
+        for row in flat
+        for name in list(row)
+        if is_table(row[name])
+    ]
     columns = []
     for name in _column_names(flat):
         if name in _SHOWN_IF_FILLED and not any(row.get(name) for row in flat):
@@ -57,6 +64,13 @@ def print_table(rows: Rows) -> None:
         width = min(max(map(cell_len, cells)), _ALIGNED_CHARACTERS)
         columns.append([cell + " " * (width - cell_len(cell)) for cell in cells])
     print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    for title, records in inner:
+        print(f"\n{title}")
+        print_table(records)
+
+
+def is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
 
 
 def write_file(path: Path, reply: Any, rows: Rows) -> None:
@@ -104,10 +118,8 @@ def shown(value: Any) -> str:
     if hasattr(value, "shape"):
         return " ".join(f"{number: .3f}" for number in value[:5]) + f" … ({len(value)} numbers)"
     if isinstance(value, list):
-        nested = any(isinstance(item, list | dict) for item in value)
+        nested = any(isinstance(item, list) for item in value)
         return ("; " if nested else ", ").join(map(shown, value))
-    if isinstance(value, dict):
-        return " ".join(f"{printable(name)}={shown(item)}" for name, item in value.items())
     return printable(str(value))
 
 

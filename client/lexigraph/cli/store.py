@@ -200,4 +200,9 @@ def audit(session: Session, limit: Limit = 50) -> None:
     lexigraph audit --limit 10
     """
     found = session.client.audit(limit)
-    session.show(found, found)
+    rows = (
+        {field: entry[field] for field in ("created", "key_name", "action")}
+        | {"subject": [f"{name}={value}" for name, value in entry["subject"].items() if value]}
+        for entry in found
+    )
+    session.show(found, rows)

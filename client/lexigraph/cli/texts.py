@@ -70,24 +70,6 @@ def wiener(
 
 
 @command(app.command)
-def word_tree(
-    session: Session,
-    text: Annotated[str, typer.Argument(help="A file, a quoted text, or - for standard input.")],
-    path: Annotated[Path, typer.Option("--output", "-o", help="An .svg file.")],
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-) -> None:
-    """Draw the word tree of a text.
-
-    \b
-    lexigraph word-tree essay.txt -o tree.svg
-    """
-    content = "\n\n".join(_contents(read_texts([text], encoding)))
-    path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
-
-
-@command(app.command)
 def embed(
     session: Session,
     texts: Texts = None,
@@ -164,8 +146,9 @@ def attribute(
     results = (
         {
             "author": result["author"],
+            "reason": result["reason"],
             "probabilities": {
-                ranked["author"]: ranked["probability"] for ranked in result["ranking"] or []
+                ranked["author"]: ranked["probability"] for ranked in result["ranking"]
             },
         }
         for result in reply["results"]
@@ -190,7 +173,9 @@ def cluster(
     """
     read = read_texts(texts, encoding, lines=lines)
     reply = session.client.cluster(_contents(read), model=model, language=language)
-    _show(session, reply, read, ({"group": number} for number in reply["groups"]), output)
+    placed = zip(reply["groups"], reply["reasons"], strict=True)
+    results = ({"group": number, "reason": reason} for number, reason in placed)
+    _show(session, reply, read, results, output)
 
 
 def _contents(texts: list[Text]) -> list[str]:

@@ -79,11 +79,11 @@ def similar(
     lexigraph similar recieve --limit 3
     """
     words = read_words(words, encoding)
-    reply = session.client.similar(words, limit=limit, model=model, language=language)
+    reply: Any = session.client.similar(words, limit=limit, model=model, language=language)
     rows = (
-        {"query": word, **match}
+        {"query": word, "word": None, "score": None, **match}
         for word, matches in zip(words, reply["results"], strict=True)
-        for match in matches or [{"word": None, "score": None}]
+        for match in matches or [{}]
     )
     session.show(reply, rows, output)
 
@@ -156,6 +156,7 @@ def expand(
     candidates: Annotated[
         list[str] | None, typer.Argument(help="Rank only these words; - for standard input.")
     ] = None,
+    vocabulary: Annotated[str | None, typer.Option(help="Rank this model's words.")] = None,
     limit: Limit = None,
     model: Model = None,
     language: Language = None,
@@ -165,11 +166,16 @@ def expand(
     """Find new words for a state of a lexicon.
 
     \b
-    lexigraph expand joy --limit 20
+    lexigraph expand danger --limit 20
     """
     candidates = read_words(candidates, encoding) if candidates else None
     reply = session.client.expand(
-        state, candidates=candidates, limit=limit, model=model, language=language
+        state,
+        candidates=candidates,
+        vocabulary=vocabulary,
+        limit=limit,
+        model=model,
+        language=language,
     )
     session.show(reply, reply["results"], output)
 
