@@ -73,7 +73,7 @@ class Lexicon:
 
     def _read(self, weights: Weights) -> None:
         # In float64, so that a word's scores do not depend on the batch around it.
-        arrays = {
+        arrays: dict[str, Array] = {
             name: array.astype(np.float64) if array.dtype.kind == "f" else array
             for name, array in weights.arrays.items()
         }

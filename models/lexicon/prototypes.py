@@ -63,7 +63,8 @@ def _scorer(prototypes: FloatArray, owners: IntArray) -> Prototypes:
 def _quantise(
     vectors: FloatArray, members: Array, options: QuantisedOptions, run: Run
 ) -> Prototypes:
-    prototypes, owners = state_means(vectors, members), np.arange(members.shape[1])
+    prototypes = state_means(vectors, members)
+    owners: IntArray = np.arange(len(prototypes))
     pairs, random = np.argwhere(members), np.random.default_rng(options.seed)
     # Every state gets as many turns, however many words it has.
     odds = 1 / members.sum(axis=0)[pairs[:, 1]]

@@ -43,7 +43,7 @@ class Sample:
 
     @property
     def has_state(self) -> Array:
-        return self.members.any(axis=1)
+        return self.members.sum(axis=1) > 0
 
 
 # Gives the scorer, and each row's scores from a scorer that did not see the row's fold.
@@ -159,7 +159,7 @@ def _line(scores: FloatArray, truth: Array, weights: FloatArray) -> tuple[float,
 
 def _report(examples: Examples, found: FloatArray, raw: FloatArray, tested: Array) -> Metrics:
     """Judge each example by a model that did not see it."""
-    count, has_state = len(examples.states), examples.members.any(axis=1)
+    count, has_state = len(examples.states), examples.members.sum(axis=1) > 0
     rows = np.flatnonzero(tested[: len(has_state)] & has_state)
     members, shares, fits = examples.members[rows], found[rows, :count], found[:, count] >= 0.5
     metrics = state_metrics(examples.states, members, shares, fits[rows])

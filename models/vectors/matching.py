@@ -67,7 +67,7 @@ def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int
     length = 0
     while keys[key + length] == points[start + length] and keys[key + length] != 0:
         length += 1
-    return length, np.int64(keys[key + length]) - np.int64(points[start + length])
+    return length, keys[key + length] - np.int64(points[start + length])
 
 
 @kernel

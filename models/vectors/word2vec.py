@@ -53,7 +53,7 @@ def import_vectors(rows: Rows, options: ImportOptions, run: Run) -> Table:
 
 def _entries(rows: Rows) -> Iterator[tuple[str, FloatArray]]:
     numbered = enumerate((row["text"].strip(" \t\r\n") for row in rows), 1)
-    lines = ((number, line) for number, line in numbered if line)
+    lines: Iterator[tuple[int, str]] = ((number, line) for number, line in numbered if line)
     first = next(lines, (0, ""))
     if header := _HEADER.fullmatch(first[1]):
         dimensions = int(header[1])

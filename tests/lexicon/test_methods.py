@@ -133,8 +133,10 @@ def test_a_state_in_several_places_grows_prototypes(distance, table):
     lexicon, metrics = fit(train_quantised, rows, table, distance=distance)
     assert 2 < metrics["prototypes"] <= 16
     unseen = [word for group in ("east", "west", "warm") for word in named(group, 30, 40)]
-    assert states(lexicon, unseen).count("apart") >= 27
-    assert fit(train_quantised, rows, table, max_prototypes=1)[1]["prototypes"] == 2
+    single, metrics = fit(train_quantised, rows, table, max_prototypes=1)
+    assert metrics["prototypes"] == 2
+    missed, by_single = (m.judge(unseen).scores.argmax(axis=1).sum() for m in (lexicon, single))
+    assert missed <= 2 < by_single
 
 
 @pytest.mark.parametrize(
