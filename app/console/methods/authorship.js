@@ -10,7 +10,6 @@ import { trial } from "./trial.js";
 
 const VERDICTS = { same: "One author", different: "Two authors", undecided: "Undecided" };
 const KINDS = { shared: "Shared habits", differs: "Habits that part them" };
-const AUNTS = AUNT.map((text, index) => ({ name: `Aunt ${index + 1}`, text }));
 
 export function authorshipPage(place) {
   const [known, questioned, others] = [textArea(6), textArea(6), namedTexts()];
@@ -22,27 +21,27 @@ export function authorshipPage(place) {
     controls: { known, questioned, others },
     fields: [
       field("Known text", known),
-      field("Questioned text", questioned, "The longer the texts, the surer the verdict."),
+      field("Questioned text", questioned, "A few hundred words are often too few for a verdict."),
       others.node,
     ],
     examples: {
       "One voice": {
-        known: RECTOR[0],
-        questioned: RECTOR[1],
-        others: [...DRIVER.map((text, index) => ({ name: `Driver ${index + 1}`, text })), ...AUNTS],
+        known: AUNT[0],
+        questioned: AUNT[1],
+        others: [...numbered("Rector", RECTOR), ...numbered("Driver", DRIVER)],
       },
       "Two voices": {
-        known: RECTOR[0],
-        questioned: DRIVER[0],
-        others: [
-          { name: "Rector", text: RECTOR[1] },
-          { name: "Driver", text: DRIVER[1] },
-          ...AUNTS,
-        ],
+        known: RECTOR.join("\n\n"),
+        questioned: DRIVER.join("\n\n"),
+        others: numbered("Aunt", AUNT),
       },
     },
     answer,
   });
+}
+
+function numbered(writer, texts) {
+  return texts.map((text, index) => ({ name: `${writer} ${index + 1}`, text }));
 }
 
 async function answer({ known, questioned, others }, models, ask) {
@@ -66,8 +65,8 @@ async function answer({ known, questioned, others }, models, ask) {
           h("dd", {}, bar(result.probability)),
         ),
       result.reason && note(result.reason),
-      result.evidence?.length > 0 && habits(result.evidence),
     ),
+    result.evidence?.length > 0 && card("Habits, per 1,000 words", habits(result.evidence)),
     card("Dendrogram", tree),
   ];
 }
@@ -86,7 +85,7 @@ async function dendrogram(body, labels, ask) {
 function habits(evidence) {
   const most = Math.max(...evidence.flatMap((habit) => [habit.known_rate, habit.questioned_rate]));
   const rate = (value, side) => bar(value / most, { text: value.toFixed(1), kind: colour(side) });
-  const tables = Object.entries(KINDS).map(([kind, label]) => {
+  return Object.entries(KINDS).map(([kind, label]) => {
     const rows = evidence
       .filter((habit) => habit.kind === kind)
       .map((habit) => [
@@ -99,7 +98,6 @@ function habits(evidence) {
       h("div", { class: "habits" }, table(label, [label, "Known text", "Questioned text"], rows))
     );
   });
-  return [tables, note("Uses in 1,000 words.")];
 }
 
 // A control whose value is a list of {name, text}.

@@ -15,7 +15,7 @@ export function lexiconPage(place) {
   return trial(place, {
     title: "Lexicon",
     summary:
-      "The state that a word conveys, such as fear or danger, and more words that convey it.",
+      "The state that a word conveys, such as danger or doubt, and more words that convey it.",
     verb: "Score",
     models: { lexicon: "Model" },
     controls: { words, state },
@@ -24,8 +24,8 @@ export function lexiconPage(place) {
       field("State", state, "Whose words to rank. Left empty, it is the first word's."),
     ],
     examples: {
-      English: { words: "overjoyed petrified livid heartbroken table", state: "" },
-      Russian: { words: "ликование испуг ярость тоска стол", state: "" },
+      English: { words: "avalanche overjoyed dreadful allegedly barely table", state: "" },
+      Russian: { words: "лавина восторг ужасный якобы едва стол", state: "" },
     },
     answer,
   });
