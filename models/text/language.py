@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import pycld2
 
 from models.text.layout import normalise
+from models.text.terms import stop_words
 
 # Links and user names look English in any text.
 _ADDRESS = re.compile(r"\W?(?:@|https?:|www\.|[a-z.]+\.[a-z]{2,3}/)")
+_TAKEN_FOR_ENGLISH = ("es", "pt", "fr", "it", "de", "sv", "tr")
 # CLD2 still uses some withdrawn codes.
 _ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "nn": "no", "un": None}
 
@@ -42,8 +44,20 @@ def identify_language(text: str) -> Language:
         code, other = (_ISO_CODES.get(name, name) for _, name, _, _ in found[:2])
         if code:
             clear = reliable and not guessing and size >= 40
+            if code == "en" and not clear:
+                code = _by_function_words(sample)
             return Language(code, clear, other if found[1][2] >= 20 else None)
     return Language(None)
+
+
+def _by_function_words(sample: str) -> str:
+    """Tell short English from the languages that CLD2 takes for it."""
+    found = set(sample.lower().split())
+    code, most = "en", len(found & stop_words("en")) + 1
+    for rival in _TAKEN_FOR_ENGLISH:
+        if (count := len(found & stop_words(rival))) > most:
+            code, most = rival, count
+    return code
 
 
 def detect_language(text: str) -> str | None:

@@ -123,6 +123,7 @@ def test_one_overlong_line_does_not_turn_wraps_into_breaks():
         ("ru", "Паром снова ходит"),
         ("kk", "Бүгін қалада жаңа мектеп ашылды."),
         ("es", "El puerto abre hoy https://example.org/the-story-of-the-harbour @TheNews"),
+        ("es", "Final de la Champions League"),
         ("el", "Καλημέρα κόσμε"),
         (None, "?! 12"),
     ],
