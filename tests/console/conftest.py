@@ -7,6 +7,11 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MILLISECONDS = 120_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
+IS_SETTLED = """() => {
+  const shown = document.querySelector("nav [aria-current]");
+  const busy = document.querySelector("[aria-busy=true], [aria-disabled=true]");
+  return location.hash.startsWith(shown?.hash) && !busy;
+}"""
 REPORT_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) => {
   console.error(`${event.violatedDirective} blocked ${event.blockedURI}`);
@@ -22,14 +27,11 @@ class Console:
 
     def open(self, path):
         self.page.goto(f"{self.api.url}/#/{path}")
-        expect(self.page.get_by_role("link", name="Lexigraph")).to_be_visible()
         self.settle()
 
     def settle(self):
         """Wait until the page that the address names has loaded and answered."""
-        self.page.evaluate("new Promise((resolve) => setTimeout(resolve))")
-        expect(self.main.locator("h1")).to_be_visible()
-        expect(self.page.locator("[aria-busy=true], [aria-disabled=true]")).to_have_count(0)
+        self.page.wait_for_function(IS_SETTLED, polling=10)
 
     def sign_in(self, key=None):
         self.field("Key").fill(key or self.api.key)
@@ -69,7 +71,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "chromium is not installed; scripts/test installs it"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

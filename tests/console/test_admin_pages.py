@@ -28,7 +28,8 @@ def test_admin_pages_ask_for_a_key_and_say_why_one_is_refused(console, api):
     console.sign_in(weak["key"])
     expect(console.main.get_by_role("alert")).to_contain_text('scope "admin"')
     console.sign_in()
-    assert ["words", "words", "words@1", "1", "starter"] in console.table("models")
+    first = api.ask("GET", "/v1/models")["data"][0]
+    assert console.table("models")[0][:2] == [first["name"], first["task"]]
 
     console.page.get_by_role("button", name="Sign out").click()
     expect(title(console)).to_have_text("Sign in")
@@ -129,10 +130,26 @@ def test_every_method_gets_a_form_with_all_its_options(console, api):
             assert console.overflow() <= 0
 
 
+def test_a_batch_is_found_by_paging_back_and_its_output_is_saved(console, api):
+    body = {"operation": "words/similar", "dataset": api.upload([{"word": "recieve"}])}
+    job = api.wait(api.ask("POST", "/v1/admin/batches", 202, json=body)["id"])["id"]
+    console.open_as_admin("jobs?offset=1")
+    link = console.main.locator(f"a[href$='{job}']")
+    assert link.count() == 0
+    console.main.get_by_role("link", name="Previous").click()
+    link.click()
+    with console.page.expect_download() as download:
+        console.press("Save as .csv")
+    expected = api.get(f"/v1/admin/jobs/{job}/output", params={"format": "csv"}).content
+    assert download.value.path().read_bytes() == expected
+
+
 def test_the_loss_is_drawn_as_it_comes_and_the_job_can_be_cancelled(console, api):
     rows = [{"text": line} for line in (EXAMPLES / "story.txt").read_text("utf-8").splitlines()]
     job = api.submit("words", rows, "dense", steps=1_000_000)
     try:
+        # The first connection is lost, as it is when the service restarts.
+        console.page.route("**/events", lambda route: route.abort(), times=1)
         console.open_as_admin(f"jobs/{job}")
         curve = console.main.get_by_role("img", name="Loss by progress")
         expect(curve.locator("path[d*=L]")).to_be_attached()

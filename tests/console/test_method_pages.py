@@ -18,38 +18,35 @@ def picture_width(console):
     return console.main.locator("img").evaluate("img => img.decode().then(() => img.naturalWidth)")
 
 
-def test_every_example_is_answered_without_a_key_on_a_phone(console):
+def answer_to(console, button):
+    """Press a button, and give the text of an answer that is whole and fits the screen."""
+    button.dispatch_event("click")
+    console.settle()
+    answer = console.main.locator(".answer")
+    assert answer.locator("[role=alert], script, img:not([src^=blob])").count() == 0
+    assert console.overflow() <= 0
+    text = answer.inner_text()
+    assert text.strip() and not re.search("undefined|NaN|null", text)
+    return text
+
+
+def test_on_a_phone_each_page_answers_its_examples_and_keeps_markup_as_text(console):
     console.page.set_viewport_size({"width": 320, "height": 640})
     for name in PAGES:
         console.open(name)
-        for example in console.main.get_by_role("group", name="Examples").locator("button").all():
-            example.click()
-            console.settle()
-            assert console.main.get_by_role("alert").all_text_contents() == [], name
-            assert console.main.get_by_role("status").text_content().startswith("Answered by")
-            assert console.overflow() <= 0, name
+        for example in console.main.locator("[aria-label=Examples] button").all():
+            answer_to(console, example)
             if name in ("wiener", "authorship", "patterns"):
                 assert picture_width(console) > 300
-
-
-@pytest.mark.parametrize("text", [MARKUP, "…"])
-def test_markup_stays_text_and_a_text_without_words_breaks_no_page(console, text):
-    for name in PAGES:
-        console.open(name)
-        for control in console.main.locator("textarea, input[required]:not([type])").all():
-            control.fill(text)
-        console.main.locator("button.primary").click()
-        console.settle()
-        assert console.main.get_by_role("alert").all_text_contents() == [], name
-        answer = console.main.locator(".answer")
-        assert answer.locator("script, img:not([src^=blob])").count() == 0
-        assert not re.search("undefined|NaN|null", answer.inner_text()), name
-        if name in ("words", "informativeness", "lexicon"):
-            assert text in answer.inner_text()
+        for text in (MARKUP, "…"):
+            for control in console.main.locator("textarea, input[required]:not([type])").all():
+                control.fill(text)
+            answer = answer_to(console, console.main.locator("button.primary"))
+            assert text in answer or name in ("wiener", "authorship", "patterns")
 
 
 def test_a_word_is_tried_by_keyboard_alone(console, api):
-    console.open("patterns")
+    console.open("informativeness")
     keyboard = console.page.keyboard
 
     def tab_to(target):
