@@ -47,7 +47,6 @@ def create_app(on_loopback: bool = False) -> FastAPI:
         redirect_slashes=False,
         strict_content_type=False,
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), problems.handle),
-        generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
     app.state.service = service

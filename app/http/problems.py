@@ -25,6 +25,7 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    message: str
 
 
 def problem(error: Exception) -> Response:
@@ -83,10 +84,13 @@ def _explain(error: Exception) -> LexigraphError | None:
 
 
 def _render(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    detail = detail.encode(errors="backslashreplace").decode()
     content = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
-        "detail": detail.encode(errors="backslashreplace").decode(),
+        "detail": detail,
+        # The only member that OpenAI's clients show.
+        "message": detail,
     }
     return Response(orjson.dumps(content), status, headers, MEDIA_TYPE)

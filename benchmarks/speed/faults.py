@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from tests.cluster import Cluster, children, gone
-from tests.service.samples import submit_long, submit_quick
+from tests.service.samples import submit_brief, submit_quick
 
 JOBS = 200
 FAULTS = {
@@ -29,9 +29,7 @@ def measure(bench):
     with TemporaryDirectory() as folder, Cluster(Path(folder), lease_seconds=2) as cluster:
         api = cluster.api
         ids = [
-            submit_long(replica, seconds=3)
-            if n % 25 == 0
-            else submit_quick(replica, n, name=f"n{n % 8}")
+            submit_brief(replica) if n % 25 == 0 else submit_quick(replica, n, name=f"n{n % 8}")
             for n, replica in enumerate(chance.choices(cluster.replicas, k=JOBS))
         ]
         while (counts := cluster.store.jobs.counts()).keys() & {"queued", "running"}:

@@ -20,8 +20,13 @@ def train_quick(api, first=1, **job):
     return finished
 
 
-def submit_long(api, seconds=600):
-    return api.submit("words", WORDS, "dense", steps=1_000_000, batch_size=8, max_seconds=seconds)
+def submit_long(api, steps=1_000_000):
+    return api.submit("words", WORDS, "dense", steps=steps, batch_size=8)
+
+
+def submit_brief(api):
+    """A few seconds of training: long enough to interrupt, and short enough to wait for."""
+    return submit_long(api, steps=3000)
 
 
 def embed(api, model, **request):

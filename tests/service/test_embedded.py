@@ -10,7 +10,7 @@ import pytest
 
 from tests.cluster import children, gone
 from tests.servers import Api, Process, eventually
-from tests.service.samples import submit_long, train_quick
+from tests.service.samples import submit_brief, train_quick
 
 
 def test_a_killed_service_resumes_its_jobs_and_a_second_start_is_safe(tmp_path):
@@ -18,7 +18,7 @@ def test_a_killed_service_resumes_its_jobs_and_a_second_start_is_safe(tmp_path):
     with Api(home, lease_seconds=2, admin_key="") as first:
         key = (home / "admin.key").read_text().strip()
         first.headers["Authorization"] = f"Bearer {key}"
-        job_id = submit_long(first, seconds=4)
+        job_id = submit_brief(first)
         eventually(lambda: first.job(job_id)["live"])
         orphans = children(first.process)
         first.process.stop(signal.SIGKILL)

@@ -3,6 +3,7 @@
 import resource
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +12,14 @@ from safetensors.numpy import load_file, save_file
 from app.broker import Broker
 from tests.cluster import children, gone
 from tests.servers import eventually
-from tests.service.samples import answering, embed, submit_long, submit_quick, train_quick
+from tests.service.samples import (
+    answering,
+    embed,
+    submit_brief,
+    submit_long,
+    submit_quick,
+    train_quick,
+)
 from tests.tiny_encoder import write_tiny_encoder
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -27,16 +35,19 @@ def training(cluster, job_id):
 
 
 def test_a_killed_workers_job_resumes_from_its_checkpoint_and_leaves_no_process(cluster):
-    job_id = submit_long(cluster.api, seconds=7)
-    worker = cluster.holder(job_id)
+    job_id = submit_brief(cluster.api)
+    worker = training(cluster, job_id)
+    orphans = (child,) = children(worker)
+    # However fast the machine is, a checkpoint is due when the training wakes.
+    child.suspend()
+    time.sleep(cluster.settings["lease_seconds"])
+    child.resume()
     eventually(lambda: cluster.row(job_id).checkpoint)
-    orphans = children(worker)
     worker.stop(signal.SIGKILL)
     eventually(lambda: gone(orphans))
     job = cluster.api.wait(job_id)
     assert (job["status"], job["attempts"], versions(cluster, job)) == ("succeeded", 2, 1)
     assert job["metrics"]["resumed_at_seconds"] >= 3
-    assert orphans
 
 
 def test_a_stopped_worker_hands_its_job_back(cluster):
@@ -50,7 +61,7 @@ def test_a_stopped_worker_hands_its_job_back(cluster):
 
 
 def test_a_paused_worker_that_wakes_adds_no_version(cluster):
-    job_id = submit_long(cluster.api, seconds=2)
+    job_id = submit_brief(cluster.api)
     worker = training(cluster, job_id)
     paused = children(worker)
     for process in (*paused, worker.popen):
@@ -110,7 +121,7 @@ def test_inference_and_training_go_on_while_postgres_is_down(cluster):
     key = api.ask("POST", "/v1/admin/keys", 201, json={"name": "k", "scope": "inference"})["key"]
     headers = {"Authorization": f"Bearer {key}"}
     assert embed(api, name, headers=headers).status_code == 200
-    job_id = submit_long(api, seconds=3)
+    job_id = submit_brief(api)
     worker = training(cluster, job_id)
     alive = worker.home / "worker.alive"
     cluster.postgres.stop()
