@@ -23,6 +23,8 @@ router = inference_router("authorship")
 _CHARACTERS_PER_WORD, _SECONDS_PER_TEXT = 6, 7e-4
 # An `a2d` model trains a network for each pair, in about half a second.
 _MOST_A2D_PAIRS = 200
+# Every text ranks every candidate; this bounds the reply.
+_MOST_RANKED = 300_000
 
 KnownTexts = Annotated[Texts, Field(min_length=1)]
 
@@ -134,6 +136,11 @@ async def verify_pairs(body: VerifyRequest, context: Context) -> Response:
 async def attribute_texts(body: AttributeRequest, context: Context) -> Response:
     """Name the candidate who wrote each text, or none."""
     choice = await _choose_stylometric(context, body)
+    if len(body.texts) > (most := _MOST_RANKED // len(body.candidates)):
+        raise TooLargeError(
+            f"texts: there are {len(body.texts):,}; with {len(body.candidates)} candidates a "
+            f"request takes {most:,}."
+        )
 
     def answer() -> Response:
         model, results = attribute(choice, body.candidates, body.texts)

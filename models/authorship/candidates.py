@@ -5,17 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.authorship.features import most_widespread
-from models.authorship.lookup import distinct, grams
-from models.authorship.overlaps import Overlaps
+from models.authorship.lookup import grams
+from models.authorship.overlaps import Overlaps, to_set
 from models.authorship.tokens import Tokens
 from models.training.calibration import balancing_weights, calibrate
 
 _PASSAGE_WORDS = 1000
 # The regression is cubic in the number of passages.
 _MOST_PASSAGES, _MOST_OF_A_TEXT = 2000, 24
-_FUNCTION_WORDS, _RIDGE = 100, 0.02
+_FUNCTION_WORDS, _RIDGE, _HEAD_START = 50, 0.02, 0.08
 # A passage's cosine to an author grows about as this power of its length.
 _GROWTH = 0.18
 # A stranger's text is further from a candidate than the candidate's own, and scores weakly.
@@ -28,16 +28,21 @@ class Candidates:
         cut, authors, sources = _passages(shelves)
         sample = cut[:: len(cut) // 100 + 1]
         self._function_words = most_widespread([text.keys for text in sample], _FUNCTION_WORDS)
+        self._passages = len(cut)
         sets = list(map(self._sets, cut))
         self._views = [Overlaps(view) for view in zip(*sets, strict=True)]
         cosines = np.array(list(map(self._cosines, sets)))
         members = np.eye(len(shelves), dtype=np.float32)[authors]
-        inverse = np.linalg.inv(cosines + _RIDGE * np.eye(len(cut), dtype=np.float32))
+        inverse = _inverse(cosines + _RIDGE * np.eye(len(cut), dtype=np.float32))
         self._weights = inverse @ members
         self._averaging = members / members.sum(axis=0)
 
         held_out = members - _held_out_errors(inverse, self._weights, sources)
-        slope, _ = calibrate(held_out, authors, balancing_weights(authors))
+        # A candidate with more passages scores higher on everyone's texts, their own most of all.
+        by_author, sizes = self._averaging.T @ held_out, members.sum(axis=0)
+        on_others = (by_author.sum(axis=0) - by_author.diagonal()) / (len(shelves) - 1)
+        self._head_start = on_others + _HEAD_START * np.log(sizes)
+        slope, _ = calibrate(held_out - self._head_start, authors, balancing_weights(authors))
         # Few texts neither bear out great confidence nor show how far the next may stray.
         fewest = min(map(len, shelves))
         self._slope = min(max(slope, 2), 4 + 2 * fewest)
@@ -49,25 +54,31 @@ class Candidates:
         spread = max((closeness - self._usual[authors]).std(), 0.015 + 0.05 / fewest)
         self._spread = min(spread, _MOST_SPREAD)
         # A stranger is as likely as any one candidate, so less likely among many.
-        self._outlying = 0.7 + 0.7 * np.log(len(shelves)) + 4 / fewest
+        self._outlying = 0.6 + 0.85 * np.log(len(shelves)) + 4 / fewest
 
-    def judge(self, text: Tokens) -> tuple[FloatArray, FloatArray]:
+    def judge(self, text: Tokens) -> tuple[FloatArray, Array]:
         """Give each candidate's log-probability (up to a constant), and whether the text fits."""
         cut = _cut(text, _MOST_OF_A_TEXT)
-        cosines = sum(self._cosines(self._sets(passage)) for passage in cut) / len(cut)
+        cosines = np.sum([self._cosines(self._sets(passage)) for passage in cut], axis=0) / len(cut)
         scores, words = cosines @ self._weights, cut[0].words
         shortfall = self._usual - _closeness(cosines @ self._averaging, words)
-        deviations = shortfall / (self._spread * max(1, 300 / words) ** 0.5)
+        deviations = shortfall / (self._spread * max(1, 450 / words) ** 0.5)
         weakness = 1 - scores.max() / self._weak_score
-        return self._slope * scores, deviations + _WEAKNESS_WEIGHT * weakness < self._outlying
+        fits = deviations + _WEAKNESS_WEIGHT * weakness < self._outlying
+        return self._slope * (scores - self._head_start), fits
 
     def _sets(self, text: Tokens) -> list[IntArray]:
         masked = np.where(self._function_words.find(text.keys) >= 0, text.keys, 1)
-        views = text.keys, grams(text.keys, 2), grams(masked, 3), grams(text.letters, 3)
-        return list(map(distinct, views))
+        pairs, marks = grams(text.keys, 2), ~text.is_word
+        openings = np.concatenate((pairs[marks], grams(text.keys, 3)[marks]))
+        views = grams(text.keys, 1), pairs, openings, grams(masked, 3), grams(text.letters, 3)
+        return list(map(to_set, views))
 
     def _cosines(self, sets: Sequence[IntArray]) -> FloatArray:
-        return sum(map(Overlaps.cosines, self._views, sets)) / np.float32(len(sets))
+        totals = np.zeros(self._passages, np.float32)
+        for view, members in zip(self._views, sets, strict=True):
+            view.add_cosines(members, totals)
+        return totals / np.float32(len(sets))
 
 
 def _closeness(cosines: FloatArray, words: IntArray | int) -> FloatArray:
@@ -103,6 +114,18 @@ def _passages(shelves: Sequence[Sequence[Tokens]]) -> tuple[list[Tokens], IntArr
             authors += [author] * len(parts)
             cut += parts
     return cut, np.array(authors), np.array(sources)
+
+
+def _inverse(matrix: FloatArray) -> FloatArray:
+    """Invert a kernel matrix by Schur complements; NumPy would widen it to float64."""
+    half = len(matrix) // 2
+    if half < 64:
+        return np.linalg.inv(matrix)
+    top = _inverse(matrix[:half, :half])
+    lean = top @ matrix[:half, half:]
+    bottom = _inverse(matrix[half:, half:] - matrix[half:, :half] @ lean)
+    corner = -lean @ bottom
+    return np.block([[top - corner @ lean.T, corner], [corner.T, bottom]])
 
 
 def _held_out_errors(inverse: FloatArray, weights: FloatArray, sources: IntArray) -> FloatArray:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.arrays import FloatArray, unit_rows
 from models.authorship.odds import probability
@@ -55,9 +56,6 @@ def _log_odds(model: Stylometric, texts: Sequence[Tokens]) -> FloatArray:
 
 
 def _link(log_odds: FloatArray) -> tuple[list[int], list[list[float]]]:
-    # Imported here, since it would add a third of a second to every start.
-    from scipy.cluster.hierarchy import fcluster, linkage
-
     if len(log_odds) < 2:
         return [0] * len(log_odds), []
     distances = _CERTAIN - np.minimum(log_odds[np.triu_indices(len(log_odds), 1)], _CERTAIN)

@@ -37,7 +37,7 @@ def draw_dendrogram(
         stroke = colours[inside.pop()] if len(inside) == 1 else _GREY
         path = f"M{x1:.1f} {y1:.1f}H{fork:.1f}V{y2:.1f}H{x2:.1f}"
         shapes.append(element("path", d=path, fill="none", stroke=stroke, stroke_width=1.5))
-    axis = {"font_size": 11.0, "fill": _GREY, "text_anchor": "middle"}
+    axis: dict[str, str | float] = {"font_size": 11.0, "fill": _GREY, "text_anchor": "middle"}
     for tick in (0, 0.25, 0.5, 0.75, 1):
         shapes.append(element("text", f"{tick:g}", x=_MARGIN + _TREE * tick, y=bottom + 4, **axis))
     caption = "probability of one author"

@@ -29,6 +29,8 @@ VIEWS = {
 _EMPHASIS = {"clause_lengths": 1.7, "words": 1.6}
 _MASKED_VIEWS = 4
 _OVERLAPPING_WINDOWS = 30
+# Bounds the memory that one text takes.
+_TOKENS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ class Features:
 
     def profile(self, tokens: Tokens) -> FloatArray:
         """Average the square roots of the features' counts over the text's windows."""
+        if len(tokens) > _TOKENS_AT_ONCE:
+            half = len(tokens) // 2
+            return self.profiles([tokens.cut(0, half), tokens.cut(half, len(tokens))]).mean(axis=0)
         profile = np.zeros(len(self), np.float32)
         words = np.flatnonzero(tokens.is_word)
         if not len(words):
@@ -70,17 +75,13 @@ class Features:
         # Windows wrap around the end. A short text gets more, so that they cover it evenly.
         count = max(-(-len(words) // size), min(-(-3 * len(words) // size), _OVERLAPPING_WINDOWS))
         firsts = np.arange(count) * len(words) // count
-        starts, ends = words[firsts], words[(firsts + size) % len(words)]
+        spans = words[np.array([firsts, (firsts + size) % len(words)])]
         column = 0
         for name, view, keys in zip(
             VIEWS, self.views, view_keys(tokens, self.function_words), strict=True
         ):
-            spans = (
-                (tokens.starts[starts], tokens.starts[ends])
-                if name == "letters"
-                else (starts, ends)
-            )
-            _add_roots(view.find(keys), *spans, profile[column : column + len(view)])
+            first, last = tokens.starts[spans] if name == "letters" else spans
+            _add_roots(view.find(keys), first, last, profile[column : column + len(view)])
             column += len(view)
         return profile * np.float32(WINDOW_WORDS / size / count)
 

@@ -34,41 +34,23 @@ def grams(symbols: IntArray, order: int) -> IntArray:
 
 
 @kernel
-def distinct(keys: IntArray) -> IntArray:
-    """Drop repeated keys, several times faster than sorting them."""
-    size = 2
-    while size < 2 * len(keys):
-        size *= 2
-    slots, kept, count = np.full(size, -1, np.int32), np.empty(len(keys), np.int64), 0
-    for key in keys:
-        slot = _slot(slots, kept, key)
-        if slots[slot] < 0:
-            slots[slot], kept[count] = count, key
-            count += 1
-    return kept[:count].copy()
-
-
-@kernel
-def _slot(slots: IntArray, keys: IntArray, key: int) -> int:
-    """Probe linearly for the key's slot, or for the free one that it would take."""
-    mask = len(slots) - 1
-    slot = (key * _MIXER >> 32) & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
-        slot = (slot + 1) & mask
-    return slot
-
-
-@kernel
 def _fill(keys: IntArray, size: int) -> IntArray:
-    slots = np.full(size, -1, np.int32)
+    slots, mask = np.full(size, -1, np.int32), size - 1
     for position, key in enumerate(keys):
-        slots[_slot(slots, keys, key)] = position
+        slot = (key * _MIXER >> 32) & mask
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & mask
+        slots[slot] = position
     return slots
 
 
 @kernel
 def _probe(slots: IntArray, keys: IntArray, wanted: IntArray) -> IntArray:
-    found = np.empty(len(wanted), np.int32)
+    found, mask = np.empty(len(wanted), np.int32), len(slots) - 1
     for at, key in enumerate(wanted):
-        found[at] = slots[_slot(slots, keys, key)]
+        # Written out, as a call that passes arrays costs more than the probe.
+        slot = (key * _MIXER >> 32) & mask
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & mask
+        found[at] = slots[slot]
     return found

@@ -11,8 +11,9 @@ SHARED_WORDS = 8
 
 
 def without_shared(first: Tokens, second: Tokens) -> tuple[Tokens, Tokens]:
-    runs = [grams(text.keys[text.is_word], SHARED_WORDS) for text in (first, second)]
-    return _without(first, _found(runs[0], runs[1])), _without(second, _found(runs[1], runs[0]))
+    ours, theirs = (grams(text.keys[text.is_word], SHARED_WORDS) for text in (first, second))
+    quoted = _found(ours, theirs)
+    return _without(first, quoted), _without(second, _found(theirs, ours[quoted]))
 
 
 def _found(runs: IntArray, among: IntArray) -> Array:

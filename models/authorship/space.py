@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray, unit_rows
+from models.arrays import Array, FloatArray, IntArray, unit_rows
 
 _DRIFTS, _CONTRASTS = 40, 32
 # Keeps the rarest features from being scaled up without bound.
@@ -72,7 +72,7 @@ def fit_space(
 
 
 def _variances(
-    profiles: FloatArray, centres: FloatArray, authors: IntArray, chosen: IntArray
+    profiles: FloatArray, centres: FloatArray, authors: IntArray, chosen: Array
 ) -> tuple[FloatArray, FloatArray]:
     """Give each feature's total and within-author variance among the chosen authors."""
     shares = (chosen[authors] / chosen[authors].sum()).astype(np.float32)

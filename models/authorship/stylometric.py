@@ -24,8 +24,8 @@ from models.errors import InputError
 from models.weights import Weights
 
 _QUANTISED = ("drifts", "contrasts")
-_STRANGE_DEVIATIONS = (1.6, 2.2)
-_LIKENESS_A_DEVIATION, _LEANING_SLOPE, _MOST_LEANING = 0.03, 3.0, 1.1
+_STRANGE_DEVIATIONS = (1.4, 1.9)
+_LIKENESS_A_DEVIATION, _LEANING_SLOPE, _MOST_LEANING = 0.02, 3.0, 1.1
 _FAR = (
     "These texts are far from the model's training texts, in genre or period, so their likeness "
     "says little of their authors. Train a model on texts of their kind."

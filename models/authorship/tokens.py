@@ -146,7 +146,7 @@ def _scan(
             read = _LONG_DASH
         elif kind == _DIGIT:
             read, at = _NUMBER, _number_end(points, at, kinds)
-        elif kind not in (_LETTER, _MARK, _IDEOGRAPH):
+        elif kind != _LETTER and kind != _MARK and kind != _IDEOGRAPH:
             continue
         if count and kind in (_MARK, _DASH):
             before = letters[end - 2]
@@ -163,6 +163,8 @@ def _scan(
             if kinds[point] == _LETTER:
                 read = readings[point]
                 at += 1
+            elif kinds[point] != _DASH and kinds[point] != _APOSTROPHE:
+                break
             else:
                 resumed = _word_resumes(points, at, kinds, readings)
                 if resumed < 0:
