@@ -1,5 +1,6 @@
 """Print the tables of docs/informativeness.md."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,9 +11,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
+from benchmarks.harness import resident_megabytes
 from models.arrays import FloatArray
 from models.informativeness import fused_training, paper_training
 from models.informativeness.answers import probabilities
+from models.informativeness.corpus import EMBEDDED_ROWS
 from models.informativeness.examples import read_examples
 from models.informativeness.options import (
     FinetuneOptions,
@@ -160,7 +163,7 @@ def across(data: Path) -> None:
 
 
 def trained(data: Path) -> None:
-    views = get_args(View)
+    views = get_args(View)[1:]
     heading(
         "Corpus",
         "`wiener`",
@@ -172,12 +175,18 @@ def trained(data: Path) -> None:
     for name in (*recipe.CORPORA, "pt-articles"):
         rows = read_corpus(data, f"informativeness/{name}")
         fits = [ours(paper_training.train, WienerOptions(repeats=3)), peer]
-        for without in (None, *views):
-            features = [view for view in views if view != without]
+        # Large sets of short texts use neither the Wiener features nor vectors.
+        for without in (None, *views) if len(rows) <= EMBEDDED_ROWS else (None,):
+            features = [view for view in get_args(View) if view != without]
             fits.append(ours(fused_training.train, FusedOptions(features=features)))
         found = [cross_validate(rows, fit) for fit in fits]
         accuracies = [metrics["balanced_accuracy"] for metrics in found]
-        show(name, *accuracies[:3], found[2]["confident_errors"], *accuracies[3:])
+        show(
+            name,
+            *accuracies[:3],
+            found[2]["confident_errors"],
+            *accuracies[3:] or [""] * len(views),
+        )
 
 
 def finetune(data: Path) -> None:
@@ -192,8 +201,27 @@ def finetune(data: Path) -> None:
     show(str(run.metrics["rows"]), *parts)
 
 
+def million(data: Path) -> None:
+    """Splice the halves of headlines into a million rows. This runs first, for a true peak."""
+    chance, halves = random.Random(0), defaultdict(list)
+    for name in ("en-headlines", "tr-teasers"):
+        for row in read_corpus(data, f"informativeness/{name}"):
+            middle = row["text"].find(" ", len(row["text"]) // 2)
+            halves[name, row["label"]].append((row["text"][:middle], row["text"][middle:]))
+    rows = [
+        {"text": chance.choice(parts)[0] + chance.choice(parts)[1], "label": label}
+        for (_, label), parts in halves.items()
+        for _ in range(250_000)
+    ]
+    fused_training.train(rows, FusedOptions(), Run(vectors=load_starter("vectors")))
+    heading("Rows", "Peak memory, with the rows themselves")
+    show(f"{len(rows):,}", f"{resident_megabytes('self', 'VmHWM'):,.0f} MB")
+
+
 def main() -> None:
-    tables = {table.__name__: table for table in (paper, starter, across, trained, finetune)}
+    tables = {
+        table.__name__: table for table in (million, paper, starter, across, trained, finetune)
+    }
     parser = data_parser(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments = parser.parse_args()

@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from models.arrays import IntArray
+from models.arrays import Array, IntArray
 from models.informativeness.tokens import NUMBER, Tokens, mix, tokenise
 from models.kernels import kernel
 from models.text import detect_language
@@ -69,7 +69,7 @@ def _slot(table: IntArray, key: int) -> int:
 
 
 @kernel
-def _fill(tokens: Tokens, is_stem: IntArray, cues: IntArray) -> IntArray:
+def _fill(tokens: Tokens, is_stem: Array, cues: IntArray) -> IntArray:
     table = np.full((1 << _SLOT_BITS, 2), NO_CUE, np.int64)
     for entry, cue in enumerate(cues):
         key = 0

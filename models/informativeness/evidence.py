@@ -51,7 +51,7 @@ def _weakness(item: dict[str, Any]) -> float:
 
 def _strongest_runs(effects: FloatArray) -> list[tuple[int, int, float]]:
     """Grow runs of tokens around the strongest, and give their first, last and total."""
-    left, runs = effects.copy(), []
+    left, runs = effects.copy(), list[tuple[int, int, float]]()
     while len(runs) < _SPANS and left.any():
         first = last = int(np.abs(left).argmax())
         peak = left[first]

@@ -12,12 +12,14 @@ from models.informativeness.cues import cue_table, find_cues
 from models.informativeness.ngrams import distinct_ngrams
 from models.informativeness.style import STYLE_NAMES, measure_style
 from models.informativeness.tokens import is_article, tokenise
+from models.text import detect_language
 from models.wiener.features import paper_features
 
 WIENER_NAMES = ("sentence_wiener", "sentence_detour", "word_wiener", "word_mst_wiener")
 NAMES = STYLE_NAMES + WIENER_NAMES
 # The opening says what a text is about, and its graphs are of like size from text to text.
-_EMBEDDED_CHARACTERS, _GRAPHED_CHARACTERS = 300, 2000
+_EMBEDDED_CHARACTERS, _GRAPHED_CHARACTERS = 300, 1000
+_DETECTED_CHARACTERS = 200
 _MOST_DEVIATIONS = 4
 
 
@@ -44,7 +46,8 @@ class Reader:
             articles := [row for row, text in enumerate(texts) if is_article(text)]
         ):
             openings = [texts[row][:_GRAPHED_CHARACTERS] for row in articles]
-            found = paper_features(openings, self.vectors)
+            languages = [detect_language(text[:_DETECTED_CHARACTERS]) for text in openings]
+            found = paper_features(openings, self.vectors, languages)
             measures[articles, len(STYLE_NAMES) : len(NAMES)] = np.log1p(found)
         if self.embeds:
             openings = [text[:_EMBEDDED_CHARACTERS] for text in texts]

@@ -102,10 +102,9 @@ def _trees(weights: Weights, count: int) -> Rule:
     thresholds = stored(weights, "thresholds", None)
     size = len(thresholds)
     votes = stored(weights, "votes", size, count)
-    roots, columns, children = (
-        stored(weights, name, *shape).astype(np.int64)
-        for name, shape in {"roots": [None], "columns": [size], "children": [size, 2]}.items()
-    )
+    roots = stored(weights, "roots", None).astype(np.int64)
+    columns = stored(weights, "columns", size).astype(np.int64)
+    children = stored(weights, "children", size, 2).astype(np.int64)
     if not (
         len(roots)
         and ((roots >= 0) & (roots < size)).all()

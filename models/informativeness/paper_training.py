@@ -94,7 +94,7 @@ def fit_rule(features: FloatArray, labels: IntArray, count: int, options: Wiener
 
 
 def _normals(
-    features: FloatArray, labels: IntArray, shares: FloatArray, naive: bool
+    features: FloatArray, labels: IntArray, shares: Array, naive: bool
 ) -> dict[str, Array]:
     """scikit-learn's QDA refuses a constant feature, which all headlines have."""
     groups = [

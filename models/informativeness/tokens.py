@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _SPACE, _INVISIBLE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
 # A word's shape. That of a mark is its folded code point, which is higher.
 LOWER_CASE, CAPITALISED, CAPITALS, NUMBER = range(1, 5)
 _PLANE = 0x10000
-_LINE_BREAK, _BLANK = ord("\n"), ord(" ")
+_LINE_BREAK, _BLANK, _OPENING_QUOTE, _CLOSING_QUOTE = map(ord, "\n «»")
 _SENTENCE_ENDS = tuple(map(ord, ".?!…"))
 _VARIANTS = {'"': "“”„«»", "'": "‘`´", "-": "‐‑–—−", "i": "ı"}
 
@@ -58,7 +58,7 @@ def headlines(texts: Sequence[str]) -> list[str]:
 
 
 @kernel
-def mix(key: int, value: int) -> int:
+def mix(key: int, value: int) -> Any:
     """Extend a hash. Its high bits are the well mixed ones."""
     return (np.int64(key) ^ np.int64(value) ^ (np.int64(key) >> 32)) * -0x61C8864680B583EB
 
@@ -103,13 +103,14 @@ def _headline_end(points: Array, kinds: Array) -> int:
             continue
         if start[at] in _SENTENCE_ENDS and before != _UPPER and after in (_SPACE, _UPPER):
             sentence_end = at + 1
-        elif (
-            len(points) > ARTICLE_CHARACTERS
-            and kind[at] == _UPPER
-            and before == kind[at - 2] == kind[at - 3] == kind[at - 4]
-            and (before == _LOWER or (before == _UPPER and after == _LOWER))
-        ):
-            return at
+        elif len(points) > ARTICLE_CHARACTERS:
+            case = before if before == kind[at - 2] == kind[at - 3] == kind[at - 4] else _MARK
+            if (
+                (case == _LOWER and (kind[at] > _LOWER or start[at] == _OPENING_QUOTE))
+                or (case == kind[at] == _UPPER and after == _LOWER)
+                or (start[at - 1] == _CLOSING_QUOTE and kind[at] == _UPPER)
+            ):
+                return at
     return sentence_end or min(len(points), _LONGEST_HEADLINE)
 
 
