@@ -52,12 +52,15 @@ def published(method: str, seconds: float | None = None) -> None:
     """Train on nine tenths of the forms that fit the matrix, and decode both sides."""
     declared = TASK.methods[method]
     forms = [form for form in russian_forms() if len(form) <= 28]
-    rows = ({"word": form} for form in forms)
+    rows = [{"word": form} for form in forms]
     run = Run(max_seconds=seconds)
-    model = resolve_name(declared.train)(list(rows), declared.options(), run)
+    model = resolve_name(declared.train)(rows, declared.options(), run)
     spent = time.monotonic() - run.started
     test = [form for form in forms if is_held_out(form)]
     train = [form for form in Random(0).sample(forms, 200_000) if not is_held_out(form)]
+    if method == "pooled":
+        # It is ten times slower than the others, and errs often enough for a sample.
+        train, test = train[:10_000], Random(0).sample(test, 10_000)
     errors = [
         f"{len(model.inexact(side, model.encode(side))) / len(side):.4%} of {len(side):,}"
         for side in (train, test)

@@ -19,7 +19,8 @@ from models.words.networks import Autoencoder, Design
 SPAN = (0.0, 0.2)
 _STEPS = 1000
 _COPIES = 4
-_NOISE = 0.01
+# On each float of a code. Letters sit far closer on a circle than on a sphere.
+_CIRCLE_NOISE, _SPHERE_NOISE = 0.01, 0.04
 _LEARNING_RATE = 0.03
 _CONVOLUTIONS = (nn.Conv1d, nn.Conv2d, nn.ConvTranspose2d)
 
@@ -40,15 +41,16 @@ def _learn_letters(single: Autoencoder, letters: Tensor, run: Run) -> None:
     encoding, _ = _dense_layers(single)
     # On a circle letters cannot pass one another, so their places are set beforehand.
     places = _around_circle(letters) if encoding.out_features == 2 else None
+    noise = _SPHERE_NOISE if places is None else _CIRCLE_NOISE
 
     def loss_of(batch: Tensor) -> Tensor:
         sums = single.encoder(batch).float()
         codes = functional.normalize(sums) if places is None else places
         noisy = codes.repeat(_COPIES, 1)
-        logits = single.decode(noisy + _NOISE * torch.randn_like(noisy))
+        logits = single.decode(noisy + noise * torch.randn_like(noisy))
         copying = functional.binary_cross_entropy_with_logits(logits, batch.repeat(_COPIES, 1, 1))
         crowding = -(functional.pdist(codes) + 1e-3).log().mean()
-        return copying * batch.shape[2] + 10 * (sums - codes).square().mean() + 2 * crowding
+        return copying * batch.shape[2] + 200 * (sums - codes).square().mean() + 2 * crowding
 
     def batches(step: int) -> Iterator[Tensor]:
         return repeat(letters)
@@ -61,7 +63,7 @@ def _learn_letters(single: Autoencoder, letters: Tensor, run: Run) -> None:
 def _solve_last_layer(single: Autoencoder, places: Tensor, letters: Tensor) -> None:
     """Finish with a second-order method: neighbours on a circle are too alike for Adam."""
     noisy = places.repeat(32, 1)
-    noisy += _NOISE * torch.randn_like(noisy)
+    noisy += _CIRCLE_NOISE * torch.randn_like(noisy)
     depth, last = [layer for layer in enumerate(single.decoder) if hasattr(layer[1], "weight")][-1]
     with torch.no_grad():
         features = single.decoder[:depth](noisy)
