@@ -71,6 +71,7 @@ class GraphRequest(Schema):
     model_config = examples(
         {"edges": [["a", "b", 2], ["b", "c", 1], ["c", "d", 1.5], ["d", "a", 3]]},
         {"edges": [[0, 1], [1, 2], [2, 0]], "trees": False},
+        {"edges": [[0, 1], [1, 2], [1, 3]], "trees": False},
         {"points": [[0, 0], [1, 0], [0, 2], [3, 3]]},
     )
     edges: Annotated[list[Edge], Field(min_length=1)] | None = Field(

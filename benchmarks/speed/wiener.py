@@ -45,6 +45,7 @@ def measure(bench: Any) -> None:
         "word graph": igraph.Graph(word_edges(first_words(works[-1], 3_000))),
         "scale-free graph": igraph.Graph.Barabasi(2_000, 3),
         "grid": igraph.Graph.Lattice([45, 45], circular=False),
+        "ring": igraph.Graph.Ring(2_000),
         "path": igraph.Graph.Ring(2_000, circular=False),
     }
     for kind, graph in graphs.items():

@@ -79,6 +79,44 @@ def count_hops(
 
 
 @kernel
+def count_tree_hops(parents: IntArray) -> IntArray:
+    """Count a tree's ordered pairs at each distance, with parents listed level by level.
+
+    Searches along a thin tree never move in step, so branches' counts by depth are merged instead.
+    """
+    count = len(parents)
+    heights, tallest = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    for place in range(count - 1, 0, -1):
+        if heights[place] >= heights[parents[place]]:
+            heights[parents[place]], tallest[parents[place]] = heights[place] + 1, place
+    # A vertex's counts start one slot before those of its tallest child, and so include them.
+    slots, depths = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    pairs, free = np.zeros(count + 1, np.int64), heights[0] + 1
+    for place in range(1, count):
+        parent = parents[place]
+        depths[place] = depths[parent] + 1
+        pairs[depths[place]] += 2
+        if tallest[parent] == place:
+            slots[place] = slots[parent] + 1
+        else:
+            slots[place], free = free, free + heights[place] + 1
+    # A vertex has one ancestor at each distance up to its depth.
+    for distance in range(count - 1, 0, -1):
+        pairs[distance] += pairs[distance + 1]
+    counts = np.ones(count, np.int64)
+    for place in range(count - 1, 0, -1):
+        parent = parents[place]
+        if tallest[parent] != place:
+            own, merged = slots[place], slots[parent] + 1
+            for down in range(heights[place] + 1):
+                for across in range(heights[parent]):
+                    pairs[down + across + 2] += 2 * counts[own + down] * counts[merged + across]
+            for down in range(heights[place] + 1):
+                counts[merged + down] += counts[own + down]
+    return pairs
+
+
+@kernel
 def hop_indices(pairs: IntArray) -> tuple[int, float]:
     """Give the Wiener and Harary indices from the ordered pairs at each distance."""
     wiener, harary = 0, 0.0

@@ -67,7 +67,13 @@ def test_indices_equal_networkx_and_the_greedy_tree_is_the_literal_one(edges):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    "graph", [nx.grid_2d_graph(11, 13), nx.barabasi_albert_graph(150, 2, 0), nx.wheel_graph(129)]
+    "graph",
+    [
+        nx.grid_2d_graph(11, 13),
+        nx.barabasi_albert_graph(150, 2, 0),
+        nx.wheel_graph(129),
+        nx.random_labeled_tree(120, seed=0),
+    ],
 )
 def test_graphs_of_several_batches_of_sources(graph, weighted):
     weights = np.random.default_rng(0).uniform(0.1, 5, len(graph.edges)) ** weighted
