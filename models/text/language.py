@@ -25,10 +25,10 @@ class Language:
     other: str | None = None
 
 
-def identify_language(text: str) -> Language:
-    """Judge by the text's first 3,000 characters."""
+def identify_language(text: str, characters: int = 3000) -> Language:
+    """Judge by the text's first characters."""
     # Cut after normalising, so that line ends and decomposed letters do not move the cut.
-    start = " ".join(normalise(text[:6000]).split())[:3000]
+    start = " ".join(normalise(text[: 2 * characters]).split())[:characters]
     if "/" in start or "@" in start:
         start = " ".join(token for token in start.split() if not _ADDRESS.match(token))
     # CLD2 refuses control characters and unassigned code points.
@@ -62,4 +62,4 @@ def _by_function_words(sample: str) -> str:
 
 def detect_language(text: str) -> str | None:
     """Give the likeliest language's ISO 639-1 code, even where it is only a guess."""
-    return identify_language(text).code
+    return identify_language(text, 1200).code

@@ -53,7 +53,7 @@ def test_words_keep_their_marks_in_any_spaced_script(text, expected):
 
 
 @quick
-@given(prose)
+@given(prose | st.text("aЯ1²_ .,'-\u0301"))
 def test_spans_locate_the_words(text):
     assert [text[start:end] for start, end in word_spans(text)] == words(text)
 
