@@ -28,7 +28,9 @@ def read_json_lines(source: Source) -> Iterator[Row]:
             column_names(list(set(names.values())), f'"{source.name}"')
     empty = dict.fromkeys(names.values(), "")
     for _, record in _objects(source):
-        row = empty | {names[key]: _text(value) for key, value in record.items()}
+        row = empty.copy()
+        for key, value in record.items():
+            row[names[key]] = value if isinstance(value, str) else _text(value)
         if not is_blank(row.values()):
             yield row
 
@@ -47,8 +49,6 @@ def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
     try:
         return "" if value is None else orjson.dumps(value).decode()
     except orjson.JSONEncodeError:
