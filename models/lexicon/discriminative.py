@@ -24,7 +24,7 @@ _LANDMARKS = 1280
 _SHARPNESS = 1.5
 _PENALTIES = (0.5, 1.5, 4.5)
 # The centroids carry the decision until the states have about this many words each.
-_CENTROID_WORDS = 64
+_CENTROID_WORDS = 150
 # How an encoder and the starter table may share the kernel; held-out words decide.
 _SHARES = ((0.5, 0.5), (0.85, 0.15))
 
@@ -70,7 +70,7 @@ def _fit(
 
     def directions(rows: Array) -> FloatArray:
         means = np.hstack([unit_rows(state_means(b[rows], sample.members[rows])) for b in blocks])
-        trust = _CENTROID_WORDS / (_CENTROID_WORDS + sample.members.sum(axis=0).mean())
+        trust = _CENTROID_WORDS / sample.members.sum(axis=0).mean()
         return (trust * emphasis * (means - means.mean(axis=0))).T
 
     for fold in range(FOLDS):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel, vector_kernel
@@ -17,7 +18,10 @@ _LONGEST = 100
 _INNER_WEIGHT = 0.3
 # From this code point on, as in Chinese, one character can be a word.
 _IDEOGRAPHS = 0x2E80
+_STRIDE = 32
 _PRIME = 2**31 - 1
+# For helpers that allocate nothing: counting references to their arrays costs more than they do.
+_step = njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False)
 
 
 class Keys(NamedTuple):
@@ -25,6 +29,9 @@ class Keys(NamedTuple):
     starts: IntArray
     # A hash table of rows, with -1 in empty slots.
     slots: IntArray
+    # Every `_STRIDE`th word again, packed close, so that most of a search stays in the cache.
+    guide_points: Array
+    guide_starts: IntArray
 
 
 def code_points(joined: str) -> Array:
@@ -33,13 +40,21 @@ def code_points(joined: str) -> Array:
 
 def index_keys(joined: str) -> Keys:
     points = code_points(joined)
-    starts = np.concatenate(([0], np.flatnonzero(points == 0) + 1))
+    starts = _word_starts(points)
+    lengths = np.diff(starts)
+    guide = points[: starts[-1]][np.repeat(np.arange(len(lengths)) % _STRIDE == 0, lengths)]
+    # Read-only, as `points` is, so that one compiled search serves both.
+    guide.flags.writeable = False
     slots = np.full(2 << len(starts).bit_length(), -1, np.int32)
     _fill_slots(points, starts, slots)
-    return Keys(points, starts, slots)
+    return Keys(points, starts, slots, guide, _word_starts(guide))
 
 
-@kernel
+def _word_starts(points: Array) -> IntArray:
+    return np.concatenate(([0], np.flatnonzero(points == 0) + 1))
+
+
+@_step
 def _digest(points: Array, start: int) -> tuple[int, int]:
     """Give a word's hash, and where it ends."""
     digest, end = 1, start
@@ -61,7 +76,7 @@ def _fill_slots(points: Array, starts: IntArray, slots: IntArray) -> None:
             slot = (slot + 1) & (len(slots) - 1)
 
 
-@kernel
+@_step
 def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int]:
     """Give the length of the common beginning, and the sign of key minus word."""
     length = 0
@@ -70,9 +85,8 @@ def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int
     return length, keys[key + length] - np.int64(points[start + length])
 
 
-@kernel
-def _place(keys: Array, starts: IntArray, points: Array, start: int) -> int:
-    low, high = 0, len(starts) - 1
+@_step
+def _place(keys: Array, starts: IntArray, points: Array, start: int, low: int, high: int) -> int:
     while low < high:
         middle = (low + high) // 2
         if _compare(keys, starts[middle], points, start)[1] < 0:
@@ -82,7 +96,7 @@ def _place(keys: Array, starts: IntArray, points: Array, start: int) -> int:
     return low
 
 
-@kernel
+@_step
 def _find_relatives(
     keys: Keys, points: Array, first: int, end: int, rows: IntArray, weights: FloatArray
 ) -> None:
@@ -96,7 +110,10 @@ def _find_relatives(
         fewest = 1 if points[start] >= _IDEOGRAPHS else 2 if opens else 3
         if end - covered < fewest:
             break
-        place, reached = _place(letters, starts, points, start), covered
+        guides = keys.guide_starts
+        block = _place(keys.guide_points, guides, points, start, np.int64(0), len(guides) - 1)
+        low, high = max(block - 1, 0) * _STRIDE, min(block * _STRIDE, len(starts) - 1)
+        place, reached = _place(letters, starts, points, start, low, high), covered
         for row in range(max(place - _REACH, 0), min(place + _REACH, len(starts) - 1)):
             shared = _compare(letters, starts[row], points, start)[0]
             if shared >= fewest and start + shared > covered:
