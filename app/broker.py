@@ -4,6 +4,8 @@ A message only says "look at the jobs". The table is the truth, so one that is l
 twice does no harm.
 """
 
+import os
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
@@ -19,6 +21,9 @@ TASK_NAME = "lexigraph.look_at_job"
 
 class Broker:
     def __init__(self, settings: Settings) -> None:
+        # Celery puts these above its configuration, and they would be another project's.
+        for name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
+            os.environ.pop(f"CELERY_{name}", None)
         path = settings.home / "broker.db"
         self.celery = Celery("lexigraph", set_as_current=False, fixups=[])
         self.celery.conf.update(
@@ -37,6 +42,9 @@ class Broker:
                 "socket_connect_timeout": 2,
                 "socket_timeout": 10,
             }
+            # Left to itself, kombu accepts any certificate.
+            if settings.broker_url.startswith("rediss:") and "ssl_" not in settings.broker_url:
+                self.celery.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
         else:
             # This transport hands its options to SQLAlchemy, so the interval cannot be one.
             file_transport.Transport.polling_interval = 0.1

@@ -17,6 +17,10 @@ class NotFoundError(LexigraphError):
     status = 404
 
 
+class StalledError(LexigraphError):
+    status = 408
+
+
 class ConflictError(LexigraphError):
     status = 409
 

@@ -20,12 +20,14 @@ from app.http.direct import Direct, direct_routes
 from app.http.gate import Gate
 from app.http.observer import Observer
 from app.logs import configure_logs, log
+from app.server import stop_with_supervisor
 from app.service import Service
 from app.settings import settings
 
 
 def create_app(on_loopback: bool = False) -> FastAPI:
     configure_logs(settings().log_level)
+    stop_with_supervisor()
     service = Service(settings())
     routers = _routers()
     direct = list(direct_routes(routers))

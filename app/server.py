@@ -1,9 +1,11 @@
 """Run the API under uvicorn."""
 
 import ipaddress
+import multiprocessing
 import os
 import signal
 import sys
+import threading
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -35,6 +37,18 @@ def run_server(host: str, port: int, processes: int) -> None:
             # A first start compiles kernels.
             timeout_worker_healthcheck=120,
         )
+
+
+def stop_with_supervisor() -> None:
+    """One of several API processes must not keep the port after `lexigraph serve` is killed."""
+    supervisor = multiprocessing.parent_process()
+
+    def watch() -> None:
+        if supervisor:
+            supervisor.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def is_loopback(host: str) -> bool:

@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     database_url: str | None = None
     """`postgresql://…`. Unset, the store is SQLite in the home."""
     broker_url: str | None = None
-    """`redis://…`. Unset, Celery's messages go through a file in the home."""
+    """`redis://…`, or `rediss://…` for TLS, its certificate checked. Unset, a file in the home."""
     admin_key: SecretStr | None = None
     """Unset, one is made on first start and kept in `admin.key` in the home, with mode 600."""
     lease_seconds: PositiveFloat = 30
@@ -55,6 +55,8 @@ class Settings(BaseSettings):
     """While a heavy request has waited this long, new ones get a 503."""
     max_pending_bytes: PositiveInt = 256 * MIB
     """JSON bodies that one process holds at once; past it, large requests get a 503."""
+    max_silence_seconds: PositiveFloat = 30
+    """A client that pauses this long in the middle of a body gets a 408."""
     model_cache_bytes: PositiveInt = 2048 * MIB
     """Weights of users' models that one process keeps loaded; the least recently used go first."""
     shard_bytes: PositiveInt = 2 * MIB

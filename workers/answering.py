@@ -44,13 +44,14 @@ def answer_shard(store: Store, job: Job) -> None:
     answer = partial(resolve_name(TASKS[job.task].operations[job.operation].answer), choice)
     rows = patiently(store.datasets.shard, job.dataset, job.shard, job.options["columns"])
     count = errors = 0
-    lines = bytearray()
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        for result in _answer_each(answer, some):
-            count += 1
-            errors += "error" in result
-            lines += orjson.dumps(result, option=_LINE)
-    output = patiently(store.blobs.put, lines)
+    with store.blobs.scratch_file() as path:
+        with path.open("wb") as file:
+            while some := list(islice(rows, _ROWS_AT_ONCE)):
+                for result in _answer_each(answer, some):
+                    count += 1
+                    errors += "error" in result
+                    file.write(orjson.dumps(result, option=_LINE))
+        output = patiently(store.blobs.put_file, path)
     patiently(store.leases.finish_shard, job, output, count, errors)
 
 

@@ -1,10 +1,11 @@
 """Keys, rates and sizes, checked before a body is read."""
 
+import asyncio
 import re
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import ForbiddenError, UnauthorisedError, UnavailableError
+from app.errors import ForbiddenError, StalledError, UnauthorisedError, UnavailableError
 from app.service import Service
 from app.serving.keyring import Caller
 from models.errors import TooLargeError
@@ -32,6 +33,7 @@ class Gate:
         settings, streamed = self._service.settings, path in UPLOAD_PATHS
         limit = settings.max_dataset_bytes if streamed else settings.max_request_bytes
         received = held = 0
+        patience: float | None = None
 
         def check(size: int) -> None:
             if size > limit + streamed * _MULTIPART_SLACK:
@@ -42,8 +44,13 @@ class Gate:
                 raise UnavailableError("The service is busy with other large requests. Try again.")
 
         async def counting() -> Message:
-            nonlocal received, held
-            message = await receive()
+            nonlocal received, held, patience
+            try:
+                message = await asyncio.wait_for(receive(), patience)
+            except TimeoutError:
+                raise StalledError(f"body: none of it came for {patience:g} seconds.") from None
+            # A body that has stopped halfway would keep its share of the budget for good.
+            patience = settings.max_silence_seconds if message.get("more_body") else None
             received += len(message.get("body", b""))
             check(received)
             if not streamed:

@@ -50,7 +50,7 @@ class Shelf:
         return name in cards()
 
     async def get(self, reference: str) -> Versioned[Any]:
-        entry = self._asked.get(reference)
+        entry = self._asked.get(reference) or self._loaded.get(reference)
         if entry is None:
             if reference not in self._finding:
                 finding = asyncio.ensure_future(asyncio.to_thread(self._find, reference))

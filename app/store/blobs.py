@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
-from sqlalchemy.exc import IntegrityError
 
 from app.errors import UnavailableError
 from app.store.database import Database
@@ -129,9 +128,19 @@ class Blobs:
             session.execute(update(Blob).where(Blob.sha256 == sha256).values(complete=True))
 
     def _delete(self, sha256: str, *conditions: ColumnElement[bool]) -> None:
-        # The foreign keys settle a race with a new reference.
-        with suppress(IntegrityError), self._database.write() as session:
-            session.execute(delete(Blob).where(Blob.sha256 == sha256, *conditions, *_UNREFERENCED))
+        """Delete a few chunks at a time, and stop if a writer takes the blob up again."""
+        doomed = (Blob.sha256 == sha256, *conditions, *_UNREFERENCED)
+        spoil = update(Blob).where(*doomed).values(complete=False).returning(Blob.sha256)
+        some = select(Chunk.position).filter_by(blob=sha256).limit(_CHUNKS_A_TRANSACTION)
+        while True:
+            with self._database.write() as session:
+                if not session.scalar(spoil):
+                    return
+                if positions := session.scalars(some).all():
+                    chunks = delete(Chunk).filter_by(blob=sha256)
+                    session.execute(chunks.where(Chunk.position.in_(positions)))
+                else:
+                    session.execute(delete(Blob).filter_by(sha256=sha256))
 
 
 def file_hash(path: Path) -> str:

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from tests.cluster import Cluster, children, gone
-from tests.service.samples import submit_brief, submit_quick
+from tests.servers import eventually
+from tests.service.samples import answering, submit_brief, submit_quick
 
 JOBS = 200
 FAULTS = {
@@ -46,6 +47,7 @@ def measure(bench):
         for version in stored:
             api.ask("POST", "/v1/embeddings", json={"model": version, "input": "abc"})
         cluster.keep_workers(0)
+        bench.record("Another replica follows an alias, at the slowest", _alias_delay(cluster), "s")
         time.sleep(3)
         rows = {fault: struck[fault] for fault in FAULTS} | {
             "Jobs accepted": len(ids),
@@ -58,6 +60,18 @@ def measure(bench):
         }
     for name, count in rows.items():
         bench.record(name, count, "")
+
+
+def _alias_delay(cluster):
+    mover, follower = cluster.replicas
+    delays = []
+    for number in (2, 1) * 5:
+        answering(follower, "n0")
+        mover.ask("PUT", "/v1/admin/models/n0/aliases/default", json={"version": number})
+        moved = time.perf_counter()
+        eventually(lambda number=number: answering(follower, "n0") == f"n0@{number}")
+        delays.append(time.perf_counter() - moved)
+    return max(delays)
 
 
 def _strike(fault, cluster, worker):

@@ -39,7 +39,8 @@ def test_a_killed_service_resumes_its_jobs_and_a_second_start_is_safe(tmp_path):
         counted = r'lexigraph_requests_total{method="GET",route="/health/live",status="200"} 40.0'
         eventually(lambda: re.search(counted, third.get("/metrics").text))
         started = children(second.process) + children(third.process)
-    assert (second.process.popen.returncode, third.process.popen.returncode) == (0, 0)
+        third.process.stop(signal.SIGKILL)
+    assert second.process.popen.returncode == 0
     eventually(lambda: gone(started))
 
 

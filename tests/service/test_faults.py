@@ -129,6 +129,7 @@ def test_inference_and_training_go_on_while_postgres_is_down(cluster):
         stopped = alive.stat().st_mtime
         eventually(lambda: alive.stat().st_mtime > stopped + 4)
         assert embed(api, name, headers=headers).status_code == 200
+        assert answering(api, f"{name}@1") == f"{name}@1"
         assert api.get("/health/ready").status_code == 200
         refused = api.get("/v1/admin/jobs")
         assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)

@@ -1,9 +1,14 @@
 import asyncio
+import ssl
 import threading
 
 import pytest
+from fastapi import Request
 
-from app.errors import UnavailableError
+from app.broker import Broker
+from app.errors import StalledError, UnavailableError
+from app.http.gate import Gate
+from app.service import Service
 from app.serving.merger import Merger
 from app.serving.scheduler import Scheduler
 from app.serving.shelf import Shelf
@@ -67,3 +72,32 @@ def test_the_least_recently_used_model_leaves_a_full_shelf(store):
         assert await shelf.get("b") is not b
 
     asyncio.run(scenario())
+
+
+def test_a_stalled_body_gives_up_its_share_of_the_budget(tmp_path):
+    async def read(scope, receive, _send):
+        await Request(scope, receive).body()
+
+    async def post(more_body):
+        messages = asyncio.Queue()
+        messages.put_nowait({"type": "http.request", "body": b" " * 99_999, "more_body": more_body})
+        await gate({"type": "http", "path": "/", "headers": []}, messages.get, None)
+
+    async def scenario():
+        stalled = asyncio.create_task(post(more_body=True))
+        await asyncio.sleep(0)
+        with pytest.raises(UnavailableError, match="large requests"):
+            await post(more_body=False)
+        with pytest.raises(StalledError):
+            await stalled
+        await post(more_body=False)
+
+    limits = Settings(home=tmp_path, max_pending_bytes=150_000, max_silence_seconds=0.1)
+    gate = Gate(read, Service(limits), on_loopback=True)
+    asyncio.run(scenario())
+
+
+def test_the_broker_is_ours_and_its_certificate_is_checked(monkeypatch):
+    monkeypatch.setenv("CELERY_BROKER_URL", "redis://127.0.0.1:1/9")
+    connection = Broker(Settings(broker_url="rediss://127.0.0.1:2/0")).celery.connection_for_write()
+    assert (connection.port, connection.ssl["ssl_cert_reqs"]) == (2, ssl.CERT_REQUIRED)
