@@ -27,7 +27,7 @@ from models.training.run import Run
 Rows = list[dict[str, Any]]
 Pair = tuple[list[str], str, bool]
 Encoder = Callable[[list[str]], Array]
-FOLDS, PAIRS = 3, 600
+FOLDS, PAIRS = 3, 500
 HEADER = (
     "\n| Set | Pairs | PAN 4-grams | Cosine Delta | Ours | Decided | Wrong |\n" + "|---" * 7 + "|"
 )

@@ -50,7 +50,7 @@ def _log_odds(model: Stylometric, texts: Sequence[Tokens]) -> FloatArray:
         # What a collection of an unfamiliar kind has in common is its genre, not an author.
         share = 1 - _FEWEST_TO_CENTRE / len(texts)
         vectors = unit_rows(styles.vectors - share * styles.vectors.mean(axis=0))
-        contrasts = unit_rows(vectors @ model.space.contrasts.T)
+        contrasts = unit_rows(model.space.contrasts.project(vectors))
         styles = replace(styles, vectors=vectors, contrasts=contrasts)
     return model.familiar_log_odds(styles, styles)
 

@@ -31,6 +31,8 @@ _MASKED_VIEWS = 4
 _OVERLAPPING_WINDOWS = 30
 # Bounds the memory that one text takes.
 _TOKENS_AT_ONCE = 200_000
+# What a feature's nth use in a window adds to the square root of its count.
+_ROOT_STEPS = np.diff(np.sqrt(np.arange(1024)), prepend=0).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -133,13 +135,15 @@ def _clauses(masked: IntArray, is_word: IntArray) -> tuple[IntArray, IntArray]:
 @kernel
 def _add_roots(found: IntArray, starts: IntArray, ends: IntArray, totals: FloatArray) -> None:
     # Shifted by one, so that unknown features (-1) need no branch.
-    counts, roots = np.zeros(len(totals) + 1, np.float32), np.zeros(len(totals) + 1, np.float32)
+    marks, roots = np.zeros(len(totals) + 1, np.uint32), np.zeros(len(totals) + 1, np.float32)
     for window in range(len(starts)):
         start, end = starts[window], ends[window]
-        inside = found[start:end] if start < end else np.concatenate((found[start:], found[:end]))
-        for feature in inside:
-            counts[feature + 1] += 1
-        for feature in inside:
-            roots[feature + 1] += np.sqrt(counts[feature + 1])
-            counts[feature + 1] = 0
+        # A feature's mark counts up from the window's floor, so none has to be cleared.
+        floor = np.uint32(window * len(_ROOT_STEPS))
+        ceiling = np.uint32(floor + len(_ROOT_STEPS) - 1)
+        for feature in found[start:end] if start < end else np.append(found[start:], found[:end]):
+            at = np.uint32(feature + 1)
+            mark = min(np.uint32(max(marks[at], floor) + 1), ceiling)
+            marks[at] = mark
+            roots[at] += _ROOT_STEPS[np.uint32(mark - floor)]
     totals += roots[1:]

@@ -18,6 +18,8 @@ class KeyIndex:
 
     def find(self, wanted: IntArray) -> IntArray:
         """Give each key's position in `keys`, or -1."""
+        if not len(self.keys):
+            return np.full(len(wanted), -1, np.int32)
         return _probe(self._slots, self.keys, wanted)
 
 
@@ -48,9 +50,9 @@ def _fill(keys: IntArray, size: int) -> IntArray:
 def _probe(slots: IntArray, keys: IntArray, wanted: IntArray) -> IntArray:
     found, mask = np.empty(len(wanted), np.int32), len(slots) - 1
     for at, key in enumerate(wanted):
-        # Written out, as a call that passes arrays costs more than the probe.
         slot = (key * _MIXER >> 32) & mask
-        while slots[slot] >= 0 and keys[slots[slot]] != key:
+        # One test, not two: whether a key is there at all is a branch that cannot be predicted.
+        while (slots[slot] >= 0) & (keys[slots[slot]] != key):
             slot = (slot + 1) & mask
         found[at] = slots[slot]
     return found

@@ -1,14 +1,15 @@
 """The space in which styles are compared: what varies within one author's work is damped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
+from models.authorship.directions import Directions
 
 _DRIFTS, _CONTRASTS = 40, 32
 # Keeps the rarest features from being scaled up without bound.
-_VARIANCE_FLOOR = 1e-3
+_VARIANCE_FLOOR = 2e-4
 # Features that part the training authors count for more, but no handful may decide alone.
 _AUTHORIAL_POWER, _MOST_AUTHORIAL = 1.3, 2.0
 
@@ -18,19 +19,19 @@ class Space:
     mean: FloatArray
     scale: FloatArray
     # Unit directions in which one author's passages vary most: dialogue, person, tense.
-    drifts: FloatArray
+    drifts: Directions
     # Each drift's standard deviation, and the share of it that whitening removes.
     spreads: FloatArray
     damping: FloatArray
     # Directions in which the training authors differ, each as long as they differ along it.
-    contrasts: FloatArray
+    contrasts: Directions
 
     def place(self, profiles: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Give whitened vectors, and each text's register: its place along the drifts."""
         vectors = profiles - self.mean
         vectors *= self.scale
-        along = vectors @ self.drifts.T
-        vectors -= (along * self.damping) @ self.drifts
+        along = self.drifts.project(vectors)
+        vectors -= self.drifts.combine(along * self.damping)
         return vectors, along / self.spreads
 
 
@@ -65,10 +66,12 @@ def fit_space(
     energies, noise = np.square(drifts).sum(axis=1), within @ scale**2
     spreads = np.sqrt(energies / len(profiles))
     damping = 1 - np.sqrt(noise / (noise + energies))
-    plain = Space(mean, scale, unit_rows(drifts), spreads, damping, centres[:0])
+    plain = Space(
+        mean, scale, Directions.of(unit_rows(drifts)), spreads, damping, Directions.of(centres[:0])
+    )
     placed = unit_rows(plain.place(centres)[0])
     contrasts = _principal_rows(placed - placed.mean(axis=0), _CONTRASTS)
-    return Space(mean, scale, plain.drifts, spreads, damping, contrasts)
+    return replace(plain, contrasts=Directions.of(contrasts))
 
 
 def _variances(

@@ -13,6 +13,8 @@ from models.authorship.tokens import Tokens
 # At this length a text's vector is about half its author's and work's, and half chance.
 _HALF_RELIABLE_WORDS = 4000
 _REGISTER_WEIGHT = 25
+# In root mean squares of a vector's values.
+_KNEE, _TEMPERED_WORDS = 3, 2000
 _CONTRAST_WEIGHT, _CONTRAST_WORDS, _FULL_CONTRASTS = 0.09, 500, 32
 
 
@@ -32,13 +34,25 @@ class Styles:
         profiles = features.profiles(texts)
         vectors, registers = space.place(profiles)
         phrasing = (profiles[:, features.columns(name)] for name in ("masked_pairs", "word_pairs"))
+        words = np.array([text.words for text in texts])
         return cls(
-            unit_rows(vectors),
-            unit_rows(vectors @ space.contrasts.T),
+            _tempered(vectors, words),
+            unit_rows(space.contrasts.project(vectors)),
             registers,
             np.sum([view.sum(axis=1) for view in phrasing], axis=0),
-            np.array([text.words for text in texts]),
+            words,
         )
+
+
+def _tempered(vectors: FloatArray, words: IntArray) -> FloatArray:
+    """Give unit vectors whose extreme values count for less.
+
+    In a long text they are a subject or a character's dialect; in a short one they are most of
+    the evidence, and are left alone.
+    """
+    shortness = np.maximum(_TEMPERED_WORDS / np.maximum(words, 1), 1) ** 1.5
+    knees = (_KNEE * shortness / vectors.shape[1] ** 0.5).astype(np.float32)
+    return unit_rows(np.arcsinh(unit_rows(vectors) / knees[:, None]))
 
 
 def reliability(words: FloatArray | IntArray | float) -> FloatArray:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from models.arrays import Array, FloatArray, unit_rows
+from models.authorship.directions import Directions
 from models.authorship.features import VIEWS, Features
 from models.authorship.lookup import KeyIndex
 from models.authorship.odds import MOST_LOG_ODDS, Lines, bounded
@@ -91,9 +93,8 @@ class Stylometric:
             **vars(self.space),
         }
         for name in _QUANTISED:
-            steps = np.abs(arrays[name]).max(axis=1, keepdims=True) / 127
-            arrays[name] = np.round(arrays[name] / steps).astype(np.int8)
-            arrays[f"{name}.steps"] = steps
+            directions = getattr(self.space, name)
+            arrays |= {name: directions.codes, f"{name}.steps": directions.steps}
         arrays["function_words"] = self.features.function_words.keys
         arrays |= {
             f"view.{n}": view.keys for n, view in zip(VIEWS, self.features.views, strict=True)
@@ -102,12 +103,13 @@ class Stylometric:
 
 
 def load(weights: Weights) -> Stylometric:
-    arrays = dict(weights.arrays)
+    arrays = weights.arrays
     try:
         views = [KeyIndex(arrays[f"view.{name}"]) for name in VIEWS]
         features = Features(KeyIndex(arrays["function_words"]), views)
-        arrays |= {name: arrays[name] * arrays[f"{name}.steps"] for name in _QUANTISED}
-        space = Space(*(arrays[part.name].astype(np.float32) for part in fields(Space)))
+        parts: dict[str, Any] = {part.name: arrays[part.name] for part in fields(Space)}
+        parts |= {name: Directions(arrays[name], arrays[f"{name}.steps"]) for name in _QUANTISED}
+        space = Space(**parts)
         odds, deviations = Lines(arrays["odds"]), Lines(arrays["deviations"])
         model = Stylometric(features, space, odds, deviations, **weights.config)
         # Arrays that do not fit one another fail here, and not in a request.
