@@ -41,7 +41,7 @@ CREDIT = [
 ]
 # The votes of an article's whole text and of its headline. They add up to less than one, since
 # so few articles, from so few sites, overstate how sure an answer for another site can be.
-_VOTES = {"en": (0.4, 0.15), "ru": (0.6, 0.3)}
+_VOTES = {"en": (0.45, 0.1), "ru": (0.6, 0.3)}
 # The informative English articles all date from one December. Neither that nor the people in
 # its news should count.
 _PERIOD = re.compile(
