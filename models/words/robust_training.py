@@ -156,7 +156,8 @@ def _batches(shards: Shards, seed: int, step: int) -> Iterator[tuple[list[str], 
             # Compounds reach the lengths that single words seldom do.
             for parts in random.choices((2, 3, 4), k=len(words) // 24):
                 words.append("-".join(random.choices(words[:_RUN], k=parts)))
-            words = list(dict.fromkeys(words))
+            # One of "Word" and "word", or the loss would push them apart.
+            words = list({word.lower(): word for word in words}.values())
             random.shuffle(words)
             misspelt = [misspeller.misspell(word, word, random) for word in words[:_MISSPELT]]
             for index in range(0, len(misspelt), 16):
