@@ -1,8 +1,8 @@
 """Measure authorship on authors that the model has not seen, beside its peers."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -107,19 +107,25 @@ def report(name: str, scored: Array) -> None:
     print(f"| {name} | {len(same):,} | {areas} | {verdicts} |", flush=True)
 
 
-def unseen_authors(data: Path) -> None:
-    print(HEADER)
-    notes = []
-    for language, corpus in CORPORA.items():
-        scored: dict[int, list[Array]] = {2000: [], 500: []}
-        for taught, held in folds(read_corpus(data, corpus)):
-            model, encoders = training.train(taught, StylometricOptions(), Run()), peers(taught)
-            for words, parts in scored.items():
-                parts.append(score(model, encoders, draw(held, words, PAIRS)))
-            notes.append(f"{language}: {attribute_and_cluster(model, held)}")
+def unseen_authors(language: str, data: Path) -> None:
+    scored: dict[int, list[Array]] = {2000: [], 500: []}
+    for taught, held in folds(read_corpus(data, CORPORA[language])):
+        model, encoders = training.train(taught, StylometricOptions(), Run()), peers(taught)
         for words, parts in scored.items():
-            report(f"{language}, {words:,} words", np.concatenate(parts))
-    print("", *notes, sep="\n")
+            parts.append(score(model, encoders, draw(held, words, PAIRS)))
+    print(HEADER)
+    for words, parts in scored.items():
+        report(f"{language}, {words:,} words", np.concatenate(parts))
+
+
+def small_corpus(data: Path) -> None:
+    """Train on 14 English novelists, then attribute and cluster the other 19."""
+    rows = read_corpus(data, CORPORA["en"])
+    authors = sorted(name for name, works in by_author(rows).items() if len(works) > 1)
+    taught = [row for row in rows if row["author"] in authors[:14]]
+    model = training.train(taught, StylometricOptions(passages=500), Run())
+    for group in authors[14:18], authors[18:24], authors[24:]:
+        print(attribute_and_cluster(model, [row for row in rows if row["author"] in group]))
 
 
 def attribute_and_cluster(model: Any, rows: Rows) -> str:
@@ -202,14 +208,16 @@ def a2d(data: Path) -> None:
     network, encoders = a2d_training.train(taught, A2dOptions(), Run()), peers(taught)
     default = training.train(taught, StylometricOptions(), Run())
     for words in (2000, 10_000):
-        pairs, started = draw(held, words, 100), time.process_time()
+        pairs = draw(held, words, 60)
         report(f"a2d, {words:,} words", score(network, encoders, pairs))
-        print(f"({(time.process_time() - started) / len(pairs):.2f} s a pair)")
         report(f"stylometric, {words:,} words", score(default, encoders, pairs))
 
 
 def main() -> None:
-    parts = {f.__name__: f for f in (unseen_authors, other_genres, attribution, pen_names, a2d)}
+    parts: dict[str, Callable[[Path], None]] = {
+        **{language: partial(unseen_authors, language) for language in CORPORA},
+        **{f.__name__: f for f in (other_genres, attribution, small_corpus, pen_names, a2d)},
+    }
     parser = data_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()

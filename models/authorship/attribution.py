@@ -77,8 +77,10 @@ def _answer(
     if verifier and text.words >= WINDOW_WORDS:
         log_odds = verifier.log_odds(text)
         scores = verifier.share * log_odds + (1 - verifier.share) * scores
-        # The more candidates, the likelier that one resembles a stranger by chance.
-        fits &= np.logaddexp.reduce(log_odds) > np.log(len(names) / 2) / 2
+        # The more candidates, the likelier that one resembles a stranger by chance. A short text
+        # could seldom clear the whole of that bar.
+        bar = np.log(len(names)) * min(1, text.words / _SAMPLE_WORDS)
+        fits &= np.logaddexp.reduce(log_odds) > bar
     chances = softmax(scores.astype(np.float64))
     order = np.argsort(-chances, kind="stable").tolist()
     listed = chances.tolist()

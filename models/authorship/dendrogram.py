@@ -40,7 +40,7 @@ def draw_dendrogram(
     axis: dict[str, str | float] = {"font_size": 11.0, "fill": _GREY, "text_anchor": "middle"}
     for tick in (0, 0.25, 0.5, 0.75, 1):
         shapes.append(element("text", f"{tick:g}", x=_MARGIN + _TREE * tick, y=bottom + 4, **axis))
-    caption = "probability of one author"
+    caption = "probability of one author, for texts of a kind that the model knows"
     shapes.append(element("text", caption, x=_MARGIN + _TREE / 2, y=bottom + 22, **axis))
     width = edge + _MARGIN + _LETTER * max(map(len, labels), default=0)
     return document(width, bottom + 36, f"{count} texts grouped by author", shapes)

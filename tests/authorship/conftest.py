@@ -1,0 +1,27 @@
+import pytest
+
+from models.authorship import stylometric, training
+from models.authorship.task import StylometricOptions
+from models.choice import Choice, Versioned
+from models.starters.catalogue import load_starter
+from models.training.run import Run
+from tests.authorship.writers import library, named
+
+
+@pytest.fixture(scope="session")
+def trained():
+    """A stored and reloaded model of writers 0 to 13; those from 100 on are unseen."""
+    model = training.train(library(14), StylometricOptions(), Run())
+    return named(stylometric.load(model.save()))
+
+
+@pytest.fixture(scope="session")
+def starters():
+    names = {language: f"authorship-{language}" for language in ("en", "ru")}
+    return Choice(
+        None,
+        {
+            code: Versioned(f"{name}@1", "authorship", load_starter(name))
+            for code, name in names.items()
+        },
+    )

@@ -1,0 +1,85 @@
+import textwrap
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.authorship.features import learn_features
+from models.authorship.lookup import KeyIndex
+from models.authorship.quotations import without_shared
+from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.tokens import join, tokenise
+from tests.authorship.writers import write
+
+quick = settings(max_examples=60, deadline=None, derandomize=True)
+
+
+def spelt(tokens):
+    return " ".join(map(tokens.spell, range(len(tokens))))
+
+
+def test_words_numbers_and_marks_are_tokens():
+    tokens = tokenise('"Don\'t," said Mr. Pike -- it cost 1,200.50... (or more)!')
+    assert spelt(tokens) == "don't , said mr pike — it cost 0 … ( or more ) !"
+    assert tokens.words == 9
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('"Yes," he said. "Don\'t."', "‘Yes,’ he said. ‘Don’t.’"),
+        ("so--and so", "so — and so"),
+        ("so - and so", "so–and so"),
+        ("well... no", "well . . . no"),
+        ("well… no", "well.... no"),
+        ("Mr. Pike", "MR PIKE"),
+        ("to-day a well-known exam-\r\nple", "today a well-\nknown exam\xadple"),
+        ("a _fine_ caf\xe9", "a ﬁne cafe\u0301"),
+        ("— Ещё «раз», — сказал он.", '- Еще "раз", -\n   сказал\xa0он.'),
+    ],
+)
+def test_editions_read_alike(one, other):
+    assert spelt(tokenise(one)) == spelt(tokenise(other))
+    assert np.array_equal(tokenise(one).keys, tokenise(other).keys)
+
+
+@quick
+@given(st.integers(20, 120))
+def test_line_width_does_not_matter(width):
+    text = f"{FERRY_HOUSE} A well-known, ill-kept road--and no other - led to it."
+    assert spelt(tokenise(textwrap.fill(text, width))) == spelt(tokenise(text))
+
+
+@quick
+@given(st.text(st.one_of(st.characters(), st.sampled_from("a1-.' \n,"))))
+def test_any_text_has_a_finite_profile(trained, text):
+    tokens = tokenise(text)
+    assert tokens.starts[-1] == len(tokens.letters)
+    assert np.isfinite(trained.only.model.features.profile(tokens)).all()
+
+
+@quick
+@given(*[st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9))] * 2)
+def test_key_index_agrees_with_a_set(keys, wanted):
+    found = KeyIndex(np.array(keys, np.int64)).find(np.array(wanted, np.int64))
+    expected = [key if key in keys else None for key in wanted]
+    assert [keys[at] if at >= 0 else None for at in found] == expected
+
+
+def test_length_does_not_shift_a_profile():
+    features = learn_features([tokenise(write(author, 0, 5000)) for author in range(3)])
+    short = features.profiles([tokenise(write(7, work, 260)) for work in range(20)])
+    long = features.profiles([tokenise(write(7, work, 5000)) for work in range(3)])
+    assert short.mean() == pytest.approx(long.mean(), rel=0.03)
+
+
+def test_only_the_shared_passage_is_removed():
+    first, second = (tokenise(f"{text} {NIGHT_SHIFT}") for text in (FERRY_HOUSE, ORGANIST))
+    left = without_shared(first, second)
+    assert list(map(spelt, left)) == [spelt(tokenise(text)) for text in (FERRY_HOUSE, ORGANIST)]
+
+
+def test_joined_tokens_equal_the_joined_text():
+    parts = [FERRY_HOUSE, "", ORGANIST]
+    assert spelt(join(list(map(tokenise, parts)))) == spelt(tokenise(" ".join(parts)))

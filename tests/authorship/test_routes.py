@@ -1,0 +1,53 @@
+import json
+from pathlib import Path
+
+from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from tests.authorship.writers import library, write
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def post(api, route, **body):
+    return api.post(f"/v1/authorship/{route}", json=body)
+
+
+def test_the_example_gets_a_probability_beside_a_text_too_short(api):
+    pairs = json.loads((EXAMPLES / "verify.json").read_text())["pairs"]
+    short = {"known": [FERRY_HOUSE], "questioned": "Just four words here"}
+    reply = post(api, "verify", pairs=[short, *pairs]).json()
+    assert reply["model"] == "authorship-en@1"
+    assert reply["results"][0]["verdict"] == "undecided"
+    assert reply["results"][1]["probability"] > 0.5
+
+
+def test_the_starter_attributes_clusters_and_draws(api):
+    candidates = {"Harriet": [FERRY_HOUSE], "Dale": [NIGHT_SHIFT]}
+    (result,) = post(api, "attribute", candidates=candidates, texts=[ORGANIST]).json()["results"]
+    assert result["author"] == "Harriet"
+    texts = [FERRY_HOUSE, NIGHT_SHIFT, ORGANIST]
+    assert post(api, "cluster", texts=texts).json()["linkage"][0][:2] == [0, 2]
+    drawn = post(api, "cluster", texts=texts, format="svg", labels=["a", "b", "c"])
+    assert drawn.headers["content-type"] == "image/svg+xml"
+
+
+def test_malformed_requests_are_refused(api):
+    assert post(api, "verify", pairs=[{"known": [], "questioned": "a"}]).status_code == 422
+    assert post(api, "attribute", candidates={"Ann": ["a"]}, texts=[]).status_code == 422
+    many = {str(name): ["a"] for name in range(500)}
+    assert post(api, "attribute", candidates=many, texts=["a"] * 601).status_code == 413
+    assert "1 labels for 2" in post(api, "cluster", texts=["a", "b"], labels=["a"]).json()["detail"]
+
+
+def test_the_example_file_trains_a_model_that_embeds(api):
+    rows = list(map(json.loads, (EXAMPLES / "authors.jsonl").read_text("utf-8").splitlines()))
+    model = api.train("authorship", rows)["model"]
+    reply = api.post("/v1/embeddings", json={"model": model, "input": ORGANIST}).json()
+    assert len(reply["data"][0]["embedding"]) == 4096
+
+
+def test_a2d_is_trained_and_verifies_but_does_not_cluster(api):
+    job = api.train("authorship", library(4, 2, 300), "a2d", steps=5, calibration_pairs=2)
+    pairs = [{"known": [write(100, 0, 400)], "questioned": write(101, 0, 400)}]
+    (result,) = post(api, "verify", model=job["model"], pairs=pairs).json()["results"]
+    assert 0 < result["probability"] < 1
+    assert "only verifies" in post(api, "cluster", model=job["model"], texts=[]).json()["detail"]

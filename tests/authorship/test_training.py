@@ -1,0 +1,104 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from models.authorship import a2d, a2d_training, stylometric, training
+from models.authorship.corpus import read_works, sample_passages
+from models.authorship.evaluation import evaluate
+from models.authorship.task import A2dOptions, StylometricOptions, check
+from models.authorship.tokens import tokenise
+from models.authorship.trials import auc, draw_pairs
+from models.authorship.verification import verify
+from models.errors import InputError, TrainingError
+from models.training.run import Run
+from models.weights import Weights
+from tests.authorship.writers import library, named, write
+
+
+def train(rows, run=None):
+    return training.train(rows, StylometricOptions(), run or Run())
+
+
+@pytest.fixture(scope="module")
+def network():
+    options = A2dOptions(steps=40, calibration_pairs=6)
+    return a2d.load(a2d_training.train(library(4, 2, 2000), options, Run()).save())
+
+
+def test_training_is_repeatable_and_reports_held_out_figures():
+    run = Run()
+    assert train(library(6), run).save().to_bytes() == train(library(6)).save().to_bytes()
+    assert run.metrics["held_out"]["500"]["auc"] > 0.9
+
+
+def test_an_expired_training_still_gives_a_model():
+    model = named(train(library(8), Run(max_seconds=1e-9)))
+    assert verify(model, [write(100, 0)], write(100, 1))["probability"] > 0.5
+
+
+@pytest.mark.parametrize(("authors", "works", "words"), [(2, 1, 200), (2, 1, 900), (3, 3, 400)])
+def test_a_tiny_corpus_trains_but_gives_no_verdict(authors, works, words):
+    model = stylometric.load(train(library(authors, works, words)).save())
+    result = verify(named(model), [write(100, 0)], write(100, 1))
+    assert result["verdict"] == "undecided"
+    assert "fewer than 4 authors" in result["reason"]
+
+
+def test_short_rows_are_joined_and_copies_dropped():
+    rows = library(2, works=10, words=50)
+    assert [work.tokens.words for work in read_works(rows + rows)] == [200] * 4
+
+
+def test_too_little_text_is_refused():
+    with pytest.raises(InputError, match='one value, "writer 0"'):
+        check(library(1), StylometricOptions())
+    with pytest.raises(TrainingError, match="200 words"):
+        train(library(3, works=1, words=20))
+
+
+def test_pairs_never_come_from_one_work():
+    _, owners = sample_passages(read_works(library(3)), 200, 100)
+    first, second, same = draw_pairs(owners, 50, np.random.default_rng(0))
+    assert same.sum() == (~same).sum() == 50
+    for one, other, kind in zip(first, second, same, strict=True):
+        assert owners[one] is not owners[other]
+        assert kind == (owners[one].author == owners[other].author)
+
+
+def test_auc_equals_scikit_learns():
+    random = np.random.default_rng(0)
+    scores, same = random.integers(9, size=200), random.random(200) < 0.3
+    assert auc(scores, same) == pytest.approx(roc_auc_score(same, scores))
+
+
+def test_evaluation_scores_a_datasets_pairs(trained):
+    metrics = evaluate(trained.only.model, library(20)[42:])
+    assert metrics["auc"] > 0.95
+    assert metrics["wrong"] < 0.08
+    assert evaluate(trained.only.model, library(2, works=1))["auc"] is None
+
+
+@pytest.mark.parametrize("name", ["mean", "drifts", "damping", "view.words", "odds"])
+def test_damaged_weights_are_refused(trained, name):
+    weights = trained.only.model.save()
+    with pytest.raises(InputError, match="damaged"):
+        stylometric.load(
+            Weights(weights.arrays | {name: weights.arrays[name][..., :-1]}, weights.config)
+        )
+
+
+def test_disagree_parts_two_writers_better_than_one(network):
+    first, same, other = (tokenise(write(*key, 4000)) for key in ((100, 0), (100, 1), (101, 0)))
+    assert network.disagreement(first, other) > network.disagreement(first, same) + 0.1
+
+
+def test_a2d_answers_alike_in_concurrent_threads_and_leaves_the_filter_frozen(network):
+    before = network.save().to_bytes()
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(lambda _: verify(named(network), [write(9, 0)], write(8, 0)), "ab"))
+    assert results[0] == results[1]
+    assert 0 < results[0]["probability"] < 1
+    assert network.save().to_bytes() == before
+    assert np.linalg.norm(network.embed(["a few words", ""]), axis=1) == pytest.approx([1, 0])
