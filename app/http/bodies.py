@@ -58,8 +58,7 @@ def _explain(error: orjson.JSONDecodeError) -> InputError:
     if "infinity" in error.msg or error.doc.startswith(("NaN", "Infinity", "-Infinity"), error.pos):
         return InputError(f"{locate(path)}: it is not a finite number.")
     return InputError(
-        f"{locate(path)}: not valid JSON, at line {error.lineno} column {error.colno}: "
-        f"{error.msg}."
+        f"{locate(path)}: not valid JSON, at line {error.lineno} column {error.colno}: {error.msg}."
     )
 
 
