@@ -48,19 +48,20 @@ def russian_forms() -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def published(method: str, seconds: float | None = None) -> None:
+def published(method: str, given: str = "{}") -> None:
     """Train on nine tenths of the forms that fit the matrix, and decode both sides."""
     declared = TASK.methods[method]
     forms = [form for form in russian_forms() if len(form) <= 28]
     rows = [{"word": form} for form in forms]
-    run = Run(max_seconds=seconds)
-    model = resolve_name(declared.train)(rows, declared.options(), run)
+    options = declared.options.model_validate_json(given)
+    run = Run("cuda" if options.device == "cuda" else "cpu", options.max_seconds)
+    model = resolve_name(declared.train)(rows, options, run)
     spent = time.monotonic() - run.started
     test = [form for form in forms if is_held_out(form)]
     train = [form for form in Random(0).sample(forms, 200_000) if not is_held_out(form)]
     if method == "pooled":
         # It is ten times slower than the others, and errs often enough for a sample.
-        train, test = train[:10_000], Random(0).sample(test, 10_000)
+        train, test = train[:30_000], Random(0).sample(test, 30_000)
     errors = [
         f"{len(model.inexact(side, model.encode(side))) / len(side):.4%} of {len(side):,}"
         for side in (train, test)
@@ -164,11 +165,11 @@ def spelling(data: Path) -> None:
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("parts", nargs="*", default=["exactness", "spelling", *PAPER])
-    parser.add_argument("--seconds", type=float, help="bound each training")
+    parser.add_argument("--options", default="{}", help="of each training, as JSON")
     arguments = parser.parse_args()
     for part in arguments.parts:
         if part in PAPER:
-            published(part, arguments.seconds)
+            published(part, arguments.options)
         else:
             {"exactness": exactness, "spelling": spelling}[part](arguments.data)
 

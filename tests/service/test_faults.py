@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
 
 from app.broker import Broker
 from tests.cluster import children, gone
@@ -161,8 +162,9 @@ def test_running_out_of_memory_fails_the_job_and_not_the_worker(cluster, how):
 def test_a_loss_of_nan_fails_the_job_with_that_cause(cluster, tmp_path):
     source = str(write_tiny_encoder(tmp_path))
     weights = load_file(f"{source}/model.safetensors")
-    # Only a text of several words reaches the bad weights.
-    weights["embeddings.position_embeddings.weight"][12:] = float("nan")
+    # The text that an encoder is checked with when it loads has no digits.
+    digit = Tokenizer.from_file(f"{source}/tokenizer.json").token_to_id("7")
+    weights["embeddings.word_embeddings.weight"][digit] = float("nan")
     save_file(weights, f"{source}/model.safetensors", {"format": "pt"})
     rows = [{"text": f"{n} {label} " * 12, "label": label} for label in "ab" for n in range(20)]
     job = cluster.api.train("informativeness", rows, "finetune", source=source)
