@@ -38,7 +38,7 @@ def cases(api, data, source):
     prose = api.upload({"text": novel["text"][:100_000]} for novel in novels[:4])
     teasers = api.upload(read_corpus(data, "informativeness/es-teasers"))
     for method in ("robust", "dense", "pooled", "conv2d", "conv1d", "unicode"):
-        yield "words", method, words, {"steps": 500}, ["word_error"]
+        yield "words", method, words, {"steps": 1000}, ["word_error"]
     yield "vectors", "next-word", prose, {}, ["perplexity"]
     yield "vectors", "distill", None, {"source": source}, ["variance_kept"]
     yield "patterns", "batch", prose, {}, ["quantisation_error"]

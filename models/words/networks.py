@@ -39,23 +39,23 @@ def dense(rows: int, length: int) -> Autoencoder:
 
 def pooled(rows: int, length: int) -> Autoencoder:
     """Model II: 36, 18, 9 and 5 cells a side, and then 10, 20, 18 and 36."""
-    channels = length // 25
+    channels, wide = length // 25, 64
     encoder: list[nn.Module] = [nn.Unflatten(1, (1, rows))]
-    for inputs, outputs in ((1, 8), (8, 24), (24, channels)):
-        convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
-        encoder += [convolution, nn.MaxPool2d(2, ceil_mode=True), nn.LeakyReLU(0.2)]
+    for inputs, outputs in ((1, wide), (wide, wide), (wide, channels)):
+        encoder += [nn.Conv2d(inputs, outputs, 3, padding=1), nn.MaxPool2d(2, ceil_mode=True)]
+        encoder += [nn.BatchNorm2d(outputs), nn.LeakyReLU(0.2)]
     decoder: list[nn.Module] = [nn.Unflatten(1, (channels, 5, 5))]
-    for inputs, outputs, padding in ((channels, channels, 1), (channels, 24, 1), (24, 8, 0)):
-        convolution = nn.Conv2d(inputs, outputs, 3, padding=padding)
-        decoder += [convolution, nn.LeakyReLU(0.2), nn.Upsample(scale_factor=2)]
-    decoder += [nn.Conv2d(8, 1, 3, padding=1), nn.Flatten(1, 2)]
+    for inputs, padding in ((channels, 1), (wide, 1), (wide, 0)):
+        decoder += [nn.Conv2d(inputs, wide, 3, padding=padding), nn.BatchNorm2d(wide)]
+        decoder += [nn.LeakyReLU(0.2), nn.Upsample(scale_factor=2)]
+    decoder += [nn.Conv2d(wide, 1, 3, padding=1), nn.Flatten(1, 2)]
     # Nearly every cell is zero.
     nn.init.constant_(decoder[-2].get_parameter("bias"), -4)
     network = Autoencoder([*encoder, nn.Flatten()], decoder, length)
     for parameter in network.parameters():
         if parameter.ndim == 4:
             nn.init.kaiming_normal_(parameter, a=0.2)
-            # Twice as fast on a CPU, with so few channels.
+            # Convolutions are faster with the channels last.
             parameter.data = parameter.data.to(memory_format=torch.channels_last)
     return network
 

@@ -27,7 +27,7 @@ class TiledOptions(PublishedOptions):
     start: Literal["letters", "random"] = Field(
         default="letters",
         description="`letters` first learns one letter and repeats those weights at every "
-        "position. `random` is the paper's start, which needs hours.",
+        "position. `random` is the paper's start, which needs a GPU or hours.",
     )
 
 
