@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from models.arrays import unit_rows
-from models.lexicon import discriminative, prototypes
+from models.lexicon import discriminative, polarity, prototypes
 from models.lexicon.task import DiscriminativeOptions, QuantisedOptions
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
@@ -80,10 +80,11 @@ def splits_of(rows, folds):
     rows = [{"word": row["word"], "state": row["state"]} for row in rows]
     rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))]
     third = [zlib.crc32(row["word"][:4].encode()) % 3 for row in rows]
+    parts, told = list(zip(rows, third, strict=True)), f"{polarity.GOOD} {polarity.BAD}".split()
     return [
         (
-            [row for row, part in zip(rows, third, strict=True) if part != fold][:4000],
-            [row for row, part in zip(rows, third, strict=True) if part == fold],
+            [row for row, part in parts if part != fold][:4000],
+            [row for row, part in parts if part == fold and row["word"] not in told],
         )
         for fold in folds
     ]

@@ -43,13 +43,14 @@ def expand(
     spellings: dict[str, str] = {}
     for word in candidates:
         spellings.setdefault(word_key(word), word)
-    words = [word for key, word in spellings.items() if key not in lexicon.example_rows]
-    scores = lexicon.judge(words).scores[:, column]
-    return [
-        {"word": words[row], "score": float(scores[row])}
-        for row in np.argsort(-scores, kind="stable")[:limit]
-        if not np.isnan(scores[row])
+    words = [
+        word
+        for key, word in spellings.items()
+        if key not in lexicon.example_rows and any(map(str.isalnum, key))
     ]
+    scores = lexicon.predict(words)[0][:, column]
+    best = np.argsort(-scores, kind="stable")[:limit]
+    return [{"word": words[row], "score": float(scores[row])} for row in best]
 
 
 def state_column(lexicon: Lexicon, state: str, field: str) -> int:

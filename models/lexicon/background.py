@@ -12,7 +12,7 @@ from models.starters.catalogue import load_starter
 from models.vectors.table import Table
 
 _SIZE = 1500
-_POOL = 60_000
+_POOL = 100_000
 
 
 def background_words(examples: Sequence[str], vectors: Any, seed: int) -> list[str]:

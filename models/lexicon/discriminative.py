@@ -5,6 +5,7 @@ from scipy import linalg
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.lexicon.model import Lexicon
+from models.lexicon.polarity import lean, polarity_axes
 from models.lexicon.scorers import (
     KernelMachine,
     closeness,
@@ -35,7 +36,7 @@ def train(rows: Rows, options: DiscriminativeOptions, run: Run) -> Lexicon:
 
     def fit(sample: Sample) -> tuple[KernelMachine, FloatArray]:
         fits = [
-            _fit(sample, views.widths, shares, options.seed)
+            _fit(sample, views, shares, options.seed)
             for shares in (_SHARES if paired else ((1.0,),))
         ]
         return min(fits, key=lambda fitted: _error(sample, fitted[1]))
@@ -44,12 +45,12 @@ def train(rows: Rows, options: DiscriminativeOptions, run: Run) -> Lexicon:
 
 
 def _fit(
-    sample: Sample, widths: list[int], shares: tuple[float, ...], seed: int
+    sample: Sample, views: Views, shares: tuple[float, ...], seed: int
 ) -> tuple[KernelMachine, FloatArray]:
-    blocks = np.split(sample.vectors, np.cumsum(widths)[:-1], axis=1)
+    blocks = views.split(sample.vectors)
     # An encoder's vectors crowd together, so distances count in units of their own spread.
     spreads = [max(block.var(axis=0).sum(), 0.01) for block in blocks]
-    emphasis = np.repeat(np.divide(shares, spreads), widths).astype(np.float32)
+    emphasis = np.repeat(np.divide(shares, spreads), views.widths).astype(np.float32)
     scales = np.sqrt(_SHARPNESS * emphasis)
     points = sample.vectors * scales
     landmarks = points[_landmark_rows(sample, seed)]
@@ -68,10 +69,17 @@ def _fit(
     fitted = [_ridge(features, targets, weights, sample.folds) for targets, weights in heads]
     coefficients, held_out = zip(*fitted, strict=True)
 
+    axes, sizes = polarity_axes(views), sample.members.sum(axis=0)
+    # The centroids always steady a choice between two states; among many they favour the narrow.
+    trust = _CENTROID_WORDS / sizes.mean() + 1 / max(len(sizes) - 1, 1)
+
     def directions(rows: Array) -> FloatArray:
-        means = np.hstack([unit_rows(state_means(b[rows], sample.members[rows])) for b in blocks])
-        trust = _CENTROID_WORDS / sample.members.sum(axis=0).mean()
-        return (trust * emphasis * (means - means.mean(axis=0))).T
+        means = (unit_rows(state_means(block[rows], sample.members[rows])) for block in blocks)
+        margins = [
+            lean(part - part.mean(axis=0), axis, sizes.mean())
+            for part, axis in zip(means, axes, strict=True)
+        ]
+        return (trust * emphasis * np.hstack(margins)).T
 
     for fold in range(FOLDS):
         inside = sample.folds == fold

@@ -47,7 +47,8 @@ class Lexicon:
     def save(self) -> Weights:
         return self._weights
 
-    def judge(self, words: Sequence[str]) -> Judgement:
+    def predict(self, words: Sequence[str]) -> tuple[FloatArray, Array, FloatArray]:
+        """Give scores, whether a state fits, and strengths, from the words' vectors alone."""
         count = len(self.states)
         raw = np.empty((len(words), self._outputs))
         for start in range(0, len(words), _CHUNK):
@@ -58,7 +59,10 @@ class Lexicon:
         if self._outputs > count + 1:
             low, mean, high = self._strength_range
             strengths = (mean + raw[:, -1]).clip(low, high)
+        return scores, fits, strengths
 
+    def judge(self, words: Sequence[str]) -> Judgement:
+        scores, fits, strengths = self.predict(words)
         for index, word in enumerate(words):
             if (row := self.example_rows.get(word_key(word))) is not None:
                 # The analyst's word outweighs the model's, which still orders the examples.
@@ -72,11 +76,7 @@ class Lexicon:
         return Judgement(scores, np.where(fits, scores.argmax(axis=1), -1), strengths)
 
     def _read(self, weights: Weights) -> None:
-        # In float64, so that a word's scores do not depend on the batch around it.
-        arrays: dict[str, Array] = {
-            name: array.astype(np.float64) if array.dtype.kind == "f" else array
-            for name, array in weights.arrays.items()
-        }
+        arrays = weights.arrays
         self.states: list[str] = weights.config["states"]
         self.examples = unpack_strings(arrays["words"])
         self.example_rows = {word_key(word): row for row, word in enumerate(self.examples)}

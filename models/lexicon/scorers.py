@@ -36,8 +36,11 @@ class KernelMachine:
 
     def __call__(self, vectors: FloatArray) -> FloatArray:
         near = closeness(vectors * self.scales, self.landmarks, self.half_squares)
-        contrasts = near @ self.contrasts + vectors @ self.directions
-        return join_heads(contrasts, near @ self.presences, near @ self.rating)
+        # These long sums are in float64, so that a word's scores do not depend on its batch.
+        sums = near @ np.hstack([self.contrasts, self.presences, self.rating], dtype=np.float64)
+        count = self.contrasts.shape[1]
+        contrasts = sums[:, :count] + vectors.astype(np.float64) @ self.directions
+        return join_heads(contrasts, sums[:, count : 2 * count], sums[:, 2 * count :])
 
 
 def join_heads(contrasts: FloatArray, presences: FloatArray, rating: FloatArray) -> FloatArray:
@@ -52,7 +55,9 @@ class Prototypes:
     firsts: IntArray
 
     def __call__(self, vectors: FloatArray) -> FloatArray:
-        cosines = np.maximum.reduceat(vectors @ self.prototypes.T, self.firsts, axis=1)
+        cosines = np.maximum.reduceat(
+            vectors.astype(np.float64) @ self.prototypes.T, self.firsts, axis=1
+        )
         return np.column_stack([cosines - cosines.mean(axis=1, keepdims=True), cosines.max(axis=1)])
 
 

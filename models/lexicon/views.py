@@ -21,6 +21,9 @@ class Views:
         """Give each model's unit vectors, side by side."""
         return np.hstack([unit_rows(model.word_vectors(words)) for model in self._models])
 
+    def split(self, joined: FloatArray) -> list[FloatArray]:
+        return np.split(joined, np.cumsum(self.widths)[:-1], axis=-1)
+
     def arrays(self) -> dict[str, Array]:
         """A version pins one model, so it carries its own copy of the table."""
         stored = {} if self._table is None else self._table.save().arrays

@@ -6,11 +6,12 @@ import pytest
 from models.arrays import unit_rows
 from models.choice import Choice, Versioned
 from models.errors import InputError
-from models.lexicon import answers, quantisation
+from models.lexicon import answers, polarity, quantisation
 from models.lexicon.discriminative import train
 from models.lexicon.model import Lexicon
 from models.lexicon.prototypes import train_centroid, train_quantised
 from models.lexicon.task import TASK, DiscriminativeOptions, QuantisedOptions
+from models.starters.catalogue import load_starter
 from models.task import VectorOptions
 from models.training.run import Run
 from models.vectors.table import build_table
@@ -119,6 +120,25 @@ def test_examples_keep_their_state_and_an_empty_state_is_none(table):
     rows = rows_of(hot="warm", icy="cold")
     rows += [{"word": "000Plain", "state": "hot"}, {"word": "035warm", "state": ""}]
     assert states(fit(train, rows, table)[0], ["000PLAIN", "035warm"]) == ["hot", None]
+
+
+def test_a_few_examples_of_good_and_bad_judge_words_on_other_topics():
+    given = {"up": "tasty delicious superb", "down": "bankrupt fraud awful"}
+    rows = [{"word": word, "state": state} for state in given for word in given[state].split()]
+    good = "profitable wealthy solvent prosperous thriving reputable punctual lawful".split()  # noqa: SIM905
+    bad = "rancid stale inedible nauseating greasy stinking soggy moldy".split()  # noqa: SIM905
+    lexicons = (fit(method, rows, load_starter("vectors"))[0] for method in (train, train_centroid))
+    ours, centroid = (
+        np.sum(lexicon.judge(bad + good).scores.argmax(axis=1) == np.repeat([0, 1], 8))
+        for lexicon in lexicons
+    )
+    assert centroid < 12 < ours
+
+
+def test_only_contrasts_that_follow_the_polarity_lean_toward_it():
+    across, partly = (np.array([row, -row]) for row in (AXES[1], AXES[0] + AXES[1]))
+    assert polarity.lean(across, AXES[0], 10) == pytest.approx(across)
+    assert polarity.lean(partly, AXES[0], 10)[0] == pytest.approx(6 * AXES[0] + AXES[1])
 
 
 def test_a_centroid_is_the_mean_of_its_words(table):
