@@ -18,6 +18,7 @@ _GOES_ON = regex.compile(
     (?<= \b[^\P{Lu}A-Z] \.\s* )  # Қ. Тоқаев: it knows only some alphabets' initials
     | (?<= (?: \b\p{L}\. | [\p{Pi}\p{Pf}"'] ) \s* ) \p{Ll}  # т. е. давно; "Stop!" he said
     | [-–—]+ \s* \p{Ll}  # Привет! — сказал он
+    | (?<= \b(?:ст|рис|табл|гл|kl) \.\s* ) \d  # ст. 158
     """,
     regex.VERBOSE,
 )
@@ -30,11 +31,19 @@ def sentences(text: str, language: str | None = None) -> list[str]:
     for paragraph in paragraphs(text):
         start = 0
         for end in _ends(paragraph, language):
-            if not _GOES_ON.match(paragraph, end, concurrent=False):
+            if not _goes_on(paragraph, start, end):
                 found.append(paragraph[start:end].strip())
                 start = end
         found.append(paragraph[start:].strip())
     return list(filter(None, found))
+
+
+def _goes_on(paragraph: str, start: int, end: int) -> bool:
+    # Unicode's rule for unlisted abbreviations, as "3 млн. руб.", where sentences have capitals.
+    capitalised = not paragraph[start].islower()
+    if capitalised and paragraph[end].islower() and paragraph.endswith(". ", start, end):
+        return True
+    return bool(_GOES_ON.match(paragraph, end, concurrent=False))
 
 
 def _ends(paragraph: str, language: str) -> Iterator[int]:

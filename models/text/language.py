@@ -41,7 +41,11 @@ def identify_language(text: str, characters: int = 3000) -> Language:
             # A few words are likelier in their script's commonest language than in its rarest.
             hintLanguageHTTPHeaders="en,ru" if guessing else "",
         )
-        code, other = (_ISO_CODES.get(name, name) for _, name, _, _ in found[:2])
+        # "xx-Olck" names only a script.
+        code, other = (
+            None if name.startswith("xx") else _ISO_CODES.get(name, name)
+            for _, name, _, _ in found[:2]
+        )
         if code:
             clear = reliable and not guessing and size >= 40
             if code == "en" and not clear:

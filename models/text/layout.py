@@ -28,18 +28,14 @@ def pieces(text: str, size: int = PIECE) -> Iterator[str]:
 
 def normalise(text: str) -> str:
     """Compose characters (NFC), end lines with LF, and drop byte order marks and soft hyphens."""
-    return "".join(
-        _composed(piece.replace("\ufeff", "").replace("\xad", ""))
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        for piece in pieces(text)
-    )
+    return _normalised(text) if len(text) <= PIECE else "".join(map(_normalised, pieces(text)))
 
 
-def _composed(text: str) -> str:
-    if unicodedata.is_normalized("NFC", text):
-        return text
-    return unicodedata.normalize("NFC", _PILED_MARKS.sub(r"\1", text, concurrent=False))
+def _normalised(piece: str) -> str:
+    piece = piece.replace("\ufeff", "").replace("\xad", "")
+    if not unicodedata.is_normalized("NFC", piece):
+        piece = unicodedata.normalize("NFC", _PILED_MARKS.sub(r"\1", piece, concurrent=False))
+    return piece.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def paragraphs(text: str) -> list[str]:

@@ -22,6 +22,8 @@ def fold(text: str, language: str | None = None) -> str:
     """Lower the case of a word or a text, and merge ’ with ' and ё with е."""
     if language in ("tr", "az"):
         text = text.replace("I", "ı")
+    elif language in ("be", "bg", "ru", "uk"):
+        text = text.replace("\u0301", "")  # a mark of stress
     return text.replace("İ", "i").lower().replace("’", "'").replace("ё", "е")
 
 

@@ -66,6 +66,8 @@ def test_spans_locate_the_words(text):
         ("en", "“An unclosed quotation starts.|It goes on.|So does “the text”.|End."),
         ("en", "cats purr.|dogs bark!|see example.com now"),
         ("ru", "А. С. Пушкин родился в 1799 г. в Москве.|Т. е. давно.|— Да! — сказал он.|Конец."),
+        ("ru", "Петров и др. нашли 3,5 млн. руб. в кассе.|См. рис. 2 и ст. 158.|Конец."),
+        ("en", "It weighs approx. ten lbs. and floats.|He gave up.|20 people left."),
         ("kk", "Қ. Әбенов 2019 ж. келді.|Ол айтты."),
         ("sv", "Han kom med J. Å. Berg.|Bra."),
         ("el", "Τι κάνεις;|Καλά."),
@@ -173,3 +175,11 @@ def test_text_stays_text_in_a_picture():
     hostile = '<script>]]>"&\x00'
     root = fromstring(document(10, 10, hostile, [element("text", hostile, class_=hostile)]))
     assert root[0].text == root[2].text == root[2].get("class") == '<script>]]>"&\ufffd'
+
+
+def test_a_mark_of_stress_is_folded_away_only_where_it_is_optional():
+    assert (fold("За\u0301мок", "ru"), fold("ẹ\u0301", "yo")) == ("замок", "ẹ\u0301")
+
+
+def test_a_script_alone_is_no_language():
+    assert detect_language("ᱥᱟᱱᱛᱟᱲᱤ ᱯᱟᱹᱨᱥᱤ᱾ ᱚᱞ ᱪᱤᱠᱤ᱾") is None
