@@ -1,6 +1,5 @@
 """Words to vectors and back, and the words of a vocabulary that are near a spelling."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import orjson
@@ -104,11 +103,9 @@ async def similar(body: SimilarRequest, context: Context) -> Response:
     first = answers.pick(choice, body.words[0] if body.words else "")
     usual_words = len(body.words) + sum(map(len, body.words)) / 20
     seconds = usual_words * first.model.seconds_per_word * max(body.limit / 20, 1)
-    found: Sequence[tuple[str, object]]
     if len(body.words) > _SEARCHES_AT_ONCE:
-        found = await context.run(seconds, _similar, choice, body.words, body.limit)
-    else:
-        found = await context.merge(seconds, answers.similar, choice, body.words, body.limit)
+        return await context.run(seconds, _similar, choice, first.reference, body)
+    found = await context.merge(seconds, answers.similar, choice, body.words, body.limit)
     models, results = [model for model, _ in found], [result for _, result in found]
     return reply({"model": first.reference, "models": models, "results": results})
 
@@ -131,14 +128,11 @@ def _decode(chosen: Versioned[WordModel], body: DecodeRequest) -> Response:
     return reply({"model": chosen.reference, "words": words, "similarities": similarities})
 
 
-def _similar(
-    choice: Choice[Vocabulary], words: list[str], limit: int
-) -> list[tuple[str, orjson.Fragment]]:
-    """Write each result as JSON at once: as Python objects, a large batch takes ten times more."""
-    return [
-        (reference, orjson.Fragment(orjson.dumps(suggestions)))
-        for start in range(0, len(words), _SEARCHES_AT_ONCE)
-        for reference, suggestions in answers.similar(
-            choice, words[start : start + _SEARCHES_AT_ONCE], limit
-        )
-    ]
+def _similar(choice: Choice[Vocabulary], reference: str, body: SimilarRequest) -> Response:
+    """Write each part as JSON at once: as Python objects, a large batch takes ten times more."""
+    models, parts = [], []
+    for start in range(0, len(body.words), _SEARCHES_AT_ONCE):
+        found = answers.similar(choice, body.words[start : start + _SEARCHES_AT_ONCE], body.limit)
+        models += [model for model, _ in found]
+        parts.append(orjson.Fragment(orjson.dumps([result for _, result in found])[1:-1]))
+    return reply({"model": reference, "models": models, "results": parts})

@@ -19,7 +19,10 @@ from models.words.letters import LONGEST_WORD, to_code_points
 Suggestion = dict[str, str | float]
 
 # The search widens from few candidates to many unless one is within a slip, in nats.
-_FEW, _MANY, _SLIP = 12, 40, 6.0
+_FEW, _MANY, _SLIP = 10, 24, 6.0
+# Who spells by ear makes several edits at once. Where the consonants sound the same, this share
+# of the cost is forgiven past its first nats.
+_BY_EAR, _FIRST_NATS = 0.25, 4.0
 # Rare words are misspelt more often than their frequency suggests.
 _FREQUENCY_POWER = 0.85
 # -log P of a word that is not in the vocabulary: for being so, and for each of its letters.
@@ -120,8 +123,10 @@ def _search(
                 break
         total = np.exp(-(_UNKNOWN_WORD + _UNKNOWN_LETTER * min(len(typed), LONGEST_WORD)))
         for position, word in enumerate(near):
-            # A word of the vocabulary is taken as meant, however rare it is.
             nats = costs[position] / STEPS_PER_NAT
+            if index.signatures[2, word] == queries[2, query]:
+                nats -= _BY_EAR * max(nats - _FIRST_NATS, 0)
+            # A word of the vocabulary is taken as meant, however rare it is.
             odds = np.exp(-nats - index.priors[word]) if nats else 1.0
             total += odds
             place = limit

@@ -33,6 +33,7 @@ def firsts(vocabulary, words):
     ("language", "pairs"),
     [
         ("en", "recieve:receive teh:the Nessesary:necessary fone:phone sooooon:soon didnt:didn't"),
+        ("en", "citys:cities realy:really doesnt:doesn't happend:happened"),
         ("ru", "карова:корова щастье:счастье хочеца:хочется ктото:кто-то обьяснить:объяснить"),
     ],
 )
@@ -91,6 +92,11 @@ def test_selection_equals_sorting(scores, wanted):
 def test_counts_decide_between_equally_near_words():
     assert firsts(build(counted(bat=90, cat=1)), ["ﬅat"]) == ["bat"]
     assert firsts(build(counted(bat=1, cat=90)), ["ﬅat"]) == ["cat"]
+
+
+def test_edits_cost_less_where_the_consonants_sound_the_same():
+    # Each is two unlisted replacements away, and "k" for "z" keeps the sound's class.
+    assert firsts(build(counted(kakal=1, lalal=2)), ["zazal"]) == ["kakal"]
 
 
 def test_cases_merge_and_words_are_ranked():

@@ -41,10 +41,10 @@ def fifth_of(meant: str) -> int:
     return zlib.crc32(meant.encode()) % 5
 
 
-def english_misspellings() -> list[tuple[str, str]]:
-    """List codespell's (typed, meant) pairs that have one correction."""
+def english_misspellings(correction: str = "[a-z']+") -> list[tuple[str, str]]:
+    """List codespell's (typed, meant) pairs, by default those that have one word as correction."""
     text = (files("codespell_lib") / "data/dictionary.txt").read_text(encoding="utf-8")
-    return re.findall(r"^([a-z']+)->([a-z']+)$", text, re.MULTILINE)
+    return re.findall(rf"^([a-z']+)->({correction})$", text, re.MULTILINE)
 
 
 def _explanations(typed: str, meant: str) -> Iterator[tuple[str, str]]:
@@ -96,7 +96,7 @@ def starter_words(language: str, data: Path) -> dict[str, float]:
     """Frequency lists hold common misspellings, which a vocabulary would then take as meant."""
     frequencies = frequent_words(language, SIZE + SIZE // 10)
     if language == "en":
-        wrong = {typed for typed, _ in english_misspellings()}
+        wrong = {typed for typed, _ in english_misspellings(".+")}
     else:
         is_known = MorphAnalyzer().word_is_known
         frequencies |= {
