@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
 from app.uploads.decoding import source_lines
 from app.uploads.lines import read_lines
@@ -21,6 +21,8 @@ csv.field_size_limit(MAX_CELL_CHARACTERS)
 # Decoded text never holds half of a surrogate pair, so this separator leaves lines whole.
 _ONE_COLUMN = "\ud800"
 _MAX_NAME_CHARACTERS = 200
+# Every separator is tried, and none should walk a whole file of empty lines.
+_MAX_TRIED_RECORDS = 100_000
 
 
 class _QuotingError(InputError):
@@ -59,7 +61,9 @@ def read_txt(source: Source) -> Iterator[Row]:
     with source.path.open("rb") as file:
         as_excel_saves = file.read(2) == codecs.BOM_UTF16_LE
     regular = fit.has_columns and fit.regular_share == 1
-    if (fit.usual_names and fit.has_columns) or (as_excel_saves and (regular or fit.usual_names)):
+    # A story may open with "Author", a tab and a name.
+    named = fit.usual_names and fit.has_columns and fit.regular_share >= 0.5
+    if named or (as_excel_saves and (regular or fit.usual_names)):
         return _read(source, _Dialect("\t"))
     return read_lines(source)
 
@@ -78,7 +82,8 @@ def _fit(source: Source, separator: str) -> _Fit:
     sample: list[Record] = []
     # A broken quote is reported when the file is read with the separator that won.
     with suppress(_QuotingError):
-        sample.extend(take_sample(_records(source, _Dialect(separator), strict=False)))
+        records = _records(source, _Dialect(separator), strict=False)
+        sample.extend(take_sample(islice(records, _MAX_TRIED_RECORDS)))
     if not sample:
         return _Fit()
     start = find_header(sample)
@@ -103,19 +108,29 @@ def _table_lines(source: Source) -> Iterator[str]:
 
 
 def _records(source: Source, dialect: _Dialect, *, strict: bool = True) -> Iterator[Record]:
+    line, held = 1, 0
+
+    def lines() -> Iterator[str]:
+        # Quoted line breaks let one record run on, and the csv module bounds only each cell.
+        nonlocal held
+        for text in _table_lines(source):
+            held += len(text)
+            if held > MAX_CELL_CHARACTERS + 1:
+                raise csv.Error
+            yield text
+
     reader = csv.reader(
-        _table_lines(source),
+        lines(),
         delimiter=dialect.separator,
         skipinitialspace=dialect.spaced,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
         # Without this, a quote that never closes swallows the rest of the file in silence.
         strict=strict,
     )
-    line = 1
     try:
         for cells in reader:
             yield line, cells
-            line = reader.line_num + 1
+            line, held = reader.line_num + 1, 0
     except csv.Error:
         raise _QuotingError(
             f'"{source.name}" has a quoted cell in line {line} that does not end with a quote '

@@ -1,13 +1,13 @@
 """Formats with one row a line: plain text and JSON Lines."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import filterfalse
 
 import orjson
 
 from app.uploads.decoding import source_lines
 from app.uploads.source import Source
-from app.uploads.tables import column_names, is_blank
+from app.uploads.tables import check_width, column_names, is_blank
 from models.errors import InputError
 from models.task import Row
 
@@ -20,32 +20,37 @@ def read_lines(source: Source) -> Iterator[Row]:
 
 def read_json_lines(source: Source) -> Iterator[Row]:
     # Writers leave out empty fields, so the columns are known only after a first pass.
-    names: dict[str, str] = {}
-    for number, record in _objects(source):
-        if not record.keys() <= names.keys():
-            place = f'Line {number} of "{source.name}"'
-            names.update(zip(record, column_names(list(record), place), strict=True))
-            column_names(list(set(names.values())), f'"{source.name}"')
+    names = _column_names(source)
     empty = dict.fromkeys(names.values(), "")
-    for _, record in _objects(source):
+    for record in map(orjson.loads, filterfalse(str.isspace, source_lines(source))):
         row = empty.copy()
         for key, value in record.items():
-            row[names[key]] = value if isinstance(value, str) else _text(value)
+            row[names[key]] = value if type(value) is str else _text(value)
         if not is_blank(row.values()):
             yield row
 
 
-def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+def _column_names(source: Source) -> dict[str, str]:
+    """The column for each key. Every line is checked on the way."""
+    names: dict[str, str] = {}
+    keys: set[str] = set()
     for number, line in enumerate(source_lines(source), 1):
-        if line.isspace():
-            continue
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            raise _not_an_object(source, number, error.msg) from None
-        if not isinstance(record, dict):
+            if line.isspace():
+                continue
+            found = line[error.pos : error.pos + 20].strip()
+            cause = f"{error.msg}, at {found!r}" if found else error.msg
+            raise _not_an_object(source, number, cause) from None
+        if type(record) is not dict:
             raise _not_an_object(source, number, "it is another kind of value")
-        yield number, record
+        if not keys.issuperset(record):
+            keys.update(record)
+            place = f'Line {number} of "{source.name}"'
+            names.update(zip(record, column_names(list(record), place), strict=True))
+            check_width(len(keys), f'"{source.name}"')
+    return names
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,7 @@
 """Turn an uploaded file into a stream of rows."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
@@ -24,6 +25,7 @@ _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     ".parquet": read_parquet,
     ".zip": read_zip,
 }
+_FREE_NAME_CHARACTERS = 32
 
 
 def read_upload(
@@ -41,15 +43,20 @@ def read_upload(
             source = gunzip(source, Path(scratch, "gunzipped"))
         if source.suffix == ".zip":
             source = unzip_table(source, Path(scratch, "unzipped")) or source
-        size, empty = 0, True
-        for row in _reader(source.name)(source):
-            # Shared strings and omitted cells make rows larger than the bytes they came from.
-            size += sum(map(len, row.values())) + len(row) - 1
-            source.check_size(size)
-            empty = False
+        rows = _reader(source.name)(source)
+        first = next(rows, None)
+        if first is None:
+            raise InputError(
+                f'"{filename}" has no rows. A table needs a header and a row below it.'
+            )
+        # Shared strings and omitted cells make rows larger than the bytes they came from, and
+        # every row is stored with its columns' names.
+        size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first) - 1
+        for row in chain([first], rows):
+            size += sum(map(len, row.values()), frame)
+            if size > max_bytes:
+                source.check_size(size)
             yield row
-    if empty:
-        raise InputError(f'"{filename}" has no rows. A table needs a header and a row below it.')
 
 
 def _reader(filename: str) -> Callable[[Source], Iterator[Row]]:

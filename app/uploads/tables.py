@@ -25,9 +25,13 @@ def column_name(cell: str) -> str:
     return tidy(cell).lower()
 
 
+def check_width(columns: int, place: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise TooLargeError(f"{place} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
 def column_names(cells: Sequence[str], place: str) -> list[str]:
-    if len(cells) > MAX_COLUMNS:
-        raise TooLargeError(f"{place} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}.")
+    check_width(len(cells), place)
     names = [column_name(cell) or f"column_{number}" for number, cell in enumerate(cells, 1)]
     for name, count in Counter(names).items():
         if count > 1:
@@ -43,7 +47,7 @@ def count_usual_names(cells: Sequence[str]) -> int:
 
 
 def is_blank(cells: Iterable[str]) -> bool:
-    return not any(map(str.strip, cells))
+    return not "".join(cells).strip()
 
 
 def take_sample(records: Iterable[Record]) -> Iterator[Record]:

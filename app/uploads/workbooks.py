@@ -10,18 +10,28 @@ from typing import Any
 from app.uploads.archives import open_zip
 from app.uploads.source import Source
 from app.uploads.tables import Record, count_usual_names, find_header, name_cells, take_sample
-from models.errors import InputError
+from models.errors import InputError, TooLargeError
 from models.task import Row
 
 _MAX_SHEET_ROWS = 1_048_576
+_MAX_COVER_ROWS = 20
+# openpyxl holds the styles, the strings and each row whole, at many times the size of their XML.
+# Real sheets pack far less tightly than this, since every cell carries its own address.
+_MAX_PACKING, _SMALL_BYTES = 100, 8 << 20
 
 # They are about styles and extensions that a reader of values has no use for.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def read_workbook(source: Source) -> Iterator[Row]:
-    """Rows of the first visible sheet with a usual column name, or else with any rows."""
-    with open_zip(source):
+    """Rows of the first visible sheet among those that look most like data."""
+    with open_zip(source) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > max(_SMALL_BYTES, _MAX_PACKING * source.path.stat().st_size):
+            raise TooLargeError(
+                f'"{source.name}" unpacks to more than {_MAX_PACKING} times its size, which is '
+                "the limit for a workbook. Save the sheet as CSV."
+            )
         try:
             with _open(source, formulas=False) as workbook:
                 sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
@@ -46,11 +56,15 @@ def _open(source: Source, *, formulas: bool) -> Iterator[Any]:
         yield load_workbook(file, read_only=True, data_only=not formulas, keep_links=False)
 
 
-def _likeness_to_data(records: Iterator[Record]) -> tuple[bool, bool]:
+def _likeness_to_data(records: Iterator[Record]) -> tuple[bool, ...]:
+    """A cover sheet has no usual column name, and is short or has one column."""
     sample = list(take_sample(records))
     if len(sample) < 2:
-        return False, False
-    return count_usual_names(sample[find_header(sample)][1]) > 0, True
+        return ()
+    header = sample[find_header(sample)][1]
+    if count_usual_names(header):
+        return (True,)
+    return False, len(sample) > _MAX_COVER_ROWS, sum(map(bool, header)) > 1
 
 
 def _records(source: Source, sheet: Any) -> Iterator[Record]:

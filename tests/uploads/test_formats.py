@@ -99,6 +99,27 @@ def test_the_sheet_with_the_data_is_found(read):
     assert read("a.xlsx", as_workbook(old, [], notes, TABLE, edit=hide_first)) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("cover", "table"),
+    [
+        ([["About this file"], ["Made in March"]], [["headline", "kind"], ["Rates rise", "a"]]),
+        ([["Made", "March"], ["By", "Ann"]], [["headline"], *[["Rates rise"]] * 30]),
+    ],
+)
+def test_a_cover_sheet_is_passed_over_whatever_the_columns_are_called(read, cover, table):
+    assert read("a.xlsx", as_workbook(cover, table))[0]["headline"] == "Rates rise"
+
+
+def test_a_story_with_a_tab_in_its_first_line_is_not_a_table(read):
+    lines = ["Author\tAnon", "Once there was a ferry.", "It sank."]
+    assert read("a.txt", "\n".join(lines)) == [{"text": line} for line in lines]
+
+
+def test_a_json_fault_is_quoted(read):
+    with pytest.raises(InputError, match="at 'NaN}'"):
+        read("a.jsonl", '{"text": "a", "label": NaN}\n')
+
+
 def test_parquet_values_become_text(read):
     content = as_parquet("SELECT encode('привет') AS Word, 3 AS count, NULL AS note")
     assert read("a.parquet", content) == [{"word": "привет", "count": "3", "note": ""}]
@@ -162,6 +183,33 @@ def test_the_size_limit_counts_unpacked_bytes(read, name):
     assert len(content) < 100_000
     with pytest.raises(TooLargeError, match="1,000,000 bytes"):
         read(name, content, max_bytes=1_000_000)
+
+
+def test_a_long_column_name_counts_in_every_row(read):
+    with pytest.raises(TooLargeError, match="1,000,000 bytes"):
+        read("a.csv", "n" * 10_000 + "\n" + "a\n" * 200, max_bytes=1_000_000)
+
+
+def test_a_file_of_exactly_the_limit_is_read(read):
+    content = "text,label\n" + "a,b\n" * 1000
+    assert len(read("a.csv", content, max_bytes=len(content))) == 1000
+    with pytest.raises(TooLargeError):
+        read("a.csv", content, max_bytes=len(content) - 1)
+
+
+def test_a_workbook_of_nothing_but_markup_is_refused_unread(read):
+    with ZipFile(io.BytesIO(as_workbook(TABLE))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts["xl/styles.xml"] = b"<a>" + b"<b/>" * 3_000_000 + b"</a>"
+    with pytest.raises(TooLargeError, match="100 times"):
+        read("a.xlsx", as_zip(parts))
+
+
+def test_quoted_line_breaks_do_not_lift_the_limit_on_a_row(read):
+    cell = '"' + ("w" * 999 + "\n") * (MAX_CELL_CHARACTERS // 2000) + '"'
+    assert len(read("a.csv", f"text,label\n{cell},a\n{cell},b\n")) == 2
+    with pytest.raises(InputError, match=r"line 2 .* 16,000,000"):
+        read("a.csv", f"text,label\n{cell},{cell}\n")
 
 
 def test_the_length_of_a_row_is_limited(read):
