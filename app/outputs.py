@@ -1,7 +1,7 @@
 """A batch's results as JSON Lines, CSV or Parquet."""
 
-import csv
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +17,11 @@ MEDIA_TYPES: dict[Format, str] = {
 }
 _SQL_TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_BLOCK_BYTES = 1 << 16
+_NULL = type(None)
+
+# Some rows, a column at a time, so that most loops over them run in C.
+_Columns = dict[str, list[Any]]
 
 
 def write_output(blobs: Blobs, shards: list[str], format: Format, target: Path) -> None:
@@ -30,40 +35,64 @@ def write_output(blobs: Blobs, shards: list[str], format: Format, target: Path) 
         _write_parquet(lines, target)
 
 
-def _rows(lines: Path) -> Iterator[dict[str, Any]]:
+def _blocks(lines: Path) -> Iterator[list[dict[str, Any]]]:
     with lines.open("rb") as file:
-        yield from map(orjson.loads, file)
+        while block := file.readlines(_BLOCK_BYTES):
+            yield list(map(orjson.loads, block))
 
 
-def _write_csv(lines: Path, target: Path) -> None:
-    names = dict.fromkeys(name for row in _rows(lines) for name in _flatten(row))
-    # An object that is null in one row has its own columns from the others.
-    parents = {name.partition(".")[0] for name in names if "." in name}
-    columns = [*(name for name in names if name not in parents and name != "error"), "error"]
-    with target.open("w", encoding="utf-8", newline="") as file:
-        # Quoted text stays one cell even where a spreadsheet splits on semicolons.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(columns)
-        for row in map(_flatten, _rows(lines)):
-            writer.writerow([_cell(row.get(column)) for column in columns])
+def _columns(rows: list[dict[str, Any]]) -> _Columns:
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
-def _flatten(row: dict[str, Any]) -> dict[str, Any]:
+def _flat_columns(rows: list[dict[str, Any]]) -> _Columns:
     flat = {}
-    for name, value in row.items():
-        if isinstance(value, dict):
-            flat.update({f"{name}.{key}": inner for key, inner in value.items()})
+    for name, values in _columns(rows).items():
+        if dict in map(type, values):
+            inner = _columns([value or {} for value in values])
+            flat.update({f"{name}.{key}": column for key, column in inner.items()})
         else:
-            flat[name] = value
+            flat[name] = values
     return flat
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, list | dict):
-        return orjson.dumps(value).decode()
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{value}"
-    return value
+def _write_csv(lines: Path, target: Path) -> None:
+    # An object has a column for each of its keys, in its own place, even if it starts as null.
+    found: dict[str, dict[str, None]] = {}
+    for rows in _blocks(lines):
+        for name in _flat_columns(rows):
+            found.setdefault(name.partition(".")[0], {})[name] = None
+    found.pop("error", None)
+    names = [
+        name for field, own in found.items() for name in own if name != field or len(own) == 1
+    ] + ["error"]
+    with target.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(_cells(names)) + "\r\n")
+        for rows in _blocks(lines):
+            flat = _flat_columns(rows)
+            cells = [_cells(flat.get(name, [None] * len(rows))) for name in names]
+            file.write("\r\n".join(map(",".join, zip(*cells, strict=True))) + "\r\n")
+
+
+def _cells(values: list[Any]) -> list[str]:
+    kinds = set(map(type, values))
+    if kinds <= {int, float, _NULL}:
+        # orjson writes floats several times as fast as Python does.
+        return orjson.dumps(values).decode()[1:-1].replace("null", '""').split(",")
+    if kinds <= {str, _NULL}:
+        distinct = {value: _cell(value) for value in set(values)}
+        return list(map(distinct.__getitem__, values))
+    return list(map(_cell, values))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return str(value)
+    text = value or "" if isinstance(value, str | None) else orjson.dumps(value).decode()
+    inert = f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    # Quoted text stays one cell even where a spreadsheet splits on semicolons.
+    return '"' + inert.replace('"', '""') + '"'
 
 
 def _write_parquet(lines: Path, target: Path) -> None:
@@ -71,9 +100,9 @@ def _write_parquet(lines: Path, target: Path) -> None:
 
     # Declared, since DuckDB would read a label such as "2024-01-01" as a date.
     seen: dict[str, set[str]] = {}
-    for row in _rows(lines):
-        for name, value in row.items():
-            seen.setdefault(name, set()).update(_sql_types(value))
+    for rows in _blocks(lines):
+        for name, values in _columns(rows).items():
+            seen.setdefault(name, set()).update(_sql_types(values))
     seen.setdefault("error", set())
     columns = {name: _common_type(types) for name, types in seen.items()}
     config: dict[str, Any] = {"threads": 1, "temp_directory": str(target.parent / "spill")}
@@ -84,14 +113,17 @@ def _write_parquet(lines: Path, target: Path) -> None:
         table.write_parquet(str(target), row_group_size=20_000)
 
 
-def _sql_types(value: object) -> list[str]:
-    """Give no type where the value does not tell."""
-    if isinstance(value, list):
-        return [f"{inner}[]" for item in value[:1] for inner in _sql_types(item)]
-    if isinstance(value, dict):
-        numeric = all(isinstance(inner, float) for inner in value.values())
-        return ["MAP(VARCHAR, DOUBLE)" if numeric else "JSON"]
-    return [] if value is None else [_SQL_TYPES[type(value)]]
+def _sql_types(values: list[Any]) -> Iterator[str]:
+    """Give no type where the values do not tell."""
+    for kind in set(map(type, values)) - {_NULL}:
+        alike: Iterator[Any] = (value for value in values if type(value) is kind)
+        if kind is list:
+            yield from (f"{inner}[]" for inner in _sql_types([v[0] for v in alike if v]))
+        elif kind is dict:
+            numeric = set(map(type, chain.from_iterable(map(dict.values, alike)))) <= {float}
+            yield "MAP(VARCHAR, DOUBLE)" if numeric else "JSON"
+        else:
+            yield _SQL_TYPES[kind]
 
 
 def _common_type(types: set[str]) -> str:
