@@ -9,7 +9,7 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from lexigraph.connection import Connection
-from lexigraph.errors import JobError, UnreachableError
+from lexigraph.errors import ApiError, JobError, UnreachableError
 from lexigraph.files import AnyPath, Data, as_file
 from lexigraph.replies import Dataset, Job, Key, Model
 
@@ -108,8 +108,10 @@ class Admin:
             time.sleep(min(0.05 + waited / 50, 1))
             try:
                 state, heard = self.job(job), time.monotonic()
-            except UnreachableError:
-                if time.monotonic() - heard > _OUTAGE_SECONDS:
+            except (UnreachableError, ApiError) as error:
+                # A proxy answers for a server that is restarting.
+                refused = isinstance(error, ApiError) and error.status not in (502, 503, 504)
+                if refused or time.monotonic() - heard > _OUTAGE_SECONDS:
                     raise
 
     def output(self, job: Job | str, path: AnyPath) -> Path:

@@ -61,8 +61,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     target = path.resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f'There is no folder "{path.parent}" to write "{path.name}" in.')
+    check_folder(path)
     with TemporaryDirectory(prefix=".lexigraph-", dir=target.parent) as scratch:
         partial = Path(scratch, target.name)
         with partial.open("wb") as file:
@@ -70,6 +69,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         if target.exists():
             partial.chmod(target.stat().st_mode)
         partial.replace(target)
+
+
+def check_folder(path: Path) -> None:
+    if not path.resolve().parent.is_dir():
+        raise FileNotFoundError(f'There is no folder "{path.parent}" to write "{path.name}" in.')
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -202,6 +202,36 @@ def test_a_folder_is_a_dataset(lexigraph):
     lexigraph("datasets", "show", dataset, code=5)
 
 
+def test_options_are_read_as_their_schema_says(lexigraph, client):
+    Path("news.csv").write_text(as_csv([["text", "label"], *NEWS]))
+    train = "train", "informativeness", "news.csv", "--name=typed", "--json"
+    options = "--option=features=ngrams, style", "--option=vary=0", "--option=balance=false"
+    job = json.loads(lexigraph(*train, *options).stdout)
+    client.delete_model("typed")
+    assert job["options"].items() >= {"vary": 0, "balance": False}.items()
+    assert job["options"]["features"] == ["ngrams", "style"]
+    assert 'no model "2024"' in lexigraph(*train, "--option=vectors=2024", code=5).stderr
+
+
+def test_a_sentence_without_spaces_is_not_a_mistyped_name(lexigraph, client):
+    text = "央行今天宣布加息"
+    assert json.loads(lexigraph("classify", text, "--json").stdout) == client.classify(text)
+    lexigraph("classify", "新闻.txt", code=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["batch", "words/encode", "id1", "-o", "missing/a.csv"], "no folder"),
+        (["classify", "Rates rise", "-o", "missing/a.csv"], "no folder"),
+        (["word-tree", "Rates rise", "-o", "tree.png"], ".svg"),
+    ],
+)
+def test_a_bad_output_is_refused_before_any_request(lexigraph, stub, arguments, message):
+    assert message in lexigraph(*arguments, "--url", stub.url, code=2).stderr
+    assert not stub.requests
+
+
 def test_keys_and_tasks_are_listed(lexigraph):
     key = lexigraph("keys", "create", "cli-test").stdout.strip()
     lexigraph("jobs", "--key", key, code=4)

@@ -71,7 +71,7 @@ def test_a_retried_upload_is_sent_whole(stub):
 
 def test_a_wait_outlives_a_restart_and_reports_a_failure(stub):
     failed = JOB | {"status": "failed", "error": "Out of memory."}
-    stub.answers = [(200, JOB, {}), None, None, None, (200, failed, {})]
+    stub.answers = [(200, JOB, {}), None, None, None, (502, {}, {}), (200, failed, {})]
     with pytest.raises(JobError, match="j1 failed: Out of memory"):
         Client(stub.url).wait("j1")
 

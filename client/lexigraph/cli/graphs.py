@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
-from lexigraph.cli.output import check_path
+from lexigraph.cli.output import SUFFIXES, check_path
 from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
 
 app = group()
@@ -54,13 +54,13 @@ def pattern_graph(
     lexigraph pattern-graph -o patterns.svg
     """
     fields = {"threshold": threshold, "model": model, "language": language}
+    if path:
+        check_path(path, (".svg", ".net", *SUFFIXES))
     if path and path.suffix.lower() in (".svg", ".net"):
         is_svg = path.suffix.lower() == ".svg"
         drawn = session.client.pattern_graph_as("svg" if is_svg else "pajek", **fields)
         path.write_bytes(drawn.encode())
         return
-    if path:
-        check_path(path, ".svg", ".net")
     reply = session.client.pattern_graph(**fields)
     names = {node["id"]: node["pattern"] for node in reply["nodes"]}
     rows = (
@@ -83,6 +83,7 @@ def word_tree(
     \b
     lexigraph word-tree essay.txt -o tree.svg
     """
+    check_path(path, (".svg",))
     content = "\n\n".join(part.content for part in read_texts([text], encoding))
     path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
 
@@ -101,6 +102,7 @@ def dendrogram(
     \b
     lexigraph dendrogram letters/ -o authors.svg
     """
+    check_path(path, (".svg",))
     found = read_texts(texts, encoding)
     labels = [text.origin.get("file", text.content)[-_LABEL_CHARACTERS:] for text in found]
     contents = [text.content for text in found]

@@ -12,7 +12,10 @@ STANDARD_INPUT = "-"
 
 _NOT_PLAIN_TEXT = {".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".zip", ".gz"}
 # One word, or an ending such as .txt: a mistyped name must not be measured as a text.
-_LIKE_A_PATH = re.compile(r"\S+|.*\S\.(txt|text|md|csv|tsv|jsonl?|xlsx)", re.IGNORECASE)
+# Thai, Lao, Chinese and Japanese write a whole sentence without a space.
+_LIKE_A_PATH = re.compile(
+    r"[^\s\u0e00-\u0eff\u3000-\u9fff]+|\S+/|.*\S\.(txt|text|md|csv|tsv|jsonl?|xlsx)", re.IGNORECASE
+)
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 

@@ -151,7 +151,8 @@ def _method_rows(task: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 def _option_rows(task: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     for method in task["methods"]:
         for name, schema in method["options"]["properties"].items():
-            choices = f" One of: {', '.join(map(str, schema['enum']))}." if "enum" in schema else ""
+            allowed = ", ".join(map(str, schema.get("items", schema).get("enum", ())))
+            choices = allowed and f" {'Any' if 'items' in schema else 'One'} of: {allowed}."
             yield {
                 "method": method["name"],
                 "option": name,

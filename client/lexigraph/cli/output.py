@@ -11,7 +11,7 @@ from typing import Any
 
 Rows = Iterable[Mapping[str, Any]]
 
-_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 # A terminal obeys these, so a word could redraw the screen.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -20,8 +20,11 @@ _ALIGNED_CHARACTERS = 64
 _SHOWN_IF_FILLED = ("reason", "evidence", "error", "tree", "strength")
 
 
-def check_path(path: Path, *other_suffixes: str) -> None:
-    suffixes = (*other_suffixes, *_SUFFIXES)
+def check_path(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
+    """Refuse a file that cannot be written before the work is done, not after it."""
+    from lexigraph.files import check_folder
+
+    check_folder(path)
     if path.suffix.lower() not in suffixes:
         raise ValueError(f'The name "{path}" must end in one of: {", ".join(suffixes)}.')
 

@@ -1,6 +1,7 @@
 """What every command shares: the server, the form of its output, and its exit code."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -119,7 +120,7 @@ def _explain(error: Exception) -> str:
         return f'"{error.filename}": {error.strerror}.'
     if isinstance(error, ApiError) and error.status == 401:
         return f"{error} Give the key with --key or LEXIGRAPH_KEY."
-    return str(error).replace('the "encoding" field', "--encoding")
+    return re.sub('[Tt]he "encoding" field', "--encoding", str(error))
 
 
 def _exit_code(error: Exception) -> int:

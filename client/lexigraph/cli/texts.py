@@ -84,7 +84,7 @@ def embed(
 
     \b
     lexigraph embed sentences.txt -o vectors.npz
-    lexigraph embed letters/ --model authorship -o styles.npz
+    lexigraph embed letters/ --model authorship-en -o styles.npz
     """
     read = read_texts(texts, encoding, lines=lines)
     reply = session.client.embed(_contents(read), model=model)

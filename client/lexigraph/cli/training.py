@@ -13,7 +13,7 @@ import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT
 from lexigraph.cli.jobs import Wait, follow, show_job
-from lexigraph.cli.output import note
+from lexigraph.cli.output import check_path, note
 from lexigraph.cli.session import Encoding, Language, Model, Session, command, group
 from lexigraph.errors import ApiError, LexigraphError
 
@@ -57,7 +57,7 @@ def train(
     lexigraph train authorship letters/ --name letters --max-seconds 60
     lexigraph train informativeness news.csv --name news --column text=headline --alias default
     """
-    chosen = {name: _json_or_text(value) for name, value in _pairs("--option", options).items()}
+    chosen = _typed(session, task, method, _pairs("--option", options)) if options else {}
     flags = {
         "columns": _pairs("--column", columns) or None,
         "max_seconds": max_seconds,
@@ -124,10 +124,10 @@ def batch(
     \b
     lexigraph batch informativeness/classify news.xlsx -o labels.csv
     """
-    from lexigraph.admin import output_format
+    from lexigraph.admin import OUTPUT_FORMATS
 
     if path:
-        output_format(path)
+        check_path(path, tuple(f".{name}" for name in OUTPUT_FORMATS))
         if not wait:
             raise ValueError("There is no output to write with --no-wait. Leave out one of them.")
     mapped = _pairs("--column", columns) or None
@@ -181,7 +181,25 @@ def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in given or [])
 
 
-def _json_or_text(value: str) -> Any:
+def _typed(
+    session: Session, task: str, method: str | None, given: dict[str, str]
+) -> dict[str, Any]:
+    """Read each option as its schema says. The server reports an unknown task, method or name."""
+    schemas = [
+        entry["options"]["properties"]
+        for known in session.client.tasks()
+        for entry in known["methods"]
+        if known["name"] == task and method in (None, entry["name"])
+    ]
+    kinds = {name: schema.get("type") for name, schema in next(iter(schemas), {}).items()}
+    return {name: _value(value, kinds.get(name)) for name, value in given.items()}
+
+
+def _value(value: str, kind: str | None) -> Any:
+    if kind == "string":
+        return value
+    if kind == "array" and not value.startswith("["):
+        return [_value(item.strip(), None) for item in value.split(",")]
     try:
         return json.loads(value, parse_constant=str)
     except ValueError:
