@@ -16,12 +16,12 @@ export async function jobsPage({ query, refresh }) {
   const jobs = await listing(
     "admin/jobs",
     query,
-    ["Job", "Task", "Status", "Progress", "Submitted"],
+    ["Job", "Status", "Progress", "Task", "Submitted"],
     (job) => [
       link(`jobs/${job.id}`, describe(job)),
-      job.task,
       badge(job.status, job.status),
       bar(job.progress),
+      job.task,
       time(job.created),
     ],
   );
