@@ -35,6 +35,7 @@ class Service:
         self.shelf.load_starters()
         spare = self.settings.cleanup_seconds
         chores = [
+            asyncio.create_task(_repeat(self.store.database.probe, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.shelf.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.keyring.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(lambda: self.store.blobs.clean(spare), spare / 4)),

@@ -9,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import orjson
+import psutil
 import psycopg
 import redis
 
@@ -33,6 +34,12 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < deadline, "it did not happen"
         time.sleep(0.05)
     return value
+
+
+def signal_all(processes, how):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(how)
 
 
 def program(name):
@@ -59,6 +66,17 @@ class Postgres:
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "-m", "immediate")
+
+    @contextmanager
+    def frozen(self):
+        server = psutil.Process(int((self.folder / "data/postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        processes = [*server.children(), server]
+        try:
+            signal_all(processes, signal.SIGSTOP)
+            yield
+        finally:
+            signal_all(processes, signal.SIGCONT)
 
     def close(self):
         with suppress(subprocess.CalledProcessError):

@@ -1,5 +1,7 @@
 """Sessions on SQLite or Postgres, and the little SQL that differs between them."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -28,6 +30,7 @@ T = TypeVar("T")
 
 # The database cannot be reached or written just now; the same call may work later.
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+_SILENCE_SECONDS = 5
 
 
 class Database:
@@ -36,6 +39,7 @@ class Database:
         url = make_url(settings.database_url or embedded)
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._stall_milliseconds = int(settings.lease_seconds * 1000)
+        self._probed = math.inf
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
             connect_args=(
@@ -62,12 +66,26 @@ class Database:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
+    def probe(self) -> None:
+        """While this waits too long, new sessions fail at once.
+
+        A frozen server keeps its connections open, so no timeout of the driver's ever ends.
+        """
+        self._probed = time.monotonic()
+        try:
+            with self.engine.connect() as connection:
+                connection.execute(select(1))
+        finally:
+            self._probed = math.inf
+
     def read(self) -> Session:
-        return Session(self.engine)
+        if time.monotonic() - self._probed > _SILENCE_SECONDS:
+            raise exc.TimeoutError("The database does not answer.")
+        return Session(self.engine, expire_on_commit=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self.read() as session, session.begin():
             if self.is_sqlite:
                 # A reader that later turns writer fails at once instead of waiting its turn.
                 session.execute(text("BEGIN IMMEDIATE"))

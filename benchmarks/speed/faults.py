@@ -4,14 +4,11 @@ import random
 import signal
 import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from tests.cluster import Cluster, children, gone
-from tests.servers import eventually
+from tests.servers import eventually, signal_all
 from tests.service.samples import answering, submit_brief, submit_quick
 
 JOBS = 200
@@ -82,9 +79,7 @@ def _strike(fault, cluster, worker):
     elif fault == "Workers paused past the lease":
         paused = [*children(worker), worker.popen]
         for how, seconds in ((signal.SIGSTOP, 4), (signal.SIGCONT, 0)):
-            for process in paused:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(how)
+            signal_all(paused, how)
             time.sleep(seconds)
     else:
         server = cluster.redis if fault.startswith("Redis") else cluster.postgres

@@ -5,7 +5,9 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import httpx
 import pytest
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
@@ -139,6 +141,21 @@ def test_inference_and_training_go_on_while_postgres_is_down(cluster):
         cluster.postgres.start()
     job = api.wait(job_id)
     assert (job["status"], job["attempts"]) == ("succeeded", 1)
+
+
+def test_a_frozen_postgres_counts_as_down(cluster):
+    api = cluster.api
+
+    def status():
+        with suppress(httpx.TimeoutException):
+            return api.get("/v1/admin/jobs", timeout=2).status_code
+
+    with cluster.postgres.frozen():
+        eventually(lambda: status() == 503)
+        assert embed(api, "words").status_code == 200
+        assert "lexigraph_database_up 0.0" in api.get("/metrics").text
+    for replica in cluster.replicas:
+        eventually(lambda replica=replica: replica.get("/v1/admin/jobs").is_success)
 
 
 @pytest.mark.parametrize("how", ["killed", "refused"])
