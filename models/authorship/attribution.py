@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import FloatArray
+from models.arrays import Array, FloatArray
 from models.authorship.candidates import Candidates
 from models.authorship.corpus import passages
 from models.authorship.features import WINDOW_WORDS
@@ -22,6 +22,8 @@ MOST_CANDIDATES = 500
 _FEWEST_WORDS, _SAMPLE_WORDS = 50, 2000
 # With this many texts of each, the candidates teach as much as the model knows.
 _AMPLE_TEXTS = 8
+# Judged together, so that each view's tables stay in the processor's cache.
+_TEXTS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -58,22 +60,26 @@ def attribute(
             taught = min(1, (min(map(len, shelves)) - 1) / (_AMPLE_TEXTS - 1))
             verifier = _Verifier(picked.model, picked.model.styles(wholes), 1 - taught / 2)
     learnt = Candidates(shelves)
-    return reference, [_answer(names, learnt, verifier, tokenise(text)) for text in texts]
+    results = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        read = list(map(tokenise, texts[start : start + _TEXTS_AT_ONCE]))
+        for text, (scores, fits) in zip(read, learnt.judge(read), strict=True):
+            results.append(_answer(names, verifier, text, scores, fits))
+    return reference, results
 
 
 def _is_familiar(model: Stylometric, wholes: Sequence[Tokens]) -> bool:
     if model.caution or min(whole.words for whole in wholes) < WINDOW_WORDS:
         return False
     samples = model.styles([(passages(w, _SAMPLE_WORDS, 1) or [w])[0] for w in wholes])
-    return model.strangeness(samples, samples)[np.triu_indices(len(wholes), 1)].mean() < 0.5
+    return not model.is_unfamiliar(samples)
 
 
 def _answer(
-    names: Sequence[str], learnt: Candidates, verifier: _Verifier | None, text: Tokens
+    names: Sequence[str], verifier: _Verifier | None, text: Tokens, scores: FloatArray, fits: Array
 ) -> Result:
     if reason := too_short(text, "The text", _FEWEST_WORDS):
         return _unanswered(reason)
-    scores, fits = learnt.judge(text)
     if verifier and text.words >= WINDOW_WORDS:
         log_odds = verifier.log_odds(text)
         scores = verifier.share * log_odds + (1 - verifier.share) * scores

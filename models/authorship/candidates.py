@@ -1,7 +1,9 @@
 """Learn to tell a request's candidates apart: kernel ridge regression on what passages contain."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import islice, pairwise
+from operator import add
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from models.authorship.features import most_widespread
 from models.authorship.lookup import grams
 from models.authorship.overlaps import Overlaps, to_set
 from models.authorship.tokens import Tokens
+from models.kernels import kernel
 from models.training.calibration import balancing_weights, calibrate
 
 _PASSAGE_WORDS = 1000
@@ -19,7 +22,7 @@ _FUNCTION_WORDS, _RIDGE, _HEAD_START = 50, 0.02, 0.08
 # A passage's cosine to an author grows about as this power of its length.
 _GROWTH = 0.18
 # A stranger's text is further from a candidate than the candidate's own, and scores weakly.
-_WEAKNESS_WEIGHT, _MOST_SPREAD = 1.5, 0.09
+_WEAKNESS_WEIGHT, _MOST_SPREAD = 5, 0.09
 
 
 class Candidates:
@@ -29,9 +32,10 @@ class Candidates:
         sample = cut[:: len(cut) // 100 + 1]
         self._function_words = most_widespread([text.keys for text in sample], _FUNCTION_WORDS)
         self._passages = len(cut)
-        sets = list(map(self._sets, cut))
-        self._views = [Overlaps(view) for view in zip(*sets, strict=True)]
-        cosines = np.array(list(map(self._cosines, sets)))
+        sets = self._sets(cut)
+        self._views = list(map(Overlaps, sets))
+        cosines = self._cosines(sets, own=True)
+        cosines = np.maximum(cosines, cosines.T)
         members = np.eye(len(shelves), dtype=np.float32)[authors]
         inverse = _inverse(cosines + _RIDGE * np.eye(len(cut), dtype=np.float32))
         self._weights = inverse @ members
@@ -54,31 +58,56 @@ class Candidates:
         spread = max((closeness - self._usual[authors]).std(), 0.015 + 0.05 / fewest)
         self._spread = min(spread, _MOST_SPREAD)
         # A stranger is as likely as any one candidate, so less likely among many.
-        self._outlying = 0.6 + 0.85 * np.log(len(shelves)) + 4 / fewest
+        self._outlying = 0.5 + 1.3 * np.log(len(shelves)) + 4.5 / fewest
 
-    def judge(self, text: Tokens) -> tuple[FloatArray, Array]:
-        """Give each candidate's log-probability (up to a constant), and whether the text fits."""
-        cut = _cut(text, _MOST_OF_A_TEXT)
-        cosines = np.sum([self._cosines(self._sets(passage)) for passage in cut], axis=0) / len(cut)
-        scores, words = cosines @ self._weights, cut[0].words
+    def judge(self, texts: Sequence[Tokens]) -> Iterator[tuple[FloatArray, Array]]:
+        """Give each candidate's log-probability (up to a constant), and whether each text fits."""
+        if cuts := [_cut(text, _MOST_OF_A_TEXT) for text in texts]:
+            rows = iter(self._cosines(self._sets([passage for cut in cuts for passage in cut])))
+            for cut in cuts:
+                yield self._judge(reduce(add, islice(rows, len(cut))) / len(cut), cut[0].words)
+
+    def _judge(self, cosines: FloatArray, words: int) -> tuple[FloatArray, Array]:
+        scores = cosines @ self._weights
         shortfall = self._usual - _closeness(cosines @ self._averaging, words)
-        deviations = shortfall / (self._spread * max(1, 450 / words) ** 0.5)
+        deviations = shortfall / (self._spread * max(1, 450 / max(words, 1)) ** 0.5)
         weakness = 1 - scores.max() / self._weak_score
         fits = deviations + _WEAKNESS_WEIGHT * weakness < self._outlying
         return self._slope * (scores - self._head_start), fits
 
-    def _sets(self, text: Tokens) -> list[IntArray]:
-        masked = np.where(self._function_words.find(text.keys) >= 0, text.keys, 1)
-        pairs, marks = grams(text.keys, 2), ~text.is_word
-        openings = np.concatenate((pairs[marks], grams(text.keys, 3)[marks]))
-        views = grams(text.keys, 1), pairs, openings, grams(masked, 3), grams(text.letters, 3)
-        return list(map(to_set, views))
+    def _sets(self, texts: Sequence[Tokens]) -> list[Sequence[IntArray]]:
+        """For each view, give every text's set."""
+        sets = (
+            _view_sets(t.keys, t.is_word, t.letters, self._function_words.find(t.keys))
+            for t in texts
+        )
+        return list(zip(*sets, strict=True))
 
-    def _cosines(self, sets: Sequence[IntArray]) -> FloatArray:
-        totals = np.zeros(self._passages, np.float32)
+    def _cosines(self, sets: Sequence[Sequence[IntArray]], own: bool = False) -> FloatArray:
+        totals = np.zeros((len(sets[0]), self._passages), np.float32)
         for view, members in zip(self._views, sets, strict=True):
-            view.add_cosines(members, totals)
+            view.add_cosines(members, totals, own)
         return totals / np.float32(len(sets))
+
+
+@kernel
+def _view_sets(
+    keys: IntArray, is_word: Array, letters: IntArray, function_words: IntArray
+) -> tuple[IntArray, ...]:
+    """Give the words, pairs, openings of clauses, triples with content masked, letter triples."""
+    masked, pairs, triples = keys.copy(), grams(keys, 2), grams(keys, 3)
+    openings, count = np.empty(2 * len(keys), np.int64), 0
+    for at in range(len(keys)):
+        masked[at] = keys[at] if function_words[at] >= 0 else 1
+        openings[count], openings[count + 1] = pairs[at], triples[at]
+        count += 2 * (not is_word[at])
+    return (
+        to_set(grams(keys, 1)),
+        to_set(pairs),
+        to_set(openings[:count]),
+        to_set(grams(masked, 3)),
+        to_set(grams(letters, 3)),
+    )
 
 
 def _closeness(cosines: FloatArray, words: IntArray | int) -> FloatArray:

@@ -9,16 +9,16 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.arrays import FloatArray, unit_rows
-from models.authorship.odds import probability
+from models.authorship.odds import CONFIDENT, probability
 from models.authorship.reading import language_of, pick_model, too_short
 from models.authorship.stylometric import Stylometric
 from models.authorship.tokens import Tokens, tokenise
 from models.choice import Choice, Versioned
 
 MOST_TEXTS = 1000
-# Most pairs in a collection have two authors, so even odds are not enough to join two groups.
-_JOINING_LOG_ODDS = 1.0
-_FEWEST_TO_CENTRE = 2
+# Groups join at the odds at which `verify` says "same".
+_JOINING_LOG_ODDS = np.log(CONFIDENT / (1 - CONFIDENT))
+_MOST_IF_UNFAMILIAR = _JOINING_LOG_ODDS + 0.1
 _UNRELATED, _CERTAIN = -1e6, 1e3
 
 
@@ -46,13 +46,17 @@ def cluster(choice: Choice[Stylometric], texts: Sequence[str]) -> dict[str, Any]
 
 def _log_odds(model: Stylometric, texts: Sequence[Tokens]) -> FloatArray:
     styles = model.styles(texts)
-    if len(texts) > _FEWEST_TO_CENTRE and model.strangeness(styles, styles).mean() > 0.5:
+    if len(texts) <= 2:
+        return model.log_odds(styles, styles)
+    if model.is_unfamiliar(styles):
         # What a collection of an unfamiliar kind has in common is its genre, not an author.
-        share = 1 - _FEWEST_TO_CENTRE / len(texts)
-        vectors = unit_rows(styles.vectors - share * styles.vectors.mean(axis=0))
+        vectors = unit_rows(styles.vectors - (1 - 2 / len(texts)) * styles.vectors.mean(axis=0))
         contrasts = unit_rows(model.space.contrasts.project(vectors))
-        styles = replace(styles, vectors=vectors, contrasts=contrasts)
-    return model.familiar_log_odds(styles, styles)
+        centred = replace(styles, vectors=vectors, contrasts=contrasts)
+        return model.familiar_log_odds(centred, centred)
+    # A few unfamiliar texts may be alike by genre alone: they can join, but only just.
+    familiar, strange = model.familiar_log_odds(styles, styles), model.strangeness(styles, styles)
+    return familiar - strange * np.maximum(familiar - _MOST_IF_UNFAMILIAR, 0)
 
 
 def _link(log_odds: FloatArray) -> tuple[list[int], list[list[float]]]:

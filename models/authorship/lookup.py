@@ -11,7 +11,8 @@ _MIXER = 0x2545F4914F6CDD1D
 class KeyIndex:
     def __init__(self, keys: IntArray) -> None:
         self.keys = np.array(keys, np.int64).ravel()
-        self._slots = _fill(self.keys, 1 << (4 * len(self.keys) + 1).bit_length())
+        # A small set gets spare slots, which cost little and spare most collisions.
+        self._slots = _fill(self.keys, 1 << max(12, (4 * len(self.keys) + 1).bit_length()))
 
     def __len__(self) -> int:
         return len(self.keys)

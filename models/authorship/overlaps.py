@@ -1,4 +1,4 @@
-"""Cosines between one set of keys and many."""
+"""Cosines between sets of keys."""
 
 from collections.abc import Sequence
 
@@ -17,13 +17,15 @@ class Overlaps:
     def __init__(self, sets: Sequence[IntArray]) -> None:
         """Each set is a result of `to_set`."""
         sizes = np.array(list(map(len, sets)))
-        owners = np.repeat(np.arange(len(sets), dtype=np.int16), sizes)
+        owners = np.repeat(np.arange(len(sets), dtype=np.uint16), sizes)
         scales = (np.maximum(sizes, 1) ** -0.5).astype(np.float32)
         most_listed = max(2, int(_COMMON * len(sets)))
         self._tables = scales, *_invert(np.concatenate(sets), owners, len(sets), most_listed)
 
-    def add_cosines(self, members: IntArray, totals: FloatArray) -> None:
-        _add_cosines(members, totals, *self._tables)
+    def add_cosines(self, sets: Sequence[IntArray], totals: FloatArray, own: bool = False) -> None:
+        """Add to a row for each of `sets`. For its `own` sets, fill only the lower triangle."""
+        ends = np.cumsum([0, *map(len, sets)])
+        _add_cosines(np.concatenate(sets), ends, totals, own, *self._tables)
 
 
 @kernel
@@ -44,20 +46,21 @@ def to_set(keys: IntArray) -> IntArray:
 def _invert(
     found: IntArray, owners: IntArray, sets: int, most_listed: int
 ) -> tuple[IntArray, Array, IntArray, IntArray]:
-    """Give each common key a bit of every set, and each rare key a list of its sets."""
+    """Give each common key a bit of every set, and each rare key a list and the unused bit 0."""
     keys = 1 << _BITS
     uses = np.zeros(keys, np.int32)
     for key in found:
         uses[key] += 1
-    bit_of, ends, common = np.full(keys, -1, np.int32), np.zeros(keys + 1, np.int32), 0
+    bit_of, ends, common = np.zeros(keys, np.uint32), np.zeros(keys + 1, np.uint32), 1
     for key in range(keys):
         if uses[key] > most_listed:
             bit_of[key], uses[key] = common, 0
             common += 1
         ends[key + 1] = ends[key] + uses[key]
-    bits, lists = np.zeros((common // 64 + 1, sets), np.uint64), np.empty(ends[-1], np.int16)
+    bits = np.zeros((common // 64 + 1, sets), np.uint64)
+    lists = np.empty(ends[-1], np.uint16)
     for entry, key in enumerate(found):
-        if bit_of[key] >= 0:
+        if bit_of[key]:
             bits[bit_of[key] // 64, owners[entry]] |= np.uint64(1) << np.uint64(bit_of[key] % 64)
         else:
             uses[key] -= 1
@@ -68,27 +71,36 @@ def _invert(
 @kernel
 def _add_cosines(
     members: IntArray,
+    edges: IntArray,
     totals: FloatArray,
+    own: bool,
     scales: FloatArray,
     bit_of: IntArray,
     bits: Array,
     ends: IntArray,
     lists: IntArray,
 ) -> None:
-    counts, wanted = np.zeros(len(totals), np.uint64), np.zeros(len(bits), np.uint64)
-    for key in members:
-        if bit_of[key] >= 0:
-            wanted[bit_of[key] // 64] |= np.uint64(1) << np.uint64(bit_of[key] % 64)
-        else:
-            for entry in range(ends[key], ends[key + 1]):
+    for at in range(len(totals)):
+        keys, total = members[edges[at] : edges[at + 1]], totals[at]
+        counts, wanted = np.zeros(len(total), np.uint64), np.zeros(len(bits), np.uint64)
+        # Looking all the keys up first, without a branch, lets their cache misses overlap.
+        spans, listed = np.empty((len(keys), 2), np.uint32), np.uint64(0)
+        for key in keys:
+            bit, first, last = np.uint64(bit_of[key]), ends[key], ends[key + np.uint32(1)]
+            wanted[bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
+            spans[listed, 0], spans[listed, 1] = first, last
+            listed += np.uint64(last > first)
+        for span in range(listed):
+            for entry in range(spans[span, 0], spans[span, 1]):
                 counts[lists[entry]] += np.uint64(1)
-    for word, mask in enumerate(wanted):
-        row = bits[word]
-        for owner in range(len(counts)):
-            counts[owner] += _ones(row[owner] & mask)
-    scale = np.float32(max(len(members), 1) ** -0.5)
-    for owner in range(len(counts)):
-        totals[owner] += np.float32(counts[owner]) * scales[owner] * scale
+        owners = at + 1 if own else len(total)
+        for word, mask in enumerate(wanted):
+            row = bits[word]
+            for owner in range(owners if mask else 0):
+                counts[owner] += _ones(row[owner] & mask)
+        scale = np.float32(max(len(keys), 1) ** -0.5)
+        for owner in range(owners):
+            total[owner] += np.float32(np.int32(counts[owner])) * scales[owner] * scale
 
 
 @kernel

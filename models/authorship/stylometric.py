@@ -26,7 +26,7 @@ from models.errors import InputError
 from models.weights import Weights
 
 _QUANTISED = ("drifts", "contrasts")
-_STRANGE_DEVIATIONS = (1.4, 1.9)
+_STRANGE_DEVIATIONS, _FEW_AUTHORS = (1.25, 1.7), 4
 _LIKENESS_A_DEVIATION, _LEANING_SLOPE, _MOST_LEANING = 0.02, 3.0, 1.1
 _FAR = (
     "These texts are far from the model's training texts, in genre or period, so their likeness "
@@ -57,19 +57,32 @@ class Stylometric:
 
     def strangeness(self, first: Styles, second: Styles) -> FloatArray:
         """Rate every pair from 0, like the held-out authors' pairs, to 1, far from them."""
-        return np.interp(self._deviations(first, second), _STRANGE_DEVIATIONS, (0, 1))
+        # Few training authors understate how far the next one of their kind may lie.
+        allowance = 1 + _FEW_AUTHORS / max(len(self.space.contrasts.codes), _FEW_AUTHORS)
+        return np.interp(self._deviations(first, second) / allowance, _STRANGE_DEVIATIONS, (0, 1))
+
+    def is_unfamiliar(self, styles: Styles) -> bool:
+        """Say whether most pairs of two or more texts are far from the training texts."""
+        pairs = np.triu_indices(len(styles.words), 1)
+        return bool(self.strangeness(styles, styles)[pairs].mean() > 0.5)
+
+    def log_odds(self, first: Styles, second: Styles) -> FloatArray:
+        """Texts of an unfamiliar kind are all alike to the model, and get only a leaning."""
+        familiar, strange = self.familiar_log_odds(first, second), self.strangeness(first, second)
+        if not strange.any():
+            return familiar
+        offset = _LIKENESS_A_DEVIATION * self._deviations(first, second)
+        score = masked_likeness(first, second, self.features.masked) - offset
+        # A shared genre only adds likeness, so allowing for it must not raise the odds.
+        ceiling = np.maximum(familiar, -_MOST_LEANING)
+        leaning = np.minimum(bounded(_LEANING_SLOPE * score, _MOST_LEANING), ceiling)
+        mixed = (1 - strange) * bounded(familiar, MOST_LOG_ODDS) + strange * leaning
+        return np.where(strange > 0, mixed, familiar)
 
     def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
-        """Texts of an unfamiliar kind are all alike to the model, and get only a leaning."""
         pair = self.styles([known]), self.styles([questioned])
-        strange = self.strangeness(*pair).item()
-        log_odds = self.familiar_log_odds(*pair).item()
-        if strange:
-            offset = _LIKENESS_A_DEVIATION * self._deviations(*pair)
-            score = masked_likeness(*pair, self.features.masked) - offset
-            leaning = bounded(_LEANING_SLOPE * score, _MOST_LEANING).item()
-            log_odds = (1 - strange) * float(bounded(log_odds, MOST_LOG_ODDS)) + strange * leaning
-        return Comparison(log_odds, self.caution or (_FAR if strange > 0.5 else None))
+        far = self.strangeness(*pair).item() > 0.5
+        return Comparison(self.log_odds(*pair).item(), self.caution or (_FAR if far else None))
 
     def _deviations(self, first: Styles, second: Styles) -> FloatArray:
         return self.deviations.of(remoteness(first, second), pair_words(first, second))

@@ -9,6 +9,8 @@ from models.authorship.clustering import cluster
 from models.authorship.dendrogram import draw_dendrogram
 from models.authorship.lookup import grams
 from models.authorship.overlaps import Overlaps, to_set
+from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.verification import verify
 from models.choice import Choice
 from tests.authorship.writers import write
 
@@ -44,10 +46,15 @@ def test_a_candidate_with_more_texts_is_not_favoured():
 def test_overlaps_are_the_cosines_of_sets():
     random = np.random.default_rng(0)
     sets = [to_set(grams(random.zipf(1.3, size), 1)) for size in range(0, 3000, 20)]
-    cosines = np.zeros(len(sets), np.float32)
-    Overlaps(sets).add_cosines(sets[50], cosines)
-    shared = [len(set(sets[50]) & set(other)) / max(len(other), 1) ** 0.5 for other in sets]
-    assert cosines == pytest.approx(np.array(shared) / len(sets[50]) ** 0.5, rel=1e-5)
+    whole, triangle = np.zeros((2, len(sets), len(sets)), np.float32)
+    Overlaps(sets).add_cosines(sets, whole)
+    Overlaps(sets).add_cosines(sets, triangle, own=True)
+    plain = [set(members.tolist()) for members in sets]
+    cosines = np.array(
+        [[len(a & b) / max(len(a) * len(b), 1) ** 0.5 for b in plain] for a in plain]
+    )
+    assert whole == pytest.approx(cosines, rel=1e-5)
+    assert triangle == pytest.approx(np.tril(cosines), rel=1e-5)
 
 
 def test_an_attribution_is_the_same_alone_and_in_a_batch(trained):
@@ -71,6 +78,22 @@ def test_clustering_finds_the_authors_and_leaves_a_short_text_alone(trained):
     assert is_valid_linkage(found["linkage"])
     assert is_monotonic(found["linkage"])
     assert "too short" in found["reasons"][-1]
+
+
+@pytest.mark.parametrize("other", [ORGANIST, NIGHT_SHIFT], ids=["unfamiliar", "familiar"])
+def test_two_texts_cluster_as_they_verify(starters, other):
+    found, verified = (
+        cluster(starters, [FERRY_HOUSE, other]),
+        verify(starters, [FERRY_HOUSE], other),
+    )
+    assert 1 - found["linkage"][0][2] == pytest.approx(verified["probability"], abs=1e-5)
+    assert (found["groups"] == [0, 0]) == (verified["verdict"] == "same")
+
+
+def test_an_unfamiliar_pair_among_other_texts_joins_but_not_with_certainty(starters):
+    found = cluster(starters, [FERRY_HOUSE, NIGHT_SHIFT, ORGANIST])
+    assert found["groups"] == [0, 1, 0]
+    assert 0.77 < 1 - found["linkage"][0][2] < 0.8
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])
