@@ -36,8 +36,6 @@ from models.wiener.features import paper_features
 
 LABELS = ["informative", "uninformative"]
 PUBLISHED = {"bayes": 78, "svm": 70, "knn": 70, "tree": 69, "qda": 75, "forest": 75}
-# A corpus with more rows is tested on one fold, and a smaller one on all five.
-LARGE = 5000
 
 Predict = Callable[[list[str]], FloatArray]
 
@@ -72,7 +70,7 @@ def score(rows: Sequence[Row], chances: FloatArray) -> Metrics:
 
 def cross_validate(rows: list[Row], fit: Callable[[list[Row]], Predict]) -> Metrics:
     tested, chances = [], []
-    for fold in range(1 if len(rows) > LARGE else recipe.FOLDS):
+    for fold in range(recipe.FOLDS):
         training, testing = (side[""] for side in recipe.split({"": rows}, fold))
         tested += testing
         chances.append(fit(training)(column(testing, "text")))
