@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
+from random import Random
 from typing import Any
 
 import orjson
@@ -27,7 +28,7 @@ _SAMPLES = {
     "паромы": "Вы не поверите, почему 17 паромов ушли из гавани! Причал, сказала она, был сух. ",
 }
 # Enough for a verdict on authorship.
-_REPEATS = 100
+_TEXT_WORDS = 1500
 
 
 def try_weights(versions: Iterable[tuple[str, str, Path]]) -> None:
@@ -54,7 +55,11 @@ def try_version(task: str, method: str, path: str, vectors: Any) -> Any:
     choice = Choice(Versioned("trial@1", task, model))
     for operation in TASKS[task].operations.values():
         for word, text in _SAMPLES.items():
-            row = dict.fromkeys(operation.columns[0], text * _REPEATS) | {"word": word}
+            # A different text in each column, since what two texts share is not compared.
+            row = {
+                column: " ".join(Random(column).choices(text.split(), k=_TEXT_WORDS))
+                for column in operation.columns[0]
+            } | {"word": word}
             # A route may refuse the sample, as `decode` does.
             with suppress(InputError):
                 answers = resolve_name(operation.answer)(choice, [row])

@@ -16,7 +16,8 @@ from app.store.archives import import_version
 from app.store.store import Store
 from app.store.upgrade import upgrade_tables
 from models.errors import InputError
-from models.vectors.table import Table, build_table
+from models.starters.catalogue import cards
+from models.vectors.table import build_table
 from tests.uploads.samples import as_zip
 
 
@@ -82,11 +83,20 @@ def test_weights_of_another_task_are_refused(store):
         store.versions.resolve("mixed")
 
 
-def test_a_model_that_loads_but_cannot_answer_fails_its_trial(tmp_path, monkeypatch):
-    (tmp_path / "weights").write_bytes(table())
-    monkeypatch.setattr("models.vectors.table.load_table", lambda _: Table.__new__(Table))
-    with pytest.raises(AttributeError):
-        trial.try_version("vectors", "import", str(tmp_path / "weights"), None)
+@pytest.mark.parametrize(
+    ("starter", "step"),
+    [
+        ("authorship-en", "models.authorship.stylometric.Stylometric.compare"),
+        ("authorship-ru", "models.authorship.stylometric.Stylometric.compare"),
+        ("words", "models.words.robust.RobustModel.encode"),
+    ],
+)
+def test_a_model_that_loads_but_cannot_answer_fails_its_trial(tmp_path, monkeypatch, starter, step):
+    card = cards()[starter]
+    (tmp_path / "weights").write_bytes(card.read_weights())
+    monkeypatch.setattr(step, lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        trial.try_version(card.task, card.method, str(tmp_path / "weights"), None)
 
 
 def test_a_crash_in_the_trial_is_a_refusal(store, tmp_path, monkeypatch):
