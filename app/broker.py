@@ -58,6 +58,15 @@ class Broker:
         """Tell workers of a job, without making the caller wait for a broker that is down."""
         self._sender.submit(self._send, job_id, queue or CPU, workers)
 
+    def forget_delivered(self) -> None:
+        """The file transport only hides a delivered message, and reads past it at every poll."""
+        with self.celery.connection_for_write() as connection:
+            if isinstance(connection.transport, file_transport.Transport):
+                channel = connection.default_channel
+                with channel.session as session:
+                    session.query(channel.message_cls).filter_by(visible=False).delete()
+                    session.commit()
+
     def close(self) -> None:
         self._sender.shutdown()
 

@@ -30,6 +30,7 @@ def run_server(host: str, port: int, processes: int) -> None:
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            http="app.http.connections:BoundedProtocol",
             ws="none",
             # Longer than a load balancer's own idle timeout, which is commonly 60 s.
             timeout_keep_alive=75,

@@ -37,6 +37,7 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
             if now - cleaned >= settings.cleanup_seconds / 4:
                 cleaned = now
                 store.blobs.clean(settings.cleanup_seconds)
+                broker.forget_delivered()
         except Exception as error:
             if reachable_since:
                 log.error("sweep failed", exc_info=error)

@@ -21,7 +21,7 @@ _WALKED_BYTES = 1 << 18
 
 
 def read_body(data: bytes, schema: type[Body]) -> Body:
-    parsed = parse_json(data)
+    parsed = _parse_json(data)
     if isinstance(parsed, dict) and len(parsed) > _MAX_UNKNOWN_FIELDS:
         raise InputError(f"body: it has {len(parsed):,} fields, which no route takes.")
     try:
@@ -33,7 +33,17 @@ def read_body(data: bytes, schema: type[Body]) -> Body:
         raise invalid(error.errors(include_url=False, include_input=False)) from None
 
 
-def parse_json(data: bytes) -> Any:
+def parse_small_json(data: bytes) -> Any:
+    """For a body of a few settings, part of which no schema bounds."""
+    if len(data) > _WALKED_BYTES:
+        raise TooLargeError(f"body: this route takes at most {_WALKED_BYTES:,} bytes.")
+    parsed = _parse_json(data)
+    if _nests_too_deep(parsed):
+        raise _too_deep()
+    return parsed
+
+
+def _parse_json(data: bytes) -> Any:
     if len(data) > _MAX_CONTAINERS and data.count(b"[") + data.count(b"{") > _MAX_CONTAINERS:
         raise TooLargeError(f"body: it has more than {_MAX_CONTAINERS:,} lists and objects.")
     try:

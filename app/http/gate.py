@@ -33,7 +33,7 @@ class Gate:
         settings, streamed = self._service.settings, path in UPLOAD_PATHS
         limit = settings.max_dataset_bytes if streamed else settings.max_request_bytes
         received = held = 0
-        patience: float | None = None
+        patience: float | None = settings.max_silence_seconds
 
         def check(size: int) -> None:
             if size > limit + streamed * _MULTIPART_SLACK:
@@ -46,7 +46,8 @@ class Gate:
         async def counting() -> Message:
             nonlocal received, held, patience
             try:
-                message = await asyncio.wait_for(receive(), patience)
+                async with asyncio.timeout(patience):
+                    message = await receive()
             except TimeoutError:
                 raise StalledError(f"body: none of it came for {patience:g} seconds.") from None
             # A body that has stopped halfway would keep its share of the budget for good.

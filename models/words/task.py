@@ -20,7 +20,7 @@ class RobustOptions(Options):
 
 
 class PublishedOptions(RobustOptions):
-    batch_size: int = Field(default=64, ge=2, le=4096, description="Words in a batch.")
+    batch_size: int = Field(default=64, ge=2, le=1024, description="Words in a batch.")
 
 
 class TiledOptions(PublishedOptions):

@@ -1,6 +1,7 @@
 """What holds for every route."""
 
 import re
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -109,3 +110,26 @@ def test_thirty_two_callers_at_once_get_their_own_answers(api):
     with ThreadPoolExecutor(32) as pool:
         together = list(pool.map(ask, range(1, 33)))
     assert together == list(map(ask, range(1, 33)))
+
+
+def test_endless_headers_are_cut_off(api):
+    with socket.create_connection(("127.0.0.1", api.port)) as connection:
+        connection.sendall(b"GET /health HTTP/1.1\r\nX-Long: ")
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 50_000_000)
+    assert api.get("/health", headers={"X-Long": "a" * 60_000}).status_code == 200
+
+
+def test_administration_bodies_are_bounded(api):
+    deep = '{"task": "words", "name": "n", "options": {"a": ' + "[" * 300 + "]" * 300 + "}}"
+    assert "nesting" in api.ask("POST", "/v1/admin/jobs", 422, content=deep)["detail"]
+    wide = dict.fromkeys(map(str, range(100_000)))
+    assert "bytes" in api.ask("POST", "/v1/admin/keys", 413, json=wide)["detail"]
+
+
+@pytest.mark.parametrize("route", ["datasets", "models/import"])
+@pytest.mark.parametrize("field", ["encodng", "file"])
+def test_an_upload_names_a_field_that_it_would_drop(api, route, field):
+    files = [("file", ("a.txt", b"one")), (field, ("b.txt", b"two"))]
+    refused = api.ask("POST", f"/v1/admin/{route}", 422, files=files)
+    assert refused["detail"].startswith(f"{field}: this form takes file and ")

@@ -1,5 +1,6 @@
 """What an administration route is given. The gate has already checked the key."""
 
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -7,12 +8,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from starlette.datastructures import FormData
 
-from app.http.bodies import parse_json
+from app.http.bodies import parse_small_json
+from app.http.problems import locate
 from app.service import Service
 from app.serving.keyring import Caller
 from app.store.store import Store
 from app.store.tables import AuditEntry
+from models.errors import InputError
 
 _ID = r"^[^\x00]{1,64}$"
 PathId = Annotated[str, Path(pattern=_ID)]
@@ -54,18 +58,31 @@ Admin = Annotated[Administration, Depends(_administration)]
 
 
 class _StrictRequest(Request):
+    fields: list[str]
+
     async def json(self) -> Any:
-        return parse_json(await self.body())
+        return parse_small_json(await self.body())
+
+    async def form(self, **limits: Any) -> FormData:  # type: ignore[override]
+        form = await super().form(**limits)
+        for name, count in Counter(name for name, _ in form.multi_items()).items():
+            if count > 1 or name not in self.fields:
+                await form.close()
+                taken = " and ".join(self.fields)
+                raise InputError(f"{locate([name])}: this form takes {taken}, once each.")
+        return form
 
 
 class _StrictRoute(APIRoute):
-    """Parses JSON as the inference routes do, refusing NaN and halves of surrogate pairs."""
+    """Refuses what FastAPI lets by: NaN, halves of surrogate pairs, and stray form fields."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
 
         async def strictly(request: Request) -> Response:
-            return await handler(_StrictRequest(request.scope, request.receive))
+            strict = _StrictRequest(request.scope, request.receive)
+            strict.fields = [field.alias for field in self.dependant.body_params]
+            return await handler(strict)
 
         return strictly
 
