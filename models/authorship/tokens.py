@@ -18,6 +18,8 @@ from models.text.layout import pieces
 _SKIPPED, _LETTER, _DIGIT, _MARK, _DASH, _APOSTROPHE, _NEWLINE, _BLANK, _IDEOGRAPH = range(9)
 _MARKS = ",.;:!?()%&"
 _SYNONYMS = {"。": ".", "।": ".", "、": ",", "،": ",", "؛": ";", "؟": "?", "[": "(", "]": ")"}
+# Invisible characters would part a word, and so would an accent typed for an apostrophe.
+_BEFORE_NFKC = {"´": "'", **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060", "")}
 _SPACE, _COMMA, _STOP, _ELLIPSIS, _LONG_DASH, _HYPHEN, _QUOTE, _NUMBER = map(ord, " ,.…—-'0")
 _PLANE = 0x10000
 _PRIME = 0x100000001B3
@@ -56,6 +58,8 @@ class Tokens:
 
 
 def tokenise(text: str) -> Tokens:
+    for written, read in _BEFORE_NFKC.items():
+        text = text.replace(written, read)
     plain = "".join(unicodedata.normalize("NFKC", piece) for piece in pieces(normalise(text)))
     plain = plain.replace("ß", "ss").replace("\u0301", "")
     points = np.frombuffer(plain.encode("utf-32-le", "replace"), np.uint32)
@@ -87,7 +91,7 @@ def _alphabet() -> tuple[IntArray, IntArray]:
         readings[point] = ord(fold(chr(point))[0])
     for characters, kind in (
         (_MARKS + "".join(_SYNONYMS), _MARK),
-        ("'’‘`ʼ", _APOSTROPHE),
+        ("'’‘`ʼ′", _APOSTROPHE),
         ("\n", _NEWLINE),
         ("\t", _BLANK),
         ("−", _DASH),

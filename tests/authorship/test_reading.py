@@ -33,6 +33,7 @@ def test_words_numbers_and_marks_are_tokens():
         ("so - and so", "so–and so"),
         ("well... no", "well . . . no"),
         ("well… no", "well.... no"),
+        ("don't, won't, another", "don´t, won′t, an\u200both\u2060er"),
         ("Mr. Pike", "MR PIKE"),
         ("to-day a well-known exam-\r\nple", "today a well-\nknown exam\xadple"),
         ("a _fine_ caf\xe9", "a ﬁne cafe\u0301"),

@@ -31,6 +31,18 @@ def test_the_starter_hears_one_voice(starters):
     assert one["model"] == "authorship-en@1"
 
 
+def test_unfamiliarity_never_makes_two_texts_more_alike(starters):
+    model = starters.starters["en"].model
+    styles = model.styles(
+        [tokenise(write(author, 0)) for author in range(3)]
+        + list(map(tokenise, (FERRY_HOUSE, NIGHT_SHIFT, "a " * 300)))
+    )
+    familiar, strange = model.familiar_log_odds(styles, styles), model.strangeness(styles, styles)
+    unlike = (strange == 1) & (familiar < 0)
+    assert unlike.any()
+    assert (model.log_odds(styles, styles)[unlike] <= np.maximum(familiar[unlike], -1.1)).all()
+
+
 def test_the_order_of_a_pair_does_not_matter(starters):
     there, back = (
         verify(starters, [FERRY_HOUSE], ORGANIST),
