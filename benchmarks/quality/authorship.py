@@ -119,11 +119,14 @@ def unseen_authors(language: str, data: Path) -> None:
 
 
 def small_corpus(data: Path) -> None:
-    """Train on 14 English novelists, then attribute and cluster the other 19."""
+    """Train on 14 English novelists, then verify, attribute and cluster the other 19."""
     rows = read_corpus(data, CORPORA["en"])
     authors = sorted(name for name, works in by_author(rows).items() if len(works) > 1)
     taught = [row for row in rows if row["author"] in authors[:14]]
-    model = training.train(taught, StylometricOptions(passages=500), Run())
+    model = training.train(taught, StylometricOptions(), Run())
+    print(HEADER)
+    pairs = draw([row for row in rows if row["author"] in authors[14:]], 2000, FOLDS * PAIRS)
+    report("en, 2,000 words, trained on 14 authors", score(model, peers(taught), pairs))
     for group in authors[14:18], authors[18:24], authors[24:]:
         print(attribute_and_cluster(model, [row for row in rows if row["author"] in group]))
 

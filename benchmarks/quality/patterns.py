@@ -139,14 +139,8 @@ def batch(data):
     show_map("kk", read_text(data, "kk"), BatchOptions())
 
 
-def one_pass(data):
-    rows = [{"text": english_400_kb(data)[0]["text"][:100_000]}]
-    show_map("en", rows, OnlineOptions(size=28, passes=1))
-    show_map("en", rows, BatchOptions(size=28))
-
-
 def online(data):
-    """Ten passes, which take about five minutes."""
+    """Ten passes, which take minutes."""
     show_map("en", english_400_kb(data), OnlineOptions(size=28))
 
 
@@ -164,7 +158,7 @@ def memory(data):
 
 
 if __name__ == "__main__":
-    listed = memory, morphemes, subwords, baseline, batch, one_pass, online
+    listed = memory, morphemes, subwords, baseline, batch, online
     parts = {part.__name__: part for part in listed}
     parser = data_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
