@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from app.store.leases import MAX_LOST_LEASES
 from tests.cluster import Cluster, children, gone
 from tests.servers import eventually, signal_all
 from tests.service.samples import answering, submit_brief, submit_quick
@@ -24,6 +25,7 @@ FAULTS = {
 def measure(bench):
     bench.api.process.stop()
     chance, struck, started = random.Random(0), Counter(), []
+    deck = []
     with TemporaryDirectory() as folder, Cluster(Path(folder), lease_seconds=2) as cluster:
         api = cluster.api
         ids = [
@@ -33,12 +35,14 @@ def measure(bench):
         while (counts := cluster.store.jobs.counts()).keys() & {"queued", "running"}:
             cluster.keep_workers(2)
             time.sleep(chance.uniform(3, 9))
-            (fault,) = chance.choices(list(FAULTS), list(FAULTS.values()))
+            deck = deck or chance.sample(list(FAULTS), sum(FAULTS.values()), counts=FAULTS.values())
+            fault = deck.pop()
             worker = chance.choice(cluster.workers)
             started += children(worker)
             _strike(fault, cluster, worker)
             struck[fault] += 1
         jobs = list(map(api.job, ids))
+        given_up = sum(cluster.row(job).lost_leases >= MAX_LOST_LEASES for job in ids)
         models = [model for model in api.ask("GET", "/v1/models")["data"] if not model["starter"]]
         stored = {f"{m['id']}@{v['version']}" for m in models for v in m["versions"]}
         for version in stored:
@@ -49,7 +53,8 @@ def measure(bench):
         rows = {fault: struck[fault] for fault in FAULTS} | {
             "Jobs accepted": len(ids),
             "Jobs that succeeded": counts.get("succeeded", 0),
-            "Jobs that failed": counts.get("failed", 0),
+            "Jobs given up after three lost leases": given_up,
+            "Jobs that failed otherwise": counts.get("failed", 0) - given_up,
             "Jobs started more than once": sum(job["attempts"] > 1 for job in jobs),
             "Versions, each of which answers": len(stored),
             "Versions that no job names": len(stored - {job["model"] for job in jobs}),

@@ -11,13 +11,13 @@ def post(api, route, **body):
     return api.post(f"/v1/authorship/{route}", json=body)
 
 
-def test_the_example_gets_a_probability_beside_a_text_too_short(api):
+def test_the_example_gets_a_verdict_beside_a_text_too_short(api):
     pairs = json.loads((EXAMPLES / "verify.json").read_text())["pairs"]
     short = {"known": [FERRY_HOUSE], "questioned": "Just four words here"}
     reply = post(api, "verify", pairs=[short, *pairs]).json()
     assert reply["model"] == "authorship-en@1"
     assert reply["results"][0]["verdict"] == "undecided"
-    assert reply["results"][1]["probability"] > 0.5
+    assert reply["results"][1]["verdict"] == "different"
 
 
 def test_the_starter_attributes_clusters_and_draws(api):
