@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 # The database cannot be reached or written just now; the same call may work later.
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
-_SILENCE_SECONDS = 5
+_PROMPT_SECONDS, _SILENCE_SECONDS = 2, 5
 
 
 class Database:
@@ -39,7 +39,7 @@ class Database:
         url = make_url(settings.database_url or embedded)
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._stall_milliseconds = int(settings.lease_seconds * 1000)
-        self._probed = math.inf
+        self._silent_since = math.inf
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
             connect_args=(
@@ -67,19 +67,23 @@ class Database:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def probe(self) -> None:
-        """While this waits too long, new sessions fail at once.
+        """While probes go unanswered, new sessions fail at once.
 
-        A frozen server keeps its connections open, so no timeout of the driver's ever ends.
+        A frozen server keeps its connections open, so a query on one would wait for good.
         """
-        self._probed = time.monotonic()
+        started = time.monotonic()
+        self._silent_since = min(self._silent_since, started)
         try:
             with self.engine.connect() as connection:
                 connection.execute(select(1))
+            self._silent_since = math.inf
         finally:
-            self._probed = math.inf
+            # A prompt refusal is an answer too, which sessions will get for themselves.
+            if time.monotonic() - started < _PROMPT_SECONDS:
+                self._silent_since = math.inf
 
     def read(self) -> Session:
-        if time.monotonic() - self._probed > _SILENCE_SECONDS:
+        if time.monotonic() - self._silent_since > _SILENCE_SECONDS:
             raise exc.TimeoutError("The database does not answer.")
         return Session(self.engine, expire_on_commit=False)
 

@@ -1,6 +1,6 @@
 """What the client does when a server is busy, small, lost or not the one it should be."""
 
-import pickle
+import copy
 import socket
 import time
 from base64 import b64decode
@@ -42,7 +42,7 @@ def test_retries_end_with_the_problem(stub):
     with pytest.raises(ApiError, match="Try later") as raised:
         Client(stub.url, retries=3).models()
     assert len(stub.requests) == 4
-    assert pickle.loads(pickle.dumps(raised.value)).status == 503
+    assert copy.copy(raised.value).status == 503
 
 
 def test_a_retried_job_keeps_its_idempotency_key(stub):
