@@ -93,7 +93,7 @@ class Bench:
 
     def compare(self, name, ours, peer=None, peer_name="", once=False):
         """Record the median time of each; with `once`, the time of a single cold call."""
-        medians = [call and _median_seconds(call, once) for call in (ours, peer)]
+        medians = [call and median_seconds(call, once) for call in (ours, peer)]
         scale, unit = (1, "s") if medians[0] >= 1 else (1000, "ms")
         self.record(name, medians[0] * scale, unit, peer and medians[1] * scale, peer_name)
 
@@ -104,6 +104,14 @@ class Bench:
             is_rate = unit.endswith(("/s", "a second"))
             ratio = ours / peer if is_rate else peer / ours
             cells[3:] = f"{_figure(peer)} {unit}".strip(), f"{_figure(ratio, 2)}x"
+        if not self.lines:
+            self.heading("Measured", "Lexigraph", "Peer", "Peer's figure", "Ratio")
+        self.row(*cells)
+
+    def heading(self, *names):
+        self.lines += ["", f"| {' | '.join(names)} |", "|---" * len(names) + "|"]
+
+    def row(self, *cells):
         self.lines.append(f"| {' | '.join(cells)} |")
         print(self.lines[-1], flush=True)
 
@@ -113,7 +121,7 @@ def resident_megabytes(pid, field="VmRSS"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
-def _median_seconds(call, once):
+def median_seconds(call, once=False):
     if not once:
         call()
     times = []

@@ -12,12 +12,11 @@ from models.starters.recipes.common import data_parser
 from tests.servers import Api
 
 PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
-HEAD = "| Measured | Lexigraph | Peer | Peer's figure | Ratio |\n|---|---|---|---|---|\n"
 
 
 def write_section(name, lines):
     intro, *parts = re.split(r"^## (\S+)\n", PAGE.read_text(), flags=re.MULTILINE)
-    sections = dict(zip(parts[::2], parts[1::2], strict=True)) | {name: HEAD + "\n".join(lines)}
+    sections = dict(zip(parts[::2], parts[1::2], strict=True)) | {name: "\n".join(lines)}
     tables = (f"\n## {title}\n\n{sections[title].strip()}\n" for title in sorted(sections))
     PAGE.write_text(intro.rstrip() + "\n" + "".join(tables))
 
