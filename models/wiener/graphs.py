@@ -12,7 +12,7 @@ from models.wiener.adjacency import Adjacency, Edges, link, normalised, span
 from models.wiener.dijkstra import search_from
 from models.wiener.edge_lists import Vertex, read_edges, read_points
 from models.wiener.greedy import greedy_point_tree, greedy_tree
-from models.wiener.hops import clustered_order, count_hops, count_tree_hops, hop_indices
+from models.wiener.hops import count_graph_hops, count_tree_hops, hop_indices
 from models.wiener.points import euclidean_spanning_tree, list_nearest, survey
 from models.wiener.swaps import improve
 from models.wiener.trees import Tree, hang, tree_wiener_index
@@ -34,7 +34,7 @@ def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
         if len(edges.tails) == count - 1:
             pairs = count_tree_hops(hang(*edges).parents)
         else:
-            pairs, _ = count_hops(graph, clustered_order(graph), 1, count)
+            pairs = count_graph_hops(graph)
         hops, inverses = hop_indices(pairs)
         wiener, harary = hops if weight == 1 else hops * weight, inverses / weight
     else:

@@ -1,4 +1,4 @@
-"""Distances in unweighted graphs, by breadth-first search from 64 sources at a time."""
+"""Distances in unweighted graphs, by breadth-first search, mostly from 64 sources at a time."""
 
 from typing import Any
 
@@ -8,6 +8,9 @@ from numba.extending import intrinsic
 from models.arrays import IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency
+
+# With at most this many vertices at each distance, as on a ring, 64 searches share too few steps.
+_THIN = 4
 
 
 @intrinsic
@@ -78,6 +81,41 @@ def count_hops(
     return pairs, degrees
 
 
+def count_graph_hops(graph: Adjacency) -> IntArray:
+    """Count a connected graph's ordered pairs at each distance."""
+    count = len(graph.starts) - 1
+    if count <= _THIN * np.count_nonzero(_count_hops_singly(graph, 1)):
+        return _count_hops_singly(graph, count)
+    return count_hops(graph, _clustered_order(graph), 1, count)[0]
+
+
+@kernel
+def _count_hops_singly(graph: Adjacency, sources: int) -> IntArray:
+    """Search from each of the first vertices in turn."""
+    starts, neighbours = graph
+    count, one = len(starts) - 1, np.uint64(1)
+    pairs, queue = np.zeros(count + 1, np.int64), np.empty(count, np.uint32)
+    seen_by = np.full(count, -1, np.int32)
+    for source in range(sources):
+        queue[0] = seen_by[source] = source
+        head, tail, depth = np.uint64(0), one, one
+        while head < tail:
+            end = tail
+            while head < end:
+                vertex = queue[head]
+                entry, last = np.uint64(starts[vertex]), np.uint64(starts[vertex + one])
+                while entry < last:
+                    other = neighbours[entry]
+                    if seen_by[other] != source:
+                        seen_by[other], queue[tail] = source, other
+                        tail += one
+                    entry += one
+                head += one
+            pairs[depth] += np.int64(tail - end)
+            depth += one
+    return pairs
+
+
 @kernel
 def count_tree_hops(parents: IntArray) -> IntArray:
     """Count a tree's ordered pairs at each distance, with parents listed level by level.
@@ -127,7 +165,7 @@ def hop_indices(pairs: IntArray) -> tuple[int, float]:
 
 
 @kernel
-def clustered_order(graph: Adjacency) -> IntArray:
+def _clustered_order(graph: Adjacency) -> IntArray:
     """Order the vertices so that each 64 lie close together, and their searches move in step."""
     starts, neighbours = graph
     count = len(starts) - 1

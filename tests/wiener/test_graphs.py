@@ -72,6 +72,8 @@ def test_indices_equal_networkx_and_the_greedy_tree_is_the_literal_one(edges):
         nx.grid_2d_graph(11, 13),
         nx.barabasi_albert_graph(150, 2, 0),
         nx.wheel_graph(129),
+        nx.cycle_graph(131),
+        nx.lollipop_graph(12, 90),
         nx.random_labeled_tree(120, seed=0),
     ],
 )
