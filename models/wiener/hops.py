@@ -9,8 +9,8 @@ from models.arrays import IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency
 
-# With at most this many vertices at each distance, as on a ring, 64 searches share too few steps.
-_THIN = 4
+# With at most this many edge ends at each distance, as on a ring, 64 searches share too few steps.
+_THIN = 12
 
 
 @intrinsic
@@ -84,7 +84,7 @@ def count_hops(
 def count_graph_hops(graph: Adjacency) -> IntArray:
     """Count a connected graph's ordered pairs at each distance."""
     count = len(graph.starts) - 1
-    if count <= _THIN * np.count_nonzero(_count_hops_singly(graph, 1)):
+    if len(graph.neighbours) <= _THIN * np.count_nonzero(_count_hops_singly(graph, 1)):
         return _count_hops_singly(graph, count)
     return count_hops(graph, _clustered_order(graph), 1, count)[0]
 
