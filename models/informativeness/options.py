@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from models.task import VectorOptions
-from models.vectors.task import DEFAULT_ENCODER
+from models.vectors.task import DEFAULT_ENCODER, EncoderSource
 
 PaperClassifier = Literal["bayes", "svm", "knn", "tree", "qda", "forest"]
 View = Literal["ngrams", "style", "wiener", "vectors"]
@@ -41,12 +41,7 @@ class WienerOptions(LabelOptions):
 
 
 class FinetuneOptions(FusedOptions):
-    source: str = Field(
-        default=DEFAULT_ENCODER,
-        min_length=1,
-        max_length=1000,
-        description="The encoder: a hub name, or a folder on the worker.",
-    )
+    source: EncoderSource = DEFAULT_ENCODER
     epochs: int = Field(default=3, ge=1, le=100, description="Passes over the rows.")
     learning_rate: float = Field(default=1e-4, gt=0, le=0.1, description="The highest rate.")
     max_tokens: int = Field(default=128, ge=8, le=512, description="How much the encoder reads.")

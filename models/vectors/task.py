@@ -1,6 +1,7 @@
 """The `vectors` task."""
 
 from pkgutil import resolve_name
+from typing import Annotated
 
 from pydantic import Field
 
@@ -11,6 +12,14 @@ from models.text import words
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_DIMENSIONS = 4096
 _KEPT = "How many of the commonest words get a row; others borrow from words spelled like them."
+EncoderSource = Annotated[
+    str,
+    Field(
+        min_length=1,
+        max_length=1000,
+        description="A sentence encoder: a Hugging Face hub name, or a folder on the worker.",
+    ),
+]
 
 
 class NextWordOptions(Options):
@@ -24,12 +33,7 @@ class ImportOptions(Options):
 
 
 class EncoderOptions(Options):
-    source: str = Field(
-        default=DEFAULT_ENCODER,
-        min_length=1,
-        max_length=1000,
-        description="A sentence encoder: a Hugging Face hub name, or a folder on the worker.",
-    )
+    source: EncoderSource = DEFAULT_ENCODER
 
 
 class DistillOptions(EncoderOptions):
