@@ -13,7 +13,7 @@ from models.authorship.attribution import MOST_CANDIDATES, attribute
 from models.authorship.clustering import MOST_TEXTS, cluster
 from models.authorship.dendrogram import draw_dendrogram
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.model import Stylometric
 from models.authorship.verification import verify
 from models.choice import Choice
 from models.errors import InputError, TooLargeError

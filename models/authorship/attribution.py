@@ -9,11 +9,11 @@ import numpy as np
 from models.arrays import Array, FloatArray
 from models.authorship.candidates import Candidates
 from models.authorship.corpus import passages
-from models.authorship.features import WINDOW_WORDS
-from models.authorship.reading import language_of, pick_model, too_short
-from models.authorship.style import Styles
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.features import WINDOW_WORDS
+from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import Tokens, join, tokenise
+from models.authorship.verifier import language_of, pick_model, too_short
 from models.choice import Choice
 from models.training.calibration import softmax
 

@@ -8,9 +8,9 @@ from operator import add
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
-from models.authorship.features import most_widespread
-from models.authorship.lookup import grams
+from models.authorship.ngrams import grams
 from models.authorship.overlaps import Overlaps, to_set
+from models.authorship.stylometric.features import most_widespread
 from models.authorship.tokens import Tokens
 from models.kernels import kernel
 from models.training.calibration import balancing_weights, calibrate

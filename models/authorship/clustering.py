@@ -10,9 +10,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.arrays import FloatArray, unit_rows
 from models.authorship.odds import CONFIDENT, probability
-from models.authorship.reading import language_of, pick_model, too_short
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import Tokens, tokenise
+from models.authorship.verifier import language_of, pick_model, too_short
 from models.choice import Choice, Versioned
 
 MOST_TEXTS = 1000

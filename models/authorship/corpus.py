@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.authorship.features import WINDOW_WORDS
-from models.authorship.reading import language_of
+from models.authorship.stylometric.features import WINDOW_WORDS
 from models.authorship.tokens import Tokens, join, tokenise
+from models.authorship.verifier import language_of
 from models.errors import TrainingError
 from models.task import Row
 from models.training.splits import copy_key

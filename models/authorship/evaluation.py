@@ -3,11 +3,11 @@
 import numpy as np
 
 from models.authorship.corpus import read_works, sample_passages
-from models.authorship.features import WINDOW_WORDS
 from models.authorship.odds import probability
 from models.authorship.quotations import without_shared
-from models.authorship.reading import Comparison, Verifier
+from models.authorship.stylometric.features import WINDOW_WORDS
 from models.authorship.trials import draw_pairs, pair_metrics
+from models.authorship.verifier import Comparison, Verifier
 from models.task import Metrics, Rows
 
 _WORDS, _PASSAGES, _PAIRS_OF_A_KIND = 2000, 1000, 300

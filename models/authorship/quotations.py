@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Array, IntArray
-from models.authorship.lookup import KeyIndex, grams
+from models.authorship.ngrams import KeyIndex, grams
 from models.authorship.tokens import Tokens
 
 # Shorter runs are shared by chance, as stock phrases.

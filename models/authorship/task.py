@@ -49,16 +49,16 @@ TASK = Task(
     methods={
         "stylometric": Method(
             StylometricOptions,
-            train="models.authorship.training:train",
-            load="models.authorship.stylometric:load",
+            train="models.authorship.stylometric.training:train",
+            load="models.authorship.stylometric.model:load",
             columns=_COLUMNS,
             optional_columns=("work",),
             check=check,
         ),
         "a2d": Method(
             A2dOptions,
-            train="models.authorship.a2d_training:train",
-            load="models.authorship.a2d:load",
+            train="models.authorship.a2d.training:train",
+            load="models.authorship.a2d.model:load",
             columns=_COLUMNS,
             optional_columns=("work",),
             check=check,

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from models.authorship.habits import habits
 from models.authorship.odds import CONFIDENT, probability
 from models.authorship.quotations import without_shared
-from models.authorship.reading import Verifier, language_of, pick_model, too_short
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.habits import habits
+from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import join, tokenise
+from models.authorship.verifier import Verifier, language_of, pick_model, too_short
 from models.choice import Choice
 from models.task import Row
 

@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
 from models.authorship.attribution import attribute
 from models.authorship.clustering import cluster
 from models.authorship.dendrogram import draw_dendrogram
-from models.authorship.lookup import grams
+from models.authorship.ngrams import grams
 from models.authorship.overlaps import Overlaps, to_set
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.verification import verify

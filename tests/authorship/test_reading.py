@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.authorship.features import learn_features
-from models.authorship.lookup import KeyIndex
+from models.authorship.ngrams import KeyIndex
 from models.authorship.quotations import without_shared
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.stylometric.features import learn_features
 from models.authorship.tokens import join, tokenise
 from tests.authorship.writers import write
 

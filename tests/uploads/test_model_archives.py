@@ -86,8 +86,8 @@ def test_weights_of_another_task_are_refused(store):
 @pytest.mark.parametrize(
     ("starter", "step"),
     [
-        ("authorship-en", "models.authorship.stylometric.Stylometric.compare"),
-        ("authorship-ru", "models.authorship.stylometric.Stylometric.compare"),
+        ("authorship-en", "models.authorship.stylometric.model.Stylometric.compare"),
+        ("authorship-ru", "models.authorship.stylometric.model.Stylometric.compare"),
         ("words", "models.words.robust.RobustModel.encode"),
     ],
 )

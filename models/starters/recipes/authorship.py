@@ -1,7 +1,7 @@
 """Train the English and Russian authorship starters."""
 
+from models.authorship.stylometric.training import train
 from models.authorship.task import StylometricOptions
-from models.authorship.training import train
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
 from models.training.run import Run
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from models.authorship.features import WINDOW_WORDS
+from models.authorship.stylometric.features import WINDOW_WORDS
 from models.authorship.tokens import Tokens
 from models.choice import Choice, Versioned
 from models.text import Language, identify_language

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, FloatArray, unit_rows
-from models.authorship.directions import Directions
-from models.authorship.features import VIEWS, Features
-from models.authorship.lookup import KeyIndex
+from models.authorship.ngrams import KeyIndex
 from models.authorship.odds import MOST_LOG_ODDS, Lines, bounded
-from models.authorship.reading import Comparison
-from models.authorship.space import Space
-from models.authorship.style import (
+from models.authorship.stylometric.directions import Directions
+from models.authorship.stylometric.features import VIEWS, Features
+from models.authorship.stylometric.space import Space
+from models.authorship.stylometric.style import (
     Styles,
     likeness,
     masked_likeness,
@@ -22,6 +21,7 @@ from models.authorship.style import (
     remoteness,
 )
 from models.authorship.tokens import Tokens, tokenise
+from models.authorship.verifier import Comparison
 from models.errors import InputError
 from models.weights import Weights
 

@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from models.arrays import Array, IntArray
-from models.authorship.a2d import AgreeToDisagree, encode
-from models.authorship.a2d_network import Agree
+from models.authorship.a2d.model import AgreeToDisagree, encode
+from models.authorship.a2d.network import Agree
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
-from models.authorship.features import WINDOW_WORDS, most_widespread
-from models.authorship.lookup import KeyIndex
+from models.authorship.ngrams import KeyIndex
 from models.authorship.odds import fit_odds, probability
+from models.authorship.stylometric.features import WINDOW_WORDS, most_widespread
 from models.authorship.task import A2dOptions
 from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
 from models.task import Rows

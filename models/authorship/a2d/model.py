@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from models.arrays import FloatArray, IntArray, unit_rows
-from models.authorship.a2d_network import CONTEXT, PASSAGE_TOKENS, Agree, Judge
+from models.authorship.a2d.network import CONTEXT, PASSAGE_TOKENS, Agree, Judge
 from models.authorship.corpus import passages
-from models.authorship.lookup import KeyIndex
+from models.authorship.ngrams import KeyIndex
 from models.authorship.odds import Lines
-from models.authorship.reading import Comparison
 from models.authorship.tokens import Tokens, tokenise
+from models.authorship.verifier import Comparison
 from models.errors import InputError
 from models.training.loop import Schedule, fit, load_arrays, to_arrays
 from models.training.run import Run

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, FloatArray
-from models.authorship.features import VIEWS, view_keys
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.features import VIEWS, view_keys
+from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import Tokens
 
 _LISTED = 10

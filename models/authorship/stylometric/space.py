@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
-from models.authorship.directions import Directions
+from models.authorship.stylometric.directions import Directions
 
 _DRIFTS, _CONTRASTS = 40, 32
 # Keeps the rarest features from being scaled up without bound.

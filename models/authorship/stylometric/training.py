@@ -9,11 +9,11 @@ import numpy as np
 
 from models.arrays import Array
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
-from models.authorship.features import WINDOW_WORDS, Features, learn_features
 from models.authorship.odds import fit_deviations, fit_odds, probability
-from models.authorship.space import Space, fit_space
-from models.authorship.style import Styles, likeness, remoteness
-from models.authorship.stylometric import Stylometric
+from models.authorship.stylometric.features import WINDOW_WORDS, Features, learn_features
+from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.space import Space, fit_space
+from models.authorship.stylometric.style import Styles, likeness, remoteness
 from models.authorship.task import StylometricOptions
 from models.authorship.tokens import Tokens, join
 from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import FloatArray, IntArray, unit_rows
-from models.authorship.features import Features
-from models.authorship.space import Space
+from models.authorship.stylometric.features import Features
+from models.authorship.stylometric.space import Space
 from models.authorship.tokens import Tokens
 
 # At this length a text's vector is about half its author's and work's, and half chance.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.lookup import KeyIndex, grams
+from models.authorship.ngrams import KeyIndex, grams
 from models.authorship.tokens import Tokens
 from models.kernels import kernel
 
