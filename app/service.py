@@ -10,8 +10,8 @@ from app.broker import Broker
 from app.logs import log
 from app.serving.keyring import Keyring
 from app.serving.merger import Merger
+from app.serving.model_cache import ModelCache
 from app.serving.scheduler import Scheduler
-from app.serving.shelf import Shelf
 from app.settings import Settings
 from app.store.database import OUTAGES
 from app.store.store import Store
@@ -25,18 +25,18 @@ class Service:
         self.store = Store(settings)
         self.broker = Broker(settings)
         self.keyring = Keyring(self.store.keys, settings)
-        self.shelf = Shelf(self.store.versions, settings.model_cache_bytes)
+        self.models = ModelCache(self.store.versions, settings.model_cache_bytes)
         # joblib's count respects a container's CPU quota.
         self.scheduler = Scheduler(settings, cpu_count())
         self.merger = Merger(self.scheduler)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self.shelf.load_starters()
+        self.models.load_starters()
         spare = self.settings.cleanup_seconds
         chores = [
             asyncio.create_task(_repeat(self.store.database.probe, _REFRESH_SECONDS)),
-            asyncio.create_task(_repeat(self.shelf.refresh, _REFRESH_SECONDS)),
+            asyncio.create_task(_repeat(self.models.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.keyring.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(lambda: self.store.blobs.clean(spare), spare / 4)),
         ]

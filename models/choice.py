@@ -6,6 +6,9 @@ from typing import Generic, TypeVar
 
 M = TypeVar("M")
 
+# Among models by language, the key of the one that answers whatever the language is.
+ANY_LANGUAGE = ""
+
 
 @dataclass(frozen=True, eq=False)
 class Versioned(Generic[M]):

@@ -11,11 +11,11 @@ import orjson
 from app.settings import settings
 from app.store.store import Store
 from app.store.tables import Job
-from models.choice import Choice, Versioned
+from models.choice import ANY_LANGUAGE, Choice, Versioned
 from models.errors import InputError
 from models.registry import TASKS
 from models.task import Row
-from workers.patience import patiently
+from workers.retries import with_retries
 
 _ROWS_AT_ONCE = 2000
 _LINE = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
@@ -31,18 +31,18 @@ def load_version(store: Store, reference: str) -> Versioned[Any]:
 def evaluate(store: Store, job: Job) -> None:
     evaluation = TASKS[job.task].evaluation
     assert evaluation
-    rows = patiently(store.datasets.rows, job.dataset, evaluation, job.options["columns"])
-    model = patiently(load_version, store, job.uses[""]).model
+    rows = with_retries(store.datasets.rows, job.dataset, evaluation, job.options["columns"])
+    model = with_retries(load_version, store, job.input_model).model
     metrics = resolve_name(evaluation.score)(model, rows)
-    patiently(store.leases.finish_evaluation, job, metrics)
+    with_retries(store.leases.finish_evaluation, job, metrics)
 
 
 def answer_shard(store: Store, job: Job) -> None:
     assert job.operation
-    loaded = {key: patiently(load_version, store, used) for key, used in job.uses.items()}
-    choice = Choice(loaded.get(""), loaded, job.options["language"])
+    loaded = {key: with_retries(load_version, store, used) for key, used in job.uses.items()}
+    choice = Choice(loaded.get(ANY_LANGUAGE), loaded, job.options["language"])
     answer = partial(resolve_name(TASKS[job.task].operations[job.operation].answer), choice)
-    rows = patiently(store.datasets.shard, job.dataset, job.shard, job.options["columns"])
+    rows = with_retries(store.datasets.shard, job.dataset, job.shard, job.options["columns"])
     count = errors = 0
     with store.blobs.scratch_file() as path:
         with path.open("wb") as file:
@@ -51,8 +51,8 @@ def answer_shard(store: Store, job: Job) -> None:
                     count += 1
                     errors += "error" in result
                     file.write(orjson.dumps(result, option=_LINE))
-        output = patiently(store.blobs.put_file, path)
-    patiently(store.leases.finish_shard, job, output, count, errors)
+        output = with_retries(store.blobs.put_file, path)
+    with_retries(store.leases.finish_shard, job, output, count, errors)
 
 
 def _answer_each(

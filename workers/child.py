@@ -25,7 +25,7 @@ from app.store.tables import Job
 from models.errors import LexigraphError
 from models.task import Metrics
 from workers.answering import answer_shard, evaluate
-from workers.patience import patiently
+from workers.retries import with_retries
 from workers.training import train
 
 _REPORT_SECONDS = 0.1
@@ -72,7 +72,7 @@ def _listen(orders: queue.SimpleQueue[bytes]) -> None:
 def _attempt(store: Store, job_id: str, token: int, device: str, reporter: _Reporter) -> str | None:
     """Run a job, and give the reason if it failed."""
     try:
-        job: Job = patiently(store.leases.held, job_id, token)
+        job: Job = with_retries(store.leases.held, job_id, token)
         if job.kind == "training":
             train(store, job, device, reporter.progress)
         else:

@@ -15,7 +15,7 @@ from models.task import Metrics
 from models.training.run import Run
 from models.weights import Weights
 from workers.answering import load_version
-from workers.patience import patiently
+from workers.retries import with_retries
 
 # A large checkpoint is saved less often, so that saving takes at most a tenth of the time.
 _TRAINING_TO_SAVING = 10
@@ -24,10 +24,10 @@ _TRAINING_TO_SAVING = 10
 def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics], None]) -> None:
     method_name, method = find_method(job.task, job.method)
     options = method.options.model_validate(job.options)
-    rows = patiently(store.datasets.rows, job.dataset, method, options.columns)
-    validation = patiently(store.datasets.rows, job.validation_dataset, method, options.columns)
-    vectors = patiently(load_version, store, job.uses[""]).model if job.uses else None
-    dataset_hash = patiently(store.datasets.get, job.dataset).blob if job.dataset else None
+    rows = with_retries(store.datasets.rows, job.dataset, method, options.columns)
+    validation = with_retries(store.datasets.rows, job.validation_dataset, method, options.columns)
+    vectors = with_retries(load_version, store, job.input_model).model if job.uses else None
+    dataset_hash = with_retries(store.datasets.get, job.dataset).blob if job.dataset else None
     # Imported before the clock starts: torch alone can take longer than a short `max_seconds`.
     fit = resolve_name(method.train)
 
@@ -61,10 +61,10 @@ def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics]
             metrics=run.metrics | {"seconds": round(time.monotonic() - run.started, 2)},
             dataset_hash=dataset_hash,
         )
-        version.pin(job.uses.get(""))
+        version.pin(job.input_model if job.uses else None)
         store.leases.finish_training(job, version)
 
-    patiently(publish)
+    with_retries(publish)
     checkpoints.discard()
 
 
@@ -76,7 +76,9 @@ class _Checkpoints:
 
     def resume(self) -> None:
         if self._latest:
-            saved = Weights.from_bytes(patiently(self._store.blobs.path, self._latest).read_bytes())
+            saved = Weights.from_bytes(
+                with_retries(self._store.blobs.path, self._latest).read_bytes()
+            )
             self._run.resumed = Weights(saved.arrays, saved.config["state"])
             self._run.started -= saved.config["seconds"]
             self._run.metrics["resumed_at_seconds"] = round(saved.config["seconds"], 2)

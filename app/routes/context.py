@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from app.errors import UnauthorisedError
 from app.service import Service
 from app.store.names import split_reference
-from models.choice import Choice, Versioned
+from models.choice import ANY_LANGUAGE, Choice, Versioned
 from models.errors import InputError
 
 T = TypeVar("T")
@@ -26,13 +26,13 @@ class Call:
     ) -> Choice[Any]:
         """Give the named model, or else the starters of the (first) task."""
         tasks = (task,) if isinstance(task, str) else task
-        starters = self.service.shelf.starters(tasks[0])
+        starters = self.service.models.starters(tasks[0])
         if model is not None:
             return Choice(await self._named(model, tasks), language=language)
-        return Choice(starters.get(""), starters, language)
+        return Choice(starters.get(ANY_LANGUAGE), starters, language)
 
     def check_access(self, name: str) -> None:
-        if not (self.keyed or self.service.shelf.is_starter(name)):
+        if not (self.keyed or self.service.models.is_starter(name)):
             raise UnauthorisedError(
                 f'model: "{name}" is not a starter, so the request needs a key in the header '
                 '"Authorization: Bearer".'
@@ -58,7 +58,7 @@ class Call:
 
     async def _named(self, reference: str, tasks: tuple[str, ...]) -> Versioned[Any]:
         self.check_access(split_reference(reference)[0])
-        found = await self.service.shelf.get(reference)
+        found = await self.service.models.get(reference)
         if found.task not in tasks:
             raise InputError(
                 f'model: "{reference}" is a model of the task "{found.task}"; this route takes '

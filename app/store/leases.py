@@ -78,7 +78,7 @@ class Leases:
 
     def finish_evaluation(self, job: Job, metrics: Metrics) -> None:
         with self._holding(job) as session:
-            version = find_version(session, job.uses[""])
+            version = find_version(session, job.input_model)
             score = Score(
                 job=job.id,
                 name=version.name,

@@ -10,6 +10,8 @@ from typing import Annotated, Any, ClassVar
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, ForeignKeyConstraint, MetaData
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from models.choice import ANY_LANGUAGE
+
 Id = Annotated[str, mapped_column(primary_key=True, default=lambda: secrets.token_hex(8))]
 Created = Annotated[float, mapped_column(Double, default=time.time, index=True)]
 FreeText = Annotated[str, mapped_column(JSON)]
@@ -153,7 +155,7 @@ class Job(Table):
     options: Mapped[Object]
     dataset: Mapped[str | None]
     validation_dataset: Mapped[str | None]
-    # The versions that it reads, by language; "" is the one that was named.
+    # The versions that it reads, by language. One that the request named is under ANY_LANGUAGE.
     uses: Mapped[Object]
     batch: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"), index=True)
     shard: Mapped[int | None]
@@ -174,6 +176,11 @@ class Job(Table):
     error: Mapped[FreeText | None]
     created: Mapped[Created]
     finished: Mapped[float | None]
+
+    @property
+    def input_model(self) -> str:
+        """The version that an evaluation scores, or the word vectors that a training builds on."""
+        return str(self.uses[ANY_LANGUAGE])
 
 
 LIVE = Job.status.in_(("queued", "running"))

@@ -13,6 +13,7 @@ from app.store.blobs import Blobs
 from app.store.database import Database
 from app.store.names import DEFAULT_ALIAS, REFERENCE, split_reference
 from app.store.tables import LIVE, Alias, Job, Name, Score, Version
+from models.choice import ANY_LANGUAGE
 from models.errors import InputError
 from models.registry import TASKS, find_method
 from models.starters.catalogue import cards
@@ -45,6 +46,10 @@ class Versions:
                 *session.execute(aliased.where(Alias.name.in_(names))),
             ]
         return {(name, str(selector)): f"{name}@{number}" for name, selector, number in found}
+
+    def starters(self, task: str) -> dict[str, str]:
+        """Give the names of a task's starters, by language."""
+        return {c.language or ANY_LANGUAGE: c.name for c in cards().values() if c.task == task}
 
     def load(self, version: Version, vectors: Model | None) -> Any:
         weights = Weights.from_bytes(self._blobs.path(version.blob).read_bytes())

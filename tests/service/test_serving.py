@@ -16,8 +16,8 @@ from app.http.connections import BoundedProtocol
 from app.http.gate import Gate
 from app.service import Service
 from app.serving.merger import Merger
+from app.serving.model_cache import ModelCache
 from app.serving.scheduler import Scheduler
-from app.serving.shelf import Shelf
 from app.settings import Settings
 from app.store.tables import Version
 from models.choice import Choice
@@ -63,7 +63,7 @@ def test_requests_merge_and_a_bad_one_fails_alone():
     assert (good, str(bad)) == (["A"], "words[0]")
 
 
-def test_the_least_recently_used_model_leaves_a_full_shelf(store):
+def test_the_least_recently_used_model_leaves_a_full_cache(store):
     card = cards()["words"]
     blob = store.blobs.put(card.read_weights())
     for name in "abc":
@@ -72,10 +72,10 @@ def test_the_least_recently_used_model_leaves_a_full_shelf(store):
             store.versions.publish(session, version)
 
     async def scenario():
-        shelf = Shelf(store.versions, max_bytes=250)
-        a, b, _, _ = [await shelf.get(name) for name in "abac"]
-        assert await shelf.get("a") is a
-        assert await shelf.get("b") is not b
+        cache = ModelCache(store.versions, max_bytes=250)
+        a, b, _, _ = [await cache.get(name) for name in "abac"]
+        assert await cache.get("a") is a
+        assert await cache.get("b") is not b
 
     asyncio.run(scenario())
 

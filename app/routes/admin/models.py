@@ -100,4 +100,4 @@ def import_model(
 def _changed(admin: Admin, action: str, **subject: object) -> None:
     admin.record(action, **subject)
     # This replica follows at once; the others at their next refresh.
-    admin.service.shelf.refresh()
+    admin.service.models.refresh()

@@ -17,9 +17,9 @@ from app.store.names import ALIAS, NAME
 from app.store.rows import match_columns
 from app.store.store import Store
 from app.store.tables import Job
+from models.choice import ANY_LANGUAGE
 from models.errors import InputError
 from models.registry import TASKS, find_method, find_operation
-from models.starters.catalogue import cards
 from models.task import Method, Options, VectorOptions
 
 router = admin_router()
@@ -119,7 +119,8 @@ def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
     store.versions.check_name(body.name, body.task)
     uses = {}
     if isinstance(options, VectorOptions):
-        options.vectors = uses[""] = _resolve(store, options.vectors, "vectors", "options.vectors")
+        options.vectors = _resolve(store, options.vectors, "vectors", "options.vectors")
+        uses[ANY_LANGUAGE] = options.vectors
     _check_datasets(body, method, options, store)
     prefers_gpu = options.device == "auto" and method.gains_from_gpu and store.jobs.gpu_is_served()
     job = Job(
@@ -160,7 +161,7 @@ def _evaluation(body: EvaluationRequest, store: Store) -> tuple[Job, int]:
         model=version.reference,
         dataset=body.dataset,
         options={"columns": body.columns},
-        uses={"": version.reference},
+        uses={ANY_LANGUAGE: version.reference},
     )
     return job, 0
 
@@ -173,14 +174,13 @@ def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
     # A list of words saved as .txt has the one column "text".
     only = {operation.columns[0][0]: present[0]} if len(present) == 1 else {}
     sources = match_columns(present, operation.columns, (), body.columns or only)
-    starters = {c.language or "": c.name for c in cards().values() if c.task == task.name}
-    references = {"": body.model} if body.model else starters
+    references = {ANY_LANGUAGE: body.model} if body.model else store.versions.starters(task.name)
     uses = {key: _resolve(store, name, task.name, "model") for key, name in references.items()}
     job = Job(
         kind="batch",
         task=task.name,
         operation=route,
-        model=uses.get("") or uses.get(body.language or ""),
+        model=uses.get(ANY_LANGUAGE) or uses.get(body.language or ANY_LANGUAGE),
         dataset=body.dataset,
         options={"columns": sources, "language": body.language},
         uses=uses,

@@ -10,7 +10,7 @@ from app.store.database import OUTAGES
 T = TypeVar("T")
 
 
-def patiently(function: Callable[..., T], *arguments: Any) -> T:
+def with_retries(function: Callable[..., T], *arguments: Any) -> T:
     while True:
         try:
             return function(*arguments)

@@ -11,7 +11,7 @@ from app.logs import log
 from app.monitoring import MODEL_LOADS
 from app.store.names import split_reference
 from app.store.versions import Versions
-from models.choice import Versioned
+from models.choice import ANY_LANGUAGE, Versioned
 from models.errors import LexigraphError
 from models.starters.catalogue import cards
 
@@ -24,7 +24,7 @@ class _Entry:
     used: float = field(default_factory=time.monotonic)
 
 
-class Shelf:
+class ModelCache:
     def __init__(self, versions: Versions, max_bytes: int) -> None:
         self._versions, self._max_bytes = versions, max_bytes
         self._loaded: dict[str, _Entry] = {}
@@ -39,11 +39,11 @@ class Shelf:
         starters: dict[str, dict[str, Versioned[Any]]] = {}
         for card in cards().values():
             entry = self._asked.get(card.name) or self._find(card.name)
-            starters.setdefault(card.task, {})[card.language or ""] = entry.versioned
+            starters.setdefault(card.task, {})[card.language or ANY_LANGUAGE] = entry.versioned
         self._starters = starters
 
     def starters(self, task: str) -> dict[str, Versioned[Any]]:
-        """Give a task's starters by language; "" stands for the one that serves all."""
+        """Give a task's starters by language."""
         return self._starters.get(task, {})
 
     def is_starter(self, name: str) -> bool:
