@@ -12,9 +12,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.svm import LinearSVC
 
 from models.arrays import Array, unit_rows
-from models.authorship import a2d_training, training
+from models.authorship.a2d import training as a2d_training
 from models.authorship.attribution import attribute
 from models.authorship.clustering import cluster
+from models.authorship.stylometric import training
 from models.authorship.task import A2dOptions, StylometricOptions
 from models.authorship.trials import auc, pair_metrics
 from models.authorship.verification import verify

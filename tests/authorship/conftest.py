@@ -1,6 +1,7 @@
 import pytest
 
-from models.authorship import stylometric, training
+from models.authorship.stylometric import model as stylometric
+from models.authorship.stylometric import training
 from models.authorship.task import StylometricOptions
 from models.choice import Choice, Versioned
 from models.starters.catalogue import load_starter

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from models.authorship import a2d, a2d_training, stylometric, training
+from models.authorship.a2d import model as a2d
+from models.authorship.a2d import training as a2d_training
 from models.authorship.corpus import read_works, sample_passages
 from models.authorship.evaluation import evaluate
+from models.authorship.stylometric import model as stylometric
+from models.authorship.stylometric import training
 from models.authorship.task import A2dOptions, StylometricOptions, check
 from models.authorship.tokens import tokenise
 from models.authorship.trials import auc, draw_pairs
