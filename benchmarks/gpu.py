@@ -13,9 +13,9 @@ from models.training.run import Run
 from models.vectors.encoder import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 from models.weights import Weights
-from models.words.networks import DESIGNS
-from models.words.published import PublishedModel
-from models.words.published_training import train_unicode
+from models.words.published.model import PublishedModel
+from models.words.published.networks import DESIGNS
+from models.words.published.training import train_unicode
 from models.words.task import TiledOptions
 from tests.servers import Api
 

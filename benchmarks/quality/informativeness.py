@@ -13,10 +13,11 @@ from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from benchmarks.harness import resident_megabytes
 from models.arrays import FloatArray
-from models.informativeness import fused_training, paper_training
 from models.informativeness.answers import probabilities
-from models.informativeness.corpus import EMBEDDED_ROWS
 from models.informativeness.examples import read_examples
+from models.informativeness.fused import training as fused_training
+from models.informativeness.fused.augmentation import lower_case, title_case
+from models.informativeness.fused.corpus import EMBEDDED_ROWS
 from models.informativeness.options import (
     FinetuneOptions,
     FusedOptions,
@@ -25,7 +26,7 @@ from models.informativeness.options import (
     WienerOptions,
 )
 from models.informativeness.tokens import headlines
-from models.informativeness.variation import lower_case, title_case
+from models.informativeness.wiener import training as wiener_training
 from models.starters.catalogue import load_starter
 from models.starters.recipes import informativeness as recipe
 from models.starters.recipes.common import data_parser, read_corpus
@@ -94,7 +95,7 @@ def paper(data: Path) -> None:
     heading("`classifier`", "Published", "Here", "Deviation")
     for name in get_args(PaperClassifier):
         run = Run()
-        paper_training.fit_paper(
+        wiener_training.fit_wiener(
             examples, features, WienerOptions(classifier=name, repeats=50), run
         )
         splits = run.metrics["repeated_splits"]
@@ -172,7 +173,7 @@ def trained(data: Path) -> None:
     )
     for name in (*recipe.CORPORA, "pt-articles"):
         rows = read_corpus(data, f"informativeness/{name}")
-        fits = [ours(paper_training.train, WienerOptions(repeats=3)), peer]
+        fits = [ours(wiener_training.train, WienerOptions(repeats=3)), peer]
         # Large sets of short texts use neither the Wiener features nor vectors.
         for without in (None, *views) if len(rows) <= EMBEDDED_ROWS else (None,):
             features = [view for view in get_args(View) if view != without]
@@ -188,7 +189,7 @@ def trained(data: Path) -> None:
 
 
 def finetune(data: Path) -> None:
-    from models.informativeness.tuned_training import train
+    from models.informativeness.finetune.training import train
 
     run = Run(vectors=load_starter("vectors"))
     train(read_corpus(data, "informativeness/es-teasers"), FinetuneOptions(cpu_bfloat16=True), run)

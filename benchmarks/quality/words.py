@@ -23,10 +23,10 @@ from models.starters.recipes.words import training_rows
 from models.text import words
 from models.training.run import Run
 from models.vocabulary.index import assemble
-from models.vocabulary.slips import known_edits
 from models.words.scores import to_int8
 from models.words.shards import is_held_out
 from models.words.task import TASK
+from models.words.typos import known_edits
 
 PAPER = {
     "dense": "0.086% | 0.611%",

@@ -14,7 +14,7 @@ from typing import Any
 import httpx
 
 from benchmarks.quality.informativeness import column, peer
-from models.informativeness.fused_training import train
+from models.informativeness.fused.training import train
 from models.informativeness.options import FusedOptions
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import read_corpus

@@ -13,7 +13,7 @@ from benchmarks.quality.words import build_symspell, misspellings
 from models.starters.catalogue import load_starter
 from models.starters.recipes.vocabulary import frequent_words
 from models.words.encodings import to_base64
-from models.words.networks import DESIGNS
+from models.words.published.networks import DESIGNS
 
 MODEL_V = "model V in torch"
 BATCH = 10_000

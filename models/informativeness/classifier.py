@@ -13,14 +13,14 @@ from models.weights import Weights
 
 
 @dataclass
-class Effects:
+class Attributions:
     """What the parts of a text add to the log-odds of one label against another."""
 
     # One for each character.
     characters: FloatArray
     features: dict[str, float] = field(default_factory=dict)
 
-    def add(self, other: "Effects", weight: float) -> None:
+    def add(self, other: "Attributions", weight: float) -> None:
         """Add the effects of another model, which read this text or its beginning."""
         self.characters[: len(other.characters)] += weight * other.characters
         for name, effect in other.features.items():
@@ -36,7 +36,7 @@ class Classifier(Protocol):
     def score(self, texts: Sequence[str], language: str | None) -> FloatArray:
         """Give log-odds, a column for each label; a row of NaN where there is no answer."""
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects: ...
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions: ...
 
     def refusal(self, text: str, language: str | None) -> str:
         """Say why a text got no answer."""

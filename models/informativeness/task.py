@@ -23,10 +23,10 @@ TASK = Task(
     name="informativeness",
     summary="Tell informative texts from clickbait, or learn any other labels.",
     methods={
-        "fused": _method(FusedOptions, "fused_training:train", "panel:load"),
-        "wiener": _method(WienerOptions, "paper_training:train", "paper:Paper"),
+        "fused": _method(FusedOptions, "fused.training:train", "fused.multilingual:load"),
+        "wiener": _method(WienerOptions, "wiener.training:train", "wiener.model:WienerClassifier"),
         "finetune": _method(
-            FinetuneOptions, "tuned_training:train", "tuned:load", gains_from_gpu=True
+            FinetuneOptions, "finetune.training:train", "finetune.model:load", gains_from_gpu=True
         ),
     },
     evaluation=Evaluation("models.informativeness.evaluation:evaluate", _LABELLED),

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.arrays import IntArray
 from models.kernels import kernel
-from models.vocabulary.slips import EDGE, Edits
+from models.words.typos import EDGE, Edits
 
 # Costs are whole numbers of these steps, so that a table of them fits the processor's cache.
 STEPS_PER_NAT = 8

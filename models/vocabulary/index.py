@@ -11,10 +11,10 @@ from models.errors import InputError
 from models.kernels import kernel
 from models.vocabulary.channel import STEPS_PER_NAT, Channel, build_channel, edit_costs
 from models.vocabulary.signatures import RARITY, Index, scan, scratch_for, sign, smallest
-from models.vocabulary.slips import Edits
 from models.vocabulary.sounds import to_sounds
 from models.weights import Weights
 from models.words.letters import LONGEST_WORD, to_code_points
+from models.words.typos import Edits
 
 Suggestion = dict[str, str | float]
 

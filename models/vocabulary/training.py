@@ -9,8 +9,8 @@ from models.errors import InputError
 from models.task import Metrics, Row, Rows
 from models.training.run import Run
 from models.vocabulary.index import Vocabulary, assemble, match_key
-from models.vocabulary.slips import known_edits
 from models.vocabulary.task import IndexOptions, counted_words
+from models.words.typos import known_edits
 
 
 def train(rows: Rows, options: IndexOptions, run: Run) -> Vocabulary:

@@ -34,8 +34,8 @@ class TiledOptions(PublishedOptions):
 def _published(name: str, options: type[Options] = TiledOptions) -> Method:
     return Method(
         options,
-        train=f"models.words.published_training:train_{name}",
-        load="models.words.published:PublishedModel",
+        train=f"models.words.published.training:train_{name}",
+        load="models.words.published.model:PublishedModel",
         columns=_COLUMNS,
         check=check_words,
         gains_from_gpu=True,
@@ -48,8 +48,8 @@ TASK = Task(
     methods={
         "robust": Method(
             RobustOptions,
-            train="models.words.robust_training:train",
-            load="models.words.robust:RobustModel",
+            train="models.words.robust.training:train",
+            load="models.words.robust.model:RobustModel",
             columns=_COLUMNS,
             check=check_words,
         ),

@@ -1,6 +1,6 @@
 import pytest
 
-from models.informativeness.variation import lower_case, start_case
+from models.informativeness.fused.augmentation import lower_case, start_case
 from models.starters.catalogue import load_starter
 from tests.informativeness.samples import BAIT, SOBER, answers, labels
 

@@ -88,7 +88,7 @@ def test_weights_of_another_task_are_refused(store):
     [
         ("authorship-en", "models.authorship.stylometric.model.Stylometric.compare"),
         ("authorship-ru", "models.authorship.stylometric.model.Stylometric.compare"),
-        ("words", "models.words.robust.RobustModel.encode"),
+        ("words", "models.words.robust.model.RobustModel.encode"),
     ],
 )
 def test_a_model_that_loads_but_cannot_answer_fails_its_trial(tmp_path, monkeypatch, starter, step):

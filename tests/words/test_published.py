@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from models.errors import InputError
 from models.training.run import Run
 from models.weights import Weights
-from models.words import published_training, shards, tiling
-from models.words.matrices import ONE_HOT, SIX_BITS, UNICODE
-from models.words.networks import DESIGNS
-from models.words.published import PublishedModel
+from models.words import shards
+from models.words.published import tiling
+from models.words.published import training as published_training
+from models.words.published.matrices import ONE_HOT, SIX_BITS, UNICODE
+from models.words.published.model import PublishedModel
+from models.words.published.networks import DESIGNS
 from models.words.task import TiledOptions
 
 LETTERS = "абвгдеж-"

@@ -11,8 +11,8 @@ from models.starters.catalogue import load_starter
 from models.text import words
 from models.training.run import Run
 from models.weights import Weights
-from models.words import robust_training
-from models.words.robust import RobustModel
+from models.words.robust import training as robust_training
+from models.words.robust.model import RobustModel
 from models.words.scores import to_int8
 from models.words.task import RobustOptions
 

@@ -10,13 +10,13 @@ from typing import Any
 import wordfreq
 
 from models.informativeness.checks import is_usable
-from models.informativeness.corpus import build_corpus
 from models.informativeness.evaluation import evaluate
 from models.informativeness.examples import read_examples
-from models.informativeness.fused import Fused
-from models.informativeness.fused_training import fit_fused
+from models.informativeness.fused.corpus import build_corpus
+from models.informativeness.fused.model import FusedClassifier
+from models.informativeness.fused.multilingual import OTHER, MultilingualClassifier
+from models.informativeness.fused.training import fit_fused
 from models.informativeness.options import FusedOptions, View
-from models.informativeness.panel import OTHER, Panel
 from models.informativeness.tokens import headlines
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
@@ -69,8 +69,8 @@ def split(corpora: Corpora, fold: int) -> tuple[Corpora, Corpora]:
     return sides
 
 
-def build(corpora: Corpora, vectors: Any) -> Panel:
-    def member(rows: list[Row], least_rows: int, vary: float, *features: View) -> Fused:
+def build(corpora: Corpora, vectors: Any) -> MultilingualClassifier:
+    def member(rows: list[Row], least_rows: int, vary: float, *features: View) -> FusedClassifier:
         options, run = FusedOptions(features=list(features), vary=vary), Run(vectors=vectors)
         return fit_fused(build_corpus(read_examples(rows), options, run, least_rows), options, run)[
             0
@@ -93,7 +93,7 @@ def build(corpora: Corpora, vectors: Any) -> Panel:
         "en/articles": member(timeless, 30, 1, "ngrams", "style", "wiener"),
         "ru/articles": member(russian, 6, 1, "ngrams", "style", "wiener", "vectors"),
     }
-    return Panel(member(_by_language(short), 14, 0.3, "ngrams"), members, _VOTES)
+    return MultilingualClassifier(member(_by_language(short), 14, 0.3, "ngrams"), members, _VOTES)
 
 
 def _by_language(short: Corpora) -> list[Row]:

@@ -14,9 +14,9 @@ from wordfreq import get_frequency_dict
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
 from models.training.run import Run
 from models.vocabulary.index import assemble
-from models.vocabulary.slips import EDGE, FOLDER, known_edits
 from models.vocabulary.task import IndexOptions
 from models.vocabulary.training import train
+from models.words.typos import EDGE, FOLDER, known_edits
 
 SIZE = 50_000
 WORDS = {"en": r"[a-z]+(['-][a-z]+)*", "ru": r"[а-яё]+(-[а-яё]+)*"}

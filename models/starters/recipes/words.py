@@ -9,7 +9,7 @@ from models.starters.recipes.common import data_parser, read_corpus, write_start
 from models.task import Row
 from models.text import words
 from models.training.run import Run
-from models.words.robust_training import train
+from models.words.robust.training import train
 from models.words.task import RobustOptions
 
 LARGE_LISTS = {"en": 90_000, "ru": 90_000, "de": 40_000}

@@ -13,9 +13,9 @@ from models.task import Rows
 from models.training.loop import Schedule, fit, to_arrays
 from models.training.run import Run
 from models.weights import Weights
-from models.words import tiling
-from models.words.networks import DESIGNS
-from models.words.published import PublishedModel
+from models.words.published import tiling
+from models.words.published.model import PublishedModel
+from models.words.published.networks import DESIGNS
 from models.words.scores import score_words
 from models.words.shards import Shards, sharded
 from models.words.task import PublishedOptions, TiledOptions

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from models.training.loop import Schedule, fit
 from models.training.run import Run
-from models.words.networks import Autoencoder, Design
+from models.words.published.networks import Autoencoder, Design
 
 SPAN = (0.0, 0.2)
 _STEPS = 1000

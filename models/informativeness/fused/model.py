@@ -7,11 +7,11 @@ import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, unpack_strings
 from models.errors import InputError
-from models.informativeness.classifier import Effects, stored, stored_labels
-from models.informativeness.cues import cue_table, find_cues
-from models.informativeness.index import build_index, keep_known
-from models.informativeness.measures import NAMES, Reader, standardise
-from models.informativeness.ngrams import NGRAM_COUNT, text_ngrams
+from models.informativeness.classifier import Attributions, stored, stored_labels
+from models.informativeness.fused.cues import cue_table, find_cues
+from models.informativeness.fused.features import NAMES, FeatureExtractor, standardise
+from models.informativeness.fused.index import build_index, keep_known
+from models.informativeness.fused.ngrams import NGRAM_COUNT, text_ngrams
 from models.informativeness.tokens import tokenise
 from models.kernels import vector_kernel
 from models.weights import Weights
@@ -19,7 +19,7 @@ from models.weights import Weights
 _VECTOR = "topic (word vectors)"
 
 
-class Fused:
+class FusedClassifier:
     """The first label's score is zero; weights have a column for each of the others."""
 
     def __init__(self, weights: Weights, vectors: Any) -> None:
@@ -28,7 +28,9 @@ class Fused:
         try:
             (cues,) = unpack_strings(weights.arrays["cues"])
             cue_table(cues)
-            self.reader = Reader(cues, vectors, bool(config["graphs"]), bool(config["embeds"]))
+            self.reader = FeatureExtractor(
+                cues, vectors, bool(config["graphs"]), bool(config["embeds"])
+            )
             self.padding = max(float(config["padding"]), 1e-6)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"These are not the weights of a fused model: {error}") from error
@@ -55,7 +57,7 @@ class Fused:
         numbers, starts, measures = self._read(texts)
         return _score(numbers, starts, self.table, self.padding, measures, self.slopes, self.bias)
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
         """With the bias, these add up to the score."""
         contrast = np.zeros(len(self.labels))
         contrast[[label, rival]] = 1, -1
@@ -83,7 +85,7 @@ class Fused:
             f"{name} ({'high' if value > 0 else 'low'})": effect
             for name, value, effect in zip(NAMES, measures, effects, strict=False)
         }
-        return Effects(characters, features | {_VECTOR: sum(effects[len(NAMES) :])})
+        return Attributions(characters, features | {_VECTOR: sum(effects[len(NAMES) :])})
 
     def refusal(self, text: str, language: str | None = None) -> str:
         return "The model's word vectors give no finite value for this text."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Array, IntArray
-from models.informativeness.cues import NO_CUE
+from models.informativeness.fused.cues import NO_CUE
 from models.informativeness.tokens import LOWER_CASE, NUMBER, Tokens, mix
 from models.kernels import kernel
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from random import Random
 
-from models.vocabulary.slips import EDGE, known_edits
+from models.words.typos import EDGE, known_edits
 
 # The weight, for each letter, of an edit that follows no rule, against the rules' probabilities.
 _ARBITRARY = 0.16

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.informativeness.cues import CLASSES, NO_CUE
+from models.informativeness.fused.cues import CLASSES, NO_CUE
 from models.informativeness.tokens import CAPITALISED, CAPITALS, NUMBER, Tokens
 from models.kernels import kernel
 

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from models.arrays import FloatArray, IntArray
-from models.informativeness.corpus import build_corpus
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import Examples, read_examples, row_weights
-from models.informativeness.fused_training import final_model, score_held_out
+from models.informativeness.finetune.model import FinetunedClassifier
+from models.informativeness.fused.corpus import build_corpus
+from models.informativeness.fused.training import final_model, score_held_out
 from models.informativeness.options import FinetuneOptions
-from models.informativeness.tuned import Tuned
 from models.task import Rows
 from models.training.calibration import calibrate, softmax
 from models.training.loop import Schedule, fit
@@ -30,7 +30,7 @@ _CHECKPOINT_SECONDS = 120
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 1000
 
 
-def train(rows: Rows, options: FinetuneOptions, run: Run) -> Tuned:
+def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier:
     examples, fetched = read_examples(rows), fetch_encoder(options.source)
     encoder = Encoder(
         fetched.network, fetched.tokenizer, min(options.max_tokens, fetched.max_tokens)
@@ -57,7 +57,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> Tuned:
         total = total + slopes[name] * scores
     scale, bias = calibrate(total, truth, weights)
     fused = final_model(corpus, linear, scale * slopes["fused"], bias, options, quiet)
-    model = Tuned(encoder, scale * slopes["encoder"] * head, fused)
+    model = FinetunedClassifier(encoder, scale * slopes["encoder"] * head, fused)
     record_metrics(model, examples, tested, softmax(scale * total + bias), run)
     return model
 

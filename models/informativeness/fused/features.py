@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
-from models.informativeness.cues import cue_table, find_cues
-from models.informativeness.ngrams import distinct_ngrams
-from models.informativeness.style import STYLE_NAMES, measure_style
+from models.informativeness.fused.cues import cue_table, find_cues
+from models.informativeness.fused.ngrams import distinct_ngrams
+from models.informativeness.fused.style import STYLE_NAMES, measure_style
 from models.informativeness.tokens import is_article, tokenise
 from models.text import detect_language
 from models.wiener.features import paper_features
@@ -24,7 +24,7 @@ _MOST_DEVIATIONS = 4
 
 
 @dataclass(frozen=True)
-class Reader:
+class FeatureExtractor:
     """Turns texts into n-grams, and measures: `NAMES`, and then any word vector."""
 
     cues: str

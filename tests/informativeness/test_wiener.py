@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from models.errors import InputError
 from models.informativeness.options import WienerOptions
-from models.informativeness.paper import load_rule
-from models.informativeness.paper_training import fit_rule
+from models.informativeness.wiener.model import load_decision_function
+from models.informativeness.wiener.training import fit_decision_function
 from tests.informativeness.samples import answers, topic_rows, train
 
 REFERENCES = {
@@ -31,7 +31,9 @@ def points(seed):
 @pytest.mark.parametrize("name", REFERENCES)
 def test_the_stored_arrays_decide_as_scikit_learn_does(name):
     (features, labels), (unseen, _) = points(0), points(1)
-    rule = load_rule(fit_rule(features, labels, 2, WienerOptions(classifier=name)), 2)
+    rule = load_decision_function(
+        fit_decision_function(features, labels, 2, WienerOptions(classifier=name)), 2
+    )
     expected = REFERENCES[name].fit(features, labels, **weighted(name)).predict(unseen)
     assert (rule(unseen).argmax(axis=1) == expected).mean() >= 0.99
 
@@ -63,7 +65,7 @@ def test_it_tells_a_chain_of_sentences_from_a_star():
 
 
 def test_a_tree_that_loops_is_refused():
-    weights = fit_rule(*points(0), 2, WienerOptions(classifier="tree"))
+    weights = fit_decision_function(*points(0), 2, WienerOptions(classifier="tree"))
     weights.arrays["children"][-1] = 0
     with pytest.raises(InputError, match="damaged"):
-        load_rule(weights, 2)
+        load_decision_function(weights, 2)

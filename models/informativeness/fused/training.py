@@ -3,11 +3,11 @@
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
-from models.informativeness.corpus import Corpus, build_corpus
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import read_examples, row_weights
-from models.informativeness.fused import Fused
-from models.informativeness.linear import Linear, fit_linear, for_each_label
+from models.informativeness.fused.corpus import Corpus, build_corpus
+from models.informativeness.fused.linear import LinearModel, fit_linear, for_each_label
+from models.informativeness.fused.model import FusedClassifier
 from models.informativeness.options import FusedOptions
 from models.task import Rows
 from models.training.calibration import calibrate, softmax
@@ -19,7 +19,7 @@ from models.weights import Weights
 _FOLDS, _ENOUGH_HELD_OUT = 5, 2000
 
 
-def train(rows: Rows, options: FusedOptions, run: Run) -> Fused:
+def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
     corpus = build_corpus(read_examples(rows), options, run)
     model, held, chances = fit_fused(corpus, options, run)
     record_metrics(model, corpus.examples, held, chances, run)
@@ -28,7 +28,7 @@ def train(rows: Rows, options: FusedOptions, run: Run) -> Fused:
 
 def fit_fused(
     corpus: Corpus, options: FusedOptions, run: Run
-) -> tuple[Fused, IntArray, FloatArray]:
+) -> tuple[FusedClassifier, IntArray, FloatArray]:
     """Give a model of every example, the examples that were held out, and their probabilities."""
     labels, units = corpus.examples.labels, corpus.examples.units
     if len(labels) > _FOLDS * _ENOUGH_HELD_OUT:
@@ -50,7 +50,7 @@ def fit_fused(
 
 def score_held_out(
     corpus: Corpus, held: Array, options: FusedOptions, run: Run
-) -> tuple[Linear, IntArray, FloatArray]:
+) -> tuple[LinearModel, IntArray, FloatArray]:
     """Fit to the examples that are not marked, and give the others with their scores."""
     linear = fit_linear(corpus, np.flatnonzero(~held[corpus.sources]), options, run)
     rows = np.flatnonzero(held[corpus.sources] & corpus.written)
@@ -58,8 +58,13 @@ def score_held_out(
 
 
 def final_model(
-    corpus: Corpus, tested: Linear, scale: float, bias: FloatArray, options: FusedOptions, run: Run
-) -> Fused:
+    corpus: Corpus,
+    tested: LinearModel,
+    scale: float,
+    bias: FloatArray,
+    options: FusedOptions,
+    run: Run,
+) -> FusedClassifier:
     """Fit the rows that were held out as well, and build the calibration into the weights."""
     rest = np.setdiff1d(np.arange(len(corpus.sources)), tested.rows, assume_unique=True)
     linear = fit_linear(corpus, rest, options, run, tested)
@@ -82,4 +87,4 @@ def final_model(
         "embeds": corpus.reader.embeds,
         "padding": linear.padding,
     }
-    return Fused(Weights(arrays, config), corpus.reader.vectors)
+    return FusedClassifier(Weights(arrays, config), corpus.reader.vectors)

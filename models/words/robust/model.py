@@ -16,7 +16,7 @@ from models.errors import InputError
 from models.kernels import kernel, vector_kernel
 from models.weights import Weights
 from models.words.model import WordModel
-from models.words.spelling import CASES, Spelling
+from models.words.robust.spelling import CASES, Spelling
 
 DIMENSIONS = 64
 SLOTS = DIMENSIONS // 2 - 1

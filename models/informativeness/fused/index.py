@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Array, IntArray
-from models.informativeness.ngrams import NGRAM_COUNT
+from models.informativeness.fused.ngrams import NGRAM_COUNT
 from models.kernels import kernel
 
 

@@ -10,7 +10,7 @@ from models.errors import InputError
 from models.training.loop import load_arrays
 from models.weights import Weights
 from models.words.model import WordModel
-from models.words.networks import DESIGNS
+from models.words.published.networks import DESIGNS
 
 # Few enough that a block's activations stay in the processor's cache.
 _BLOCK = 128

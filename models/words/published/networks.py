@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.words.matrices import ONE_HOT, SIX_BITS, UNICODE, Layout
+from models.words.published.matrices import ONE_HOT, SIX_BITS, UNICODE, Layout
 
 
 class Autoencoder(nn.Module):

@@ -7,8 +7,8 @@ import numpy as np
 
 from models.arrays import FloatArray
 from models.errors import InputError
-from models.informativeness.classifier import Effects, stored, stored_labels
-from models.informativeness.measures import WIENER_NAMES, standardise
+from models.informativeness.classifier import Attributions, stored, stored_labels
+from models.informativeness.fused.features import WIENER_NAMES, standardise
 from models.weights import Weights
 from models.wiener.features import paper_features
 
@@ -18,15 +18,15 @@ _WIDTH = len(WIENER_NAMES)
 _MOST_LOG_ODDS = 8
 
 # Standardised features -> a score for each label.
-Rule = Callable[[FloatArray], FloatArray]
+DecisionFunction = Callable[[FloatArray], FloatArray]
 
 
-class Paper:
+class WienerClassifier:
     seconds_per_character = 2e-6
 
     def __init__(self, weights: Weights, vectors: Any) -> None:
         self.labels, self.weights, self.vectors = stored_labels(weights), weights, vectors
-        self.rule = load_rule(weights, len(self.labels))
+        self.rule = load_decision_function(weights, len(self.labels))
         self.centre, self.scale = (stored(weights, name, _WIDTH) for name in ("centre", "scale"))
         self.slope, self.bias = (
             stored(weights, "slope", 1),
@@ -36,7 +36,7 @@ class Paper:
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
         return self.slope * self.rule(self._features(texts, language)) + self.bias
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
         """A feature's effect is what is lost when it takes its usual value."""
         features = self._features([text], language)
         scores = self.slope * self.rule(np.vstack((features, features * (1 - np.eye(_WIDTH)))))
@@ -45,7 +45,7 @@ class Paper:
             f"{name} ({'high' if value > 0 else 'low'})": odds[0] - without
             for name, value, without in zip(WIENER_NAMES, features[0], odds[1:], strict=True)
         }
-        return Effects(np.zeros(len(text)), effects)
+        return Attributions(np.zeros(len(text)), effects)
 
     def refusal(self, text: str, language: str | None = None) -> str:
         return "The model gives no finite value for this text."
@@ -59,14 +59,14 @@ class Paper:
         return features
 
 
-def load_rule(weights: Weights, count: int) -> Rule:
+def load_decision_function(weights: Weights, count: int) -> DecisionFunction:
     rule = _RULES.get(str(weights.config.get("classifier")))
     if rule is None:
         raise InputError(f"These weights name none of the classifiers {', '.join(_RULES)}.")
     return rule(weights, count)
 
 
-def _normal(weights: Weights, count: int) -> Rule:
+def _normal(weights: Weights, count: int) -> DecisionFunction:
     means, offsets = stored(weights, "means", count, _WIDTH), stored(weights, "offsets", count)
     whiteners = stored(weights, "whiteners", count, _WIDTH, _WIDTH)
 
@@ -78,7 +78,7 @@ def _normal(weights: Weights, count: int) -> Rule:
     return log_odds
 
 
-def _support_vectors(weights: Weights, count: int) -> Rule:
+def _support_vectors(weights: Weights, count: int) -> DecisionFunction:
     points, gamma = stored(weights, "points", None, _WIDTH), abs(stored(weights, "gamma", 1))
     duals, offsets = stored(weights, "duals", count, len(points)), stored(weights, "offsets", count)
     return lambda features: np.array(
@@ -86,7 +86,7 @@ def _support_vectors(weights: Weights, count: int) -> Rule:
     )
 
 
-def _neighbours(weights: Weights, count: int) -> Rule:
+def _neighbours(weights: Weights, count: int) -> DecisionFunction:
     points = stored(weights, "points", None, _WIDTH)
     votes = stored(weights, "votes", len(points), count)
 
@@ -97,7 +97,7 @@ def _neighbours(weights: Weights, count: int) -> Rule:
     return lambda features: np.array([shares(row) for row in features])
 
 
-def _trees(weights: Weights, count: int) -> Rule:
+def _trees(weights: Weights, count: int) -> DecisionFunction:
     """A leaf is its own child on both sides; other nodes precede their children."""
     thresholds = stored(weights, "thresholds", None)
     size = len(thresholds)

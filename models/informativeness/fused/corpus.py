@@ -6,16 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
-from models.informativeness.cues import cues_for
 from models.informativeness.examples import Examples, reading_order
-from models.informativeness.index import build_index, keep_known
-from models.informativeness.measures import NAMES, Reader, centre_and_scale, standardise
-from models.informativeness.ngrams import NGRAM_COUNT
+from models.informativeness.fused.augmentation import vary
+from models.informativeness.fused.cues import cues_for
+from models.informativeness.fused.features import (
+    NAMES,
+    FeatureExtractor,
+    centre_and_scale,
+    standardise,
+)
+from models.informativeness.fused.index import build_index, keep_known
+from models.informativeness.fused.ngrams import NGRAM_COUNT
+from models.informativeness.fused.style import STYLE_NAMES
+from models.informativeness.fused.svm import Matrix, tally
 from models.informativeness.options import FusedOptions
-from models.informativeness.style import STYLE_NAMES
-from models.informativeness.svm import Matrix, tally
 from models.informativeness.tokens import ARTICLE_CHARACTERS
-from models.informativeness.variation import vary
 from models.training.run import Run
 
 # Past this many rows the n-grams know the words, and vectors only cost time.
@@ -32,7 +37,7 @@ _VECTOR_LENGTH, _BIAS = 0.25, 0.3
 class Corpus:
     # Fewer than were given, if time ran short.
     examples: Examples
-    reader: Reader
+    reader: FeatureExtractor
     matrix: Matrix
     # For each row of the matrix: its example, and whether it is that example as written.
     sources: IntArray
@@ -50,7 +55,7 @@ def build_corpus(
     """Keep the n-grams that `least_rows` rows or more have."""
     count, wanted = len(examples.texts), options.features
     lengths = np.fromiter(map(len, examples.texts), np.int64, count)
-    reader = Reader(
+    reader = FeatureExtractor(
         cues_for(examples.texts),
         run.vectors,
         graphs="wiener" in wanted and bool(np.mean(lengths > ARTICLE_CHARACTERS) > 0.05),
@@ -84,7 +89,7 @@ def _style_emphasis(rows: int) -> float:
 
 
 def _read(
-    examples: Examples, lengths: IntArray, reader: Reader, options: FusedOptions, run: Run
+    examples: Examples, lengths: IntArray, reader: FeatureExtractor, options: FusedOptions, run: Run
 ) -> tuple[Matrix, IntArray, Array]:
     """Read the examples and their varied copies in chunks, for at most half the time left."""
     order, essential = reading_order(examples, options.seed)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.informativeness.corpus import Corpus
 from models.informativeness.examples import row_weights
-from models.informativeness.ngrams import HASH_BITS
+from models.informativeness.fused.corpus import Corpus
+from models.informativeness.fused.ngrams import HASH_BITS
+from models.informativeness.fused.svm import count_ngrams, descend, sum_rows
 from models.informativeness.options import FusedOptions
-from models.informativeness.svm import count_ngrams, descend, sum_rows
 from models.training.run import Run
 
 # By kind of n-gram, in the order of `ngrams.KINDS`.
@@ -24,7 +24,7 @@ _PADDING = 0.05
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearModel:
     """A line for each label against the rest; or, of two, for the second against the first."""
 
     rows: IntArray
@@ -47,8 +47,12 @@ def for_each_label(lines: FloatArray) -> FloatArray:
 
 
 def fit_linear(
-    corpus: Corpus, rows: IntArray, options: FusedOptions, run: Run, start: Linear | None = None
-) -> Linear:
+    corpus: Corpus,
+    rows: IntArray,
+    options: FusedOptions,
+    run: Run,
+    start: LinearModel | None = None,
+) -> LinearModel:
     """With `start`, go on from that model, and add `rows` to those that it was fitted to."""
     matrix, labels = corpus.matrix, corpus.examples.labels[corpus.sources]
     count, size = len(corpus.examples.names), len(corpus.ngrams)
@@ -78,7 +82,7 @@ def fit_linear(
             descend(matrix, order, signs, slack, shrink, *moved)
         if run.expired:
             break
-    return Linear(rows, counts, squares, padding, duals, tables[:, :, 1].copy(), slopes)
+    return LinearModel(rows, counts, squares, padding, duals, tables[:, :, 1].copy(), slopes)
 
 
 def _by_size(rows: int, values: tuple[float, float]) -> float:

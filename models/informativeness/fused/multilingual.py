@@ -9,8 +9,8 @@ import regex
 
 from models.arrays import FloatArray
 from models.errors import InputError
-from models.informativeness.classifier import Effects, nest, unnest
-from models.informativeness.fused import Fused
+from models.informativeness.classifier import Attributions, nest, unnest
+from models.informativeness.fused.model import FusedClassifier
 from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines, is_article
 from models.text import Language, identify_language
 from models.training.calibration import softmax
@@ -25,7 +25,7 @@ _has_foreign_letter = regex.compile(r"(?![a-zа-яёáéíóúüñºªçğıöş
 _has_covered_script = regex.compile(r"[\p{Latin}\p{Cyrillic}]|^\P{L}*$").search
 
 
-class Panel:
+class MultilingualClassifier:
     """`members` are named "en" and "en/articles". The labels of `router` are the languages.
 
     Where a language has `votes`, they weigh an article's whole text and its headline. Elsewhere
@@ -35,7 +35,10 @@ class Panel:
     seconds_per_character = 1e-6
 
     def __init__(
-        self, router: Fused, members: dict[str, Fused], votes: dict[str, tuple[float, float]]
+        self,
+        router: FusedClassifier,
+        members: dict[str, FusedClassifier],
+        votes: dict[str, tuple[float, float]],
     ) -> None:
         self.router, self.members, self.votes = router, members, votes
         self.languages = list(router.labels)
@@ -56,8 +59,8 @@ class Panel:
                 scores[rows] = sum(vote * member.score(read) for member, read, vote in readers)
         return scores
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
-        effects = Effects(np.zeros(len(text)))
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
+        effects = Attributions(np.zeros(len(text)))
         for member, (read,), vote in self._readers([text], self._languages([text], language)[0]):
             effects.add(member.effects(read, None, label, rival), vote)
         return effects
@@ -74,7 +77,9 @@ class Panel:
         parts = {name: member.save() for name, member in self.members.items()}
         return nest(parts | {"router": self.router.save()}, votes=self.votes)
 
-    def _readers(self, texts: list[str], language: str) -> list[tuple[Fused, list[str], float]]:
+    def _readers(
+        self, texts: list[str], language: str
+    ) -> list[tuple[FusedClassifier, list[str], float]]:
         """Say who reads what of texts that are all articles, or all not."""
         if not is_article(texts[0]):
             return [(self.members[language], texts, 1)]
@@ -114,14 +119,17 @@ class Panel:
         )
 
 
-def load(weights: Weights, vectors: Any) -> Fused | Panel:
+def load(weights: Weights, vectors: Any) -> FusedClassifier | MultilingualClassifier:
     """Load what `fused` trained, or a panel of such models."""
     if "parts" not in weights.config:
-        return Fused(weights, vectors)
+        return FusedClassifier(weights, vectors)
     try:
-        members = {name: Fused(unnest(weights, name), vectors) for name in weights.config["parts"]}
+        members = {
+            name: FusedClassifier(unnest(weights, name), vectors)
+            for name in weights.config["parts"]
+        }
         votes = {name: (float(a), float(b)) for name, (a, b) in weights.config["votes"].items()}
-        return Panel(members.pop("router"), members, votes)
+        return MultilingualClassifier(members.pop("router"), members, votes)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"These are not the weights of a panel of fused models: {error}"

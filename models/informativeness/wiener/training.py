@@ -10,9 +10,9 @@ from sklearn.tree import DecisionTreeClassifier
 from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import Examples, read_examples, reading_order, row_weights
-from models.informativeness.measures import centre_and_scale, standardise
+from models.informativeness.fused.features import centre_and_scale, standardise
 from models.informativeness.options import WienerOptions
-from models.informativeness.paper import Paper, load_rule
+from models.informativeness.wiener.model import WienerClassifier, load_decision_function
 from models.task import Rows
 from models.training.calibration import calibrate, softmax
 from models.training.run import Run
@@ -27,7 +27,7 @@ _LEAST_VARIANCE = 1e-4
 _MOST_LEAVES = 500
 
 
-def train(rows: Rows, options: WienerOptions, run: Run) -> Paper:
+def train(rows: Rows, options: WienerOptions, run: Run) -> WienerClassifier:
     examples = read_examples(rows)
     order, essential = reading_order(examples, options.seed)
     order, parts, reserve = order[:_MOST_ROWS], [], max(run.seconds_left / 2, 0)
@@ -38,10 +38,12 @@ def train(rows: Rows, options: WienerOptions, run: Run) -> Paper:
         if run.seconds_left < reserve and start + _CHUNK_ROWS >= essential:
             break
     features = np.vstack(parts)
-    return fit_paper(examples.take(order[: len(features)]), features, options, run)
+    return fit_wiener(examples.take(order[: len(features)]), features, options, run)
 
 
-def fit_paper(examples: Examples, features: FloatArray, options: WienerOptions, run: Run) -> Paper:
+def fit_wiener(
+    examples: Examples, features: FloatArray, options: WienerOptions, run: Run
+) -> WienerClassifier:
     labels, count, features = examples.labels, len(examples.names), features.copy()
     centre, scale = centre_and_scale(features)
     standardise(features, centre, scale)
@@ -49,8 +51,8 @@ def fit_paper(examples: Examples, features: FloatArray, options: WienerOptions, 
     scores, accuracies = np.full((len(labels), count), np.nan), []
     for repeat in range(options.repeats):
         held = hold_out(labels, examples.units, 1 / 3, options.seed + repeat)
-        weights = fit_rule(features[~held], labels[~held], count, options)
-        found = load_rule(weights, count)(features[held])
+        weights = fit_decision_function(features[~held], labels[~held], count, options)
+        found = load_decision_function(weights, count)(features[held])
         accuracies.append(np.mean(found.argmax(axis=1) == labels[held]))
         scores[held] = np.where(np.isnan(scores[held]), found, scores[held])
         run.report(0.5 + 0.45 * (repeat + 1) / options.repeats)
@@ -60,14 +62,16 @@ def fit_paper(examples: Examples, features: FloatArray, options: WienerOptions, 
     scores, truth = scores[tested], labels[tested]
     slope, bias = calibrate(scores, truth, row_weights(truth, options.balance))
 
-    weights = fit_rule(features, labels, count, options)
+    weights = fit_decision_function(features, labels, count, options)
     arrays = weights.arrays | {
         "centre": centre,
         "scale": scale,
         "slope": np.array([slope]),
         "bias": bias,
     }
-    model = Paper(Weights(arrays, weights.config | {"labels": examples.names}), run.vectors)
+    model = WienerClassifier(
+        Weights(arrays, weights.config | {"labels": examples.names}), run.vectors
+    )
     record_metrics(model, examples, tested, softmax(slope * scores + bias), run)
     run.metrics["repeated_splits"] = {
         "repeats": len(accuracies),
@@ -77,7 +81,9 @@ def fit_paper(examples: Examples, features: FloatArray, options: WienerOptions, 
     return model
 
 
-def fit_rule(features: FloatArray, labels: IntArray, count: int, options: WienerOptions) -> Weights:
+def fit_decision_function(
+    features: FloatArray, labels: IntArray, count: int, options: WienerOptions
+) -> Weights:
     """A label may be missing from the rows, where its groups all went to the other side."""
     weights, name = row_weights(labels, options.balance), options.classifier
     if name in ("bayes", "qda"):

@@ -16,12 +16,20 @@ from models.kernels import kernel
 from models.task import Rows
 from models.training.loop import Schedule, fit
 from models.training.run import Run
-from models.words import robust
-from models.words.misspelling import Misspeller
-from models.words.robust import DIMENSIONS, FEATURES, LENGTHS, REACH, SLOTS, embedding_rows, slot_of
+from models.words.robust import model as robust
+from models.words.robust.misspelling import Misspeller
+from models.words.robust.model import (
+    DIMENSIONS,
+    FEATURES,
+    LENGTHS,
+    REACH,
+    SLOTS,
+    embedding_rows,
+    slot_of,
+)
+from models.words.robust.spelling import CASES, Spelling, choose_alphabet
 from models.words.scores import score_words
 from models.words.shards import Shards, sharded
-from models.words.spelling import CASES, Spelling, choose_alphabet
 from models.words.task import RobustOptions
 
 _POOL = 500_000

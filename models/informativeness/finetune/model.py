@@ -7,16 +7,16 @@ import numpy as np
 import torch
 
 from models.arrays import FloatArray
-from models.informativeness.classifier import Effects, nest, stored, unnest
-from models.informativeness.fused import Fused
+from models.informativeness.classifier import Attributions, nest, stored, unnest
+from models.informativeness.fused.model import FusedClassifier
 from models.vectors.encoder import Encoder, load_encoder
 from models.weights import Weights
 
 
-class Tuned:
+class FinetunedClassifier:
     seconds_per_character = 2e-4
 
-    def __init__(self, encoder: Encoder, head: FloatArray, fused: Fused) -> None:
+    def __init__(self, encoder: Encoder, head: FloatArray, fused: FusedClassifier) -> None:
         self.encoder, self.head, self.fused = encoder.requires_grad_(False), head, fused
         self.labels = fused.labels
 
@@ -24,7 +24,7 @@ class Tuned:
         pooled = self.encoder.pool(self.encoder.token_ids(texts)).astype(np.float64)
         return pooled @ self.head.T + self.fused.score(texts)
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Effects:
+    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
         """The encoder's part is each token's embedding times the gradient there."""
         effects, network = self.fused.effects(text, language, label, rival), self.encoder.network
         encoding = self.encoder.tokenizer.encode(text)
@@ -48,10 +48,10 @@ class Tuned:
         return nest(parts | {"encoder": self.encoder.save()})
 
 
-def load(weights: Weights, vectors: Any) -> Tuned:
+def load(weights: Weights, vectors: Any) -> FinetunedClassifier:
     fused, encoder = (
-        Fused(unnest(weights, "fused"), vectors),
+        FusedClassifier(unnest(weights, "fused"), vectors),
         load_encoder(unnest(weights, "encoder")),
     )
     head = stored(unnest(weights, "head"), "slopes", len(fused.labels), encoder.dimensions)
-    return Tuned(encoder, head, fused)
+    return FinetunedClassifier(encoder, head, fused)

@@ -1,0 +1,1 @@
+"""A fine-tuned transformer encoder, ensembled with a fused model."""

@@ -1,0 +1,1 @@
+"""The default method: a linear SVM over n-grams, style, Wiener features and word vectors."""

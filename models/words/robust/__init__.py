@@ -1,0 +1,1 @@
+"""The default method: word vectors that tolerate misspelling and decode exactly."""
