@@ -21,3 +21,11 @@ def kernel(function: Function, **options: Any) -> Function:
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered so that float loops use SIMD."""
     return kernel(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def leaf_kernel(function: Function) -> Function:
+    """As `kernel`, for a helper that allocates nothing and is called in a hot loop.
+
+    It counts no references to its arrays, which would cost more than its own work.
+    """
+    return kernel(function, _nrt=False)
