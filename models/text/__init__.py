@@ -2,7 +2,8 @@
 
 from models.text.boundaries import sentences
 from models.text.language import Language, detect_language, identify_language
-from models.text.layout import normalise, paragraphs
+from models.text.layout import paragraphs, pieces
+from models.text.normalisation import normal_form, normalise
 from models.text.segments import is_unspaced, word_spans, words
 from models.text.terms import fold, stems, stop_words
 
@@ -12,8 +13,10 @@ __all__ = [
     "fold",
     "identify_language",
     "is_unspaced",
+    "normal_form",
     "normalise",
     "paragraphs",
+    "pieces",
     "sentences",
     "stems",
     "stop_words",

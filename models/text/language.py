@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pycld2
 
-from models.text.layout import normalise
+from models.text.normalisation import normalise
 from models.text.terms import stop_words
 
 # Links and user names look English in any text.

@@ -1,41 +1,37 @@
 """Undo what an editor or a transport did to a text."""
 
-import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
 
+from models.cancellation import cancellation_point
+from models.text.normalisation import normalise
+
 # Long texts reach C code in pieces of about this many characters, so that the GIL changes hands.
 PIECE = 50_000
 # Fewer breaks in mid-sentence than this do not show the width of a page.
 _TELLING_WRAPS = 5
-# NFC sorts a letter's marks in quadratic time. Unicode's stream-safe format allows it thirty.
-_PILED_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+# Searching backwards, a character that no word can hold.
+_LAST_SEPARATOR = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cf}'’\-‐‑·\u05f3\u05f4.,]")
 
 
 def pieces(text: str, size: int = PIECE) -> Iterator[str]:
-    """Cut a text after spaces or line breaks into pieces that join to it."""
+    """Cut a text into pieces of at most `size` that join to it, with cancellation points between.
+
+    A cut follows a space or a line break; failing that, punctuation; failing that, any character.
+    """
     start = 0
     while len(text) - start > size:
         limit = start + size
         end = max(text.rfind(" ", start, limit), text.rfind("\n", start, limit)) + 1
-        end = end or text.find(" ", limit) + 1 or len(text)
+        if not end:
+            separator = _LAST_SEPARATOR.search(text, start, limit)
+            end = separator.end() if separator else limit
         yield text[start:end]
+        cancellation_point()
         start = end
     yield text[start:]
-
-
-def normalise(text: str) -> str:
-    """Compose characters (NFC), end lines with LF, and drop byte order marks and soft hyphens."""
-    return _normalised(text) if len(text) <= PIECE else "".join(map(_normalised, pieces(text)))
-
-
-def _normalised(piece: str) -> str:
-    piece = piece.replace("\ufeff", "").replace("\xad", "")
-    if not unicodedata.is_normalized("NFC", piece):
-        piece = unicodedata.normalize("NFC", _PILED_MARKS.sub(r"\1", piece, concurrent=False))
-    return piece.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def paragraphs(text: str) -> list[str]:

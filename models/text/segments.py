@@ -46,7 +46,13 @@ def _find_words(text: str) -> list[str]:
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Give the start and end of each of `words(text)`."""
-    return [match.span() for match in _WORD.finditer(text, concurrent=False)]
+    spans = []
+    offset = 0
+    for piece in pieces(text):
+        matches = _WORD.finditer(text, offset, offset + len(piece), concurrent=False)
+        spans += [match.span() for match in matches]
+        offset += len(piece)
+    return spans
 
 
 def is_unspaced(text: str) -> bool:

@@ -93,10 +93,12 @@ def test_a_paragraph_of_many_pieces_is_split_as_a_short_one():
 
 @quick
 @given(st.text("ab \n"), st.integers(1, 9))
-def test_pieces_join_to_the_text_and_cut_no_word(text, size):
+def test_pieces_join_to_the_text_and_cut_no_word_that_fits(text, size):
     parts = list(pieces(text, size))
     assert "".join(parts) == text
-    assert [word for part in parts for word in part.split()] == text.split()
+    assert max(map(len, parts)) <= size
+    if all(len(word) < size for word in text.split()):
+        assert [word for part in parts for word in part.split()] == text.split()
 
 
 @pytest.mark.parametrize("width", range(40, 130, 7))
