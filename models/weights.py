@@ -69,7 +69,7 @@ class Weights:
         if array.ndim != len(shape) or any(size not in (None, found) for size, found in sizes):
             raise DamagedWeightsError(f'"{name}" has the shape {array.shape}, not {shape}')
         if dtype is not None:
-            limits = np.iinfo(dtype) if np.dtype(dtype).kind in "iu" else np.finfo(dtype)  # type: ignore[arg-type,type-var]
+            limits = np.iinfo(dtype) if np.dtype(dtype).kind in "iu" else np.finfo(dtype)
             low, high = max(low, float(limits.min)), min(high, float(limits.max))
         # The extremes show any NaN or infinity, and need no second array.
         for value in (array.min().item(), array.max().item()) if array.size else ():

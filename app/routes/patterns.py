@@ -125,5 +125,5 @@ def _graph_reply(chosen: Versioned[PatternModel], query: GraphQuery) -> Response
     headers = {"Lexigraph-Model": chosen.reference}
     if query.format == "pajek":
         return Response(kept.to_pajek(), headers=headers, media_type="text/plain")
-    picture = draw(chosen.model.survey, kept, query.threshold)
+    picture = draw(chosen.model.statistics, kept, query.threshold)
     return Response(picture, headers=headers, media_type="image/svg+xml")

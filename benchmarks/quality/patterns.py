@@ -11,8 +11,9 @@ import morfessor
 import numpy as np
 import tokenizers
 
+from models.kernels.code_points import to_code_points
 from models.patterns.evaluation import boundary_scores
-from models.patterns.letters import Alphabet, lay_out
+from models.patterns.letters import Alphabet
 from models.patterns.morphs import learn_morphs
 from models.patterns.segmenter import VOTES, Segmenter, learn_segmenter
 from models.patterns.task import BatchOptions, OnlineOptions
@@ -67,7 +68,7 @@ def show(language, name, segment, right):
 def voting(segmenter, votes, bias):
     def segment(words):
         runs = [fold(word)[:32] for word in words]
-        cuts = np.split(segmenter.evidence(runs) @ votes + bias > 0, lay_out(runs)[1][1:-1])
+        cuts = np.split(segmenter.evidence(runs) @ votes + bias > 0, to_code_points(runs)[1][1:-1])
         edges = [[0, *compress(range(1, 32), cut[1:]), None] for cut in cuts]
         return [[w[a:b] for a, b in pairwise(at)] for w, at in zip(words, edges, strict=True)]
 
@@ -101,7 +102,7 @@ def morphemes(data):
         show(language, "starter", load_starter(f"patterns-{language}").segment, held_out)
         counts = vocabulary(rows)
         words = sorted(counts)
-        letters = Alphabet.of(counts).places(lay_out(words)[0]) + 1
+        letters = Alphabet.of(counts).places(to_code_points(words)[0]) + 1
         arrays = learn_segmenter(words, *learn_morphs(words, Run()), letters)
         with_map[language], with_letters[language] = (
             model.segmenter,

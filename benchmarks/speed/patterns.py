@@ -6,7 +6,8 @@ from itertools import cycle, islice
 import numpy as np
 
 from benchmarks.quality.patterns import WORDS, english_400_kb, halves, train_morfessor
-from models.patterns.letters import Alphabet, code_points, count_words, read_words
+from models.kernels.code_points import code_points
+from models.patterns.letters import Alphabet, count_words, read_words
 from models.patterns.training import vocabulary
 from models.starters.recipes.patterns import read_text
 from tests.patterns.literal import read_literally

@@ -70,7 +70,7 @@ def _probe(slots: IntArray, keys: IntArray, key: int) -> int:
     # `&` and not `and`: whether a key is present is a branch that cannot be predicted.
     while (slots[slot] >= 0) & (keys[slots[slot]] != key):
         slot = (slot + 1) & mask
-    return slot
+    return slot  # type: ignore[return-value]
 
 
 @kernel

@@ -7,8 +7,9 @@ import numpy as np
 
 from models.choice import Choice, Versioned
 from models.errors import InputError
+from models.kernels.code_points import to_code_points
 from models.patterns.automaton import walk
-from models.patterns.letters import lay_out, letter_runs
+from models.patterns.letters import letter_runs
 from models.patterns.model import PatternModel
 from models.task import Row
 
@@ -83,11 +84,13 @@ def _detect(
     starters: list[Versioned[PatternModel]], words: Sequence[str]
 ) -> Sequence[Versioned[PatternModel] | None]:
     """A detector of languages needs a sentence; for one word, ask whose map expects it most."""
-    points, starts = lay_out(["".join([run for run, _ in letter_runs(word)]) for word in words])
+    points, starts = to_code_points(
+        ["".join([run for run, _ in letter_runs(word)]) for word in words]
+    )
     scores = [np.full(len(words), -np.inf)]
     for starter in starters:
         _, likelihoods = walk(starter.model.segmenter.automaton, points, starts)
-        prior = _PRIOR * np.log1p(starter.model.survey.wins.sum())
+        prior = _PRIOR * np.log1p(starter.model.statistics.wins.sum())
         scores.append(
             np.where(likelihoods > _FOREIGN * np.diff(starts), likelihoods + prior, -np.inf)
         )

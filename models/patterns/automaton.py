@@ -12,11 +12,17 @@ from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
 from models.patterns.trie import find_child
 
-# States beside the cells, which follow them. ANY stands in where a cell has no arc for a letter.
-ANY, START, FIRST_CELL = range(3)
-# Words' worth of the average rate that each arc's own rate is mixed with.
+# The back-off state, used where a cell has no arc for a letter.
+ANY = 0
+START = 1
+# Cell i is state FIRST_CELL + i.
+FIRST_CELL = 2
+# Pseudo-counts that shrink each arc's boundary rate toward the average.
 _SMOOTHING = 2
-_UNSEEN_ARC, UNSEEN_LETTER = 0.02, 1e-6
+# The back-off weight, by which the probability is multiplied when ANY is used.
+_UNSEEN_ARC = 0.02
+# The probability of a letter that training never saw.
+UNSEEN_LETTER = 1e-6
 
 
 class Automaton(NamedTuple):

@@ -1,5 +1,5 @@
 """The recursive map in batch: each epoch moves every cell to the mean of what it and its
-neighbours won, in one visit to each word beginning."""
+neighbours won, in one visit to each word prefix."""
 
 from importlib import import_module
 
@@ -7,25 +7,31 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import FloatArray, IntArray
+from models.patterns.cells import find_patterns
 from models.patterns.letters import Alphabet
 from models.patterns.som import respond
-from models.patterns.survey import find_patterns
 from models.patterns.task import BatchOptions
 from models.patterns.trie import Trie
 from models.training.run import Run
 from models.weights import Weights
 
-# Shares of the epochs. The neighbourhood shrinks to nothing, then idle cells are reseeded, and
-# the rest lets the cells settle, since each move changes the contexts of the others.
-ORDERED, WIDENED, RESEEDED = 0.3, 0.65, 0.88
-# Beginnings a cell, before and after WIDENED: the most frequent carry most of the text.
-ROUGH, FINE = 6, 20
-# The share of the cells that may leave a repeated pattern in one epoch.
-MOVED = 0.05
-# A cell may also be moved if it wins less than this share of the average.
-SLACK = 0.15
-# Settling goes on for up to this many more epochs while a larger share of the cells is dead.
-_SPARE_EPOCHS, _TOLERABLY_DEAD = 8, 0.005
+# The schedule, in shares of the epochs. Until here the neighbourhood shrinks to nothing.
+_ORDERING_END = 0.3
+# Until here only the most frequent prefixes are visited, which carry most of the text.
+_COARSE_END = 0.65
+# Until here redundant cells are reseeded. The rest lets the map settle, since each move changes
+# the contexts of the other cells.
+_RESEEDING_END = 0.88
+# Prefixes visited for each cell of the map, before and after _COARSE_END.
+_COARSE_PREFIXES = 6
+_FINE_PREFIXES = 20
+# The share of the cells that may be reseeded as redundant in one epoch.
+_MAX_RESEEDED = 0.05
+# A cell is redundant if it repeats a pattern, or wins less than this share of the average.
+_MIN_WIN_SHARE = 0.15
+# Training goes on for up to _EXTRA_EPOCHS while a larger share of the cells wins nothing.
+_MAX_DEAD_SHARE = 0.005
+_EXTRA_EPOCHS = 8
 
 
 def train_batch(
@@ -37,24 +43,26 @@ def train_batch(
     epoch = 0
     if run.resumed:
         weights, epoch = run.resumed.arrays["weights"].copy(), run.resumed.config["epoch"]
-    rough, fine = trie.heaviest(ROUGH * cells), trie.heaviest(FINE * cells)
+    coarse, fine = trie.heaviest(_COARSE_PREFIXES * cells), trie.heaviest(_FINE_PREFIXES * cells)
     # On a CPU NumPy is the faster of the two, and saves the import.
     device = None if run.device == "cpu" else run.device
 
     seconds, done = run.seconds_left, epoch / options.epochs
-    while epoch < options.epochs + _SPARE_EPOCHS:
-        part = rough if done < WIDENED else fine
+    while epoch < options.epochs + _EXTRA_EPOCHS:
+        part = coarse if done < _COARSE_END else fine
         inputs, winners, errors = sweep(part, alphabet, weights, options, device)
         sums, wins = _sum_by(winners, cells, part, inputs)
-        if done >= 1 and np.mean(wins == 0) <= _TOLERABLY_DEAD:
+        if done >= 1 and np.mean(wins == 0) <= _MAX_DEAD_SHARE:
             break
-        if done < ORDERED:
-            sigma = side / 4 * (2 / side) ** (done / ORDERED)
+        if done < _ORDERING_END:
+            sigma = side / 4 * (2 / side) ** (done / _ORDERING_END)
             sums, wins = _spread(sums, side, sigma), _spread(wins, side, sigma)
         np.divide(sums, wins, out=weights, where=wins > 1e-6)
-        if done >= ORDERED:
+        if done >= _ORDERING_END:
             donors, seeds = _splits(part, inputs, winners, weights)
-            idle, taken = _pair(_idle_cells(part, winners, cells, done < RESEEDED), donors, side)
+            idle, taken = _pair(
+                _idle_cells(part, winners, cells, done < _RESEEDING_END), donors, side
+            )
             weights[idle] = seeds[taken]
             # A moved cell will be about as active as the one that it relieves.
             contexts = weights[:, alphabet.bits :]
@@ -111,13 +119,13 @@ def _idle_cells(trie: Trie, winners: IntArray, cells: int, duplicates_too: bool)
         patterns = find_patterns(trie, winners, wins)
         ascending = np.argsort(wins, kind="stable").tolist()
         busiest = {patterns[cell]: cell for cell in ascending}
-        slack = wins < SLACK * wins.mean()
+        underused = wins < _MIN_WIN_SHARE * wins.mean()
         repeats = [
             cell
             for cell in ascending
-            if wins[cell] and (slack[cell] or busiest[patterns[cell]] != cell)
+            if wins[cell] and (underused[cell] or busiest[patterns[cell]] != cell)
         ]
-        idle += repeats[: int(MOVED * cells)]
+        idle += repeats[: int(_MAX_RESEEDED * cells)]
     return idle
 
 
@@ -126,7 +134,7 @@ def _splits(
 ) -> tuple[IntArray, FloatArray]:
     """Give the cells that gain most by handing over one ending, each with that ending's mean input.
 
-    Beginnings are grouped by their last three letters, since a suffix is spread over many rare
+    Prefixes are grouped by their last three letters, since a suffix is spread over many rare
     ones, none of which would earn a cell alone.
     """
     above = trie.parents

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.patterns.survey import Survey
+from models.patterns.cells import CellStatistics
 
 
 @dataclass(frozen=True)
@@ -21,22 +21,23 @@ class Graph:
     weights: FloatArray
 
     @classmethod
-    def of(cls, survey: Survey) -> "Graph":
+    def of(cls, statistics: CellStatistics) -> "Graph":
         # Cells without a pattern share the last node, which is then dropped.
         totals: dict[str, int] = {}
-        for pattern, wins in zip(survey.patterns, survey.wins.tolist(), strict=True):
+        for pattern, wins in zip(statistics.patterns, statistics.wins.tolist(), strict=True):
             if pattern and wins:
                 totals[pattern] = totals.get(pattern, 0) + wins
         patterns = sorted(totals, key=lambda pattern: (-totals[pattern], pattern))
         counts = np.array([totals[pattern] for pattern in patterns], np.int64)
         ids, size = {pattern: node for node, pattern in enumerate(patterns)}, len(patterns)
-        nodes = np.array([ids.get(pattern, size) for pattern in survey.patterns])
-        steps = np.zeros((size + 1, size + 1))
-        np.add.at(steps, tuple(nodes[survey.steps[:, :2].T]), survey.steps[:, 2])
-        sources, targets = np.nonzero(steps[:size, :size])
-        order = np.argsort(-steps[sources, targets], kind="stable")
-        sources, targets = sources[order], targets[order]
-        return cls(patterns, counts, sources, targets, steps[sources, targets] / counts[targets])
+        nodes = np.array([ids.get(pattern, size) for pattern in statistics.patterns])
+        ends, uses = nodes[statistics.transitions[:, :2]], statistics.transitions[:, 2]
+        kept = (ends < size).all(axis=1) & (uses > 0)
+        pairs, pair = np.unique(ends[kept] @ [size, 1], return_inverse=True)
+        followed = np.bincount(pair, uses[kept])
+        order = np.argsort(-followed, kind="stable")
+        sources, targets = np.divmod(pairs[order], max(size, 1))
+        return cls(patterns, counts, sources, targets, followed[order] / counts[targets])
 
     def above(self, threshold: float) -> "Graph":
         kept = self.weights >= threshold
@@ -44,9 +45,9 @@ class Graph:
             self, sources=self.sources[kept], targets=self.targets[kept], weights=self.weights[kept]
         )
 
-    def edges(self) -> list[tuple[int, int, float]]:
-        columns = self.sources.tolist(), self.targets.tolist(), self.weights.tolist()
-        return list(zip(*columns, strict=True))
+    def edges(self, limit: int | None = None) -> list[tuple[int, int, float]]:
+        columns = self.sources, self.targets, self.weights
+        return list(zip(*(column[:limit].tolist() for column in columns), strict=True))
 
     def to_json(self) -> dict[str, list[dict[str, Any]]]:
         nodes = enumerate(zip(self.patterns, self.counts.tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""A word as a chain of prefixes, stems, suffixes and an ending, and the sum over its readings."""
+"""A hidden semi-Markov model of a word: a chain of prefixes, stems, suffixes and an ending."""
 
 import numpy as np
 
@@ -7,9 +7,13 @@ from models.kernels import kernel
 from models.patterns.letters import LONGEST_WORD
 
 # The roles of a morph. An ending is the suffix that closes a word; EDGE is the word's own edge.
-PREFIX, STEM, SUFFIX, ENDING, EDGE = range(5)
+PREFIX = 0
+STEM = 1
+SUFFIX = 2
+ENDING = 3
+EDGE = 4
 ROLES = 4
-# The least that a sum may be, so that a word which nothing explains divides to zeros.
+# A floor on a word's likelihood, so that one with no segmentation gets zeros and not NaN.
 _TINY = 1e-300
 
 
@@ -35,7 +39,7 @@ def add_new_morphs(spans: FloatArray, frequencies: FloatArray, novelty: FloatArr
 
 
 @kernel
-def weigh_readings(
+def forward_backward(
     spans: FloatArray, size: int, transitions: FloatArray, cuts: FloatArray, used: FloatArray
 ) -> None:
     """Run the forward-backward algorithm on a word of `size` letters.
@@ -44,7 +48,7 @@ def weigh_readings(
     morph in that role. `cuts` gets the chance of a boundary before each letter, and the expected
     transitions are added to `used`.
     """
-    # By position: readings up to it that end in a role, that go on to a role, and those after it.
+    # By position: the paths up to it that end in a role, that go on to a role, and those after it.
     ended = np.zeros((size + 1, ROLES + 1))
     entering = np.zeros((size + 1, ROLES + 1))
     rest = np.zeros((size + 1, ROLES + 1))

@@ -3,34 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from unicodedata import is_normalized
 
 import numpy as np
 import regex
 
 from models.arrays import FloatArray, IntArray
+from models.cancellation import cancellation_point
 from models.errors import InputError
+from models.kernels.code_points import alphabet_table, code_points
 from models.task import Rows
 from models.text import fold, normalise
 from models.text.layout import pieces
 
 # Longer runs of letters, as in scripts without spaces, are read in pieces of this length.
 LONGEST_WORD = 32
-FEWEST_WORDS = 50
-_MOST_COUNTED = 2_000_000
+MIN_WORDS = 50
+_MAX_COUNTED = 2_000_000
+# The share of a text's letters that must get a code of their own.
 _COVERAGE = 0.999
 # The apostrophe is a letter inside a word, as in "don't".
 WORD = regex.compile(rf"\p{{L}}(?:[\p{{L}}\p{{M}}]|'(?=\p{{L}})){{0,{LONGEST_WORD - 1}}}")
 _GRAPHEME = regex.compile(r"\X")
-
-
-def code_points(text: str) -> IntArray:
-    return np.frombuffer(text.encode("utf-32-le"), np.int32)
-
-
-def lay_out(words: Sequence[str]) -> tuple[IntArray, IntArray]:
-    """Give the code points of the joined words, and where each word starts and the last ends."""
-    return code_points("".join(words)), np.cumsum([0, *map(len, words)])
 
 
 def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
@@ -40,6 +35,7 @@ def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
     """
     if len(word) <= LONGEST_WORD and word.isalpha() and is_normalized("NFC", word):
         return [(fold(word), range(len(word) + 1))]
+    cancellation_point()
     spelled, origins = normalise(word), list(range(len(word) + 1))
     if spelled != word:
         spelled, origins = "", []
@@ -64,8 +60,8 @@ def count_words(rows: Rows, limit: int) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for words in read_words(rows):
         counts.update(words)
-        if len(counts) > _MOST_COUNTED:
-            counts = Counter(dict(counts.most_common(_MOST_COUNTED // 4)))
+        if len(counts) > _MAX_COUNTED:
+            counts = Counter(dict(counts.most_common(_MAX_COUNTED // 4)))
     return dict(counts.most_common(limit))
 
 
@@ -73,12 +69,12 @@ def require_words(rows: Rows) -> None:
     distinct: set[str] = set()
     for words in read_words(rows):
         distinct.update(words)
-        if len(distinct) >= FEWEST_WORDS:
+        if len(distinct) >= MIN_WORDS:
             return
     found = f"{len(distinct)} distinct words" if distinct else "no letters, and so 0 words,"
     raise InputError(
         f'Column "text" has {found} in {len(rows)} rows. '
-        f"Training needs at least {FEWEST_WORDS} distinct words."
+        f"Training needs at least {MIN_WORDS} distinct words."
     )
 
 
@@ -101,10 +97,13 @@ class Alphabet:
     def bits(self) -> int:
         return max(1, (len(self.points) - 1).bit_length())
 
+    @cached_property
+    def _places(self) -> IntArray:
+        return alphabet_table(self.points)
+
     def places(self, points: IntArray) -> IntArray:
         """Give each code point's place in the alphabet, or -1."""
-        places = np.searchsorted(self.points, points).clip(max=len(self.points) - 1)
-        return np.where(self.points[places] == points, places, -1)
+        return self._places.take(points, mode="clip")
 
     def codes(self, points: IntArray) -> FloatArray:
         """Give each letter's bits. Those outside the alphabet share the last code."""

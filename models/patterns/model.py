@@ -1,8 +1,9 @@
 """A trained model: the map, what its cells stand for, and the segmenter."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, islice, pairwise
 from math import isqrt
 from typing import Any
@@ -10,49 +11,53 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, pack_strings
+from models.cancellation import cancellation_point
+from models.kernels.code_points import code_points
+from models.patterns.cells import CellStatistics
 from models.patterns.graph import Graph
-from models.patterns.letters import Alphabet, code_points, letter_runs
+from models.patterns.letters import LONGEST_WORD, Alphabet, letter_runs
 from models.patterns.segmenter import Segmenter
 from models.patterns.som import RecursiveMap
-from models.patterns.stored import require, stored_array, stored_strings
-from models.patterns.survey import Survey
-from models.weights import Weights
+from models.weights import Weights, require
 
 
 @dataclass(frozen=True)
 class PatternModel:
     map: RecursiveMap
-    survey: Survey
+    statistics: CellStatistics
     segmenter: Segmenter
     stored: Weights
 
     @classmethod
-    def of(cls, som: RecursiveMap, survey: Survey, segmenter: dict[str, Array]) -> "PatternModel":
+    def of(
+        cls, som: RecursiveMap, statistics: CellStatistics, segmenter: dict[str, Array]
+    ) -> "PatternModel":
         arrays = {
             "alphabet": som.alphabet.points,
             "roots": som.roots,
             "error_weights": np.array([som.alpha, som.beta], np.float64),
-            "patterns": pack_strings(survey.patterns),
-            "wins": survey.wins,
-            "step_cells": survey.steps[:, :2].astype(np.int16),
-            "step_counts": survey.steps[:, 2].astype(np.uint32),
+            "patterns": pack_strings(statistics.patterns),
+            "wins": statistics.wins,
+            "step_cells": statistics.transitions[:, :2].astype(np.int16),
+            "step_counts": statistics.transitions[:, 2].astype(np.uint32),
         }
         return cls.load(Weights(arrays | segmenter))
 
     @classmethod
     def load(cls, weights: Weights) -> "PatternModel":
-        alphabet = Alphabet(stored_array(weights, "alphabet", np.int32, None, most=0x10FFFF))
+        read = partial(weights.array, low=0)
+        alphabet = Alphabet(read("alphabet", None, dtype=np.int32, high=sys.maxunicode))
         require(len(alphabet.points), "alphabet")
-        patterns = stored_strings(weights, "patterns")
+        patterns = weights.strings("patterns", LONGEST_WORD)
         cells = len(patterns)
         require(cells and isqrt(cells) ** 2 == cells, "patterns")
-        roots = stored_array(weights, "roots", np.uint8, cells, alphabet.bits + cells, most=255)
-        alpha, beta = stored_array(weights, "error_weights", np.float64, 2, most=100).tolist()
-        pairs = stored_array(weights, "step_cells", np.int64, None, 2, most=cells - 1)
-        steps = np.column_stack([pairs, stored_array(weights, "step_counts", np.int64, len(pairs))])
+        roots = read("roots", cells, alphabet.bits + cells, dtype=np.uint8)
+        alpha, beta = read("error_weights", 2, dtype=np.float64, high=100).tolist()
+        pairs = read("step_cells", None, 2, dtype=np.int64, high=cells - 1)
+        transitions = np.column_stack([pairs, read("step_counts", len(pairs), dtype=np.int64)])
         return cls(
             RecursiveMap(alphabet, roots, alpha, beta),
-            Survey(patterns, stored_array(weights, "wins", np.int64, cells), steps),
+            CellStatistics(patterns, read("wins", cells, dtype=np.int64), transitions),
             Segmenter.load(weights),
             weights,
         )
@@ -62,7 +67,7 @@ class PatternModel:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph.of(self.survey)
+        return Graph.of(self.statistics)
 
     def segment(self, words: Sequence[str]) -> list[list[str]]:
         """Cut words into parts that join to them. What is not a letter is a part of its own."""
@@ -88,6 +93,7 @@ class PatternModel:
         winners = {run: list(islice(cells, len(run))) for run in distinct}
         traces = []
         for word, runs in zip(words, found, strict=True):
+            cancellation_point()
             at = {i: cell for run, ids in runs for i, cell in zip(ids, winners[run], strict=False)}
             traces.append([self._step(letter, at.get(i, -1)) for i, letter in enumerate(word)])
         return traces
@@ -95,5 +101,5 @@ class PatternModel:
     def _step(self, letter: str, cell: int) -> dict[str, Any]:
         if cell < 0:
             return {"letter": letter, "cell": None, "pattern": None}
-        pattern = self.survey.patterns[cell] or None
+        pattern = self.statistics.patterns[cell] or None
         return {"letter": letter, "cell": list(divmod(cell, self.map.side)), "pattern": pattern}

@@ -6,13 +6,14 @@ import numpy as np
 
 from models.arrays import Array, FloatArray
 from models.kernels import vector_kernel
-from models.patterns.letters import Alphabet, code_points, read_words
+from models.kernels.code_points import code_points
+from models.patterns.letters import Alphabet, read_words
 from models.patterns.task import OnlineOptions
 from models.task import Rows
 from models.training.run import Run
 from models.weights import Weights
 
-_WORDS_A_STEP = 500
+_CHUNK_WORDS = 500
 # Keeps activities, and weights that decay toward zero, from turning into slow subnormal floats.
 _FLOOR = np.float32(1e-12)
 
@@ -48,8 +49,8 @@ def train_online(
 def _batches(rows: Rows, passes: int) -> Iterator[list[str]]:
     for _ in range(passes):
         for words in read_words(rows):
-            for start in range(0, len(words), _WORDS_A_STEP):
-                yield words[start : start + _WORDS_A_STEP]
+            for start in range(0, len(words), _CHUNK_WORDS):
+                yield words[start : start + _CHUNK_WORDS]
 
 
 def neighbourhood(side: int, sigma: float, radius: float) -> FloatArray:

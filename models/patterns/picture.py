@@ -10,13 +10,21 @@ from functools import cached_property
 from math import isqrt
 from xml.etree.ElementTree import Element
 
+from models.cancellation import cancellation_point
+from models.patterns.cells import CellStatistics
 from models.patterns.graph import Graph
-from models.patterns.survey import Survey
 from models.svg import document, element
 
-MOST_EDGES = 1200
-_MARGIN, _CELL_WIDTH, _CELL_HEIGHT, _NARROWEST = 24, 48, 22, 1100
-_ROW, _LETTER, _ARROW, _LABEL_LETTERS = 20, 8, 22, 6
+MAX_EDGES = 1200
+_MAX_LABEL_LETTERS = 6
+# Lengths in pixels.
+_MARGIN = 24
+_MIN_WIDTH = 1100
+_CELL_WIDTH = 48
+_CELL_HEIGHT = 22
+_ROW_HEIGHT = 20
+_LETTER_WIDTH = 8
+_ARROW_WIDTH = 22
 
 
 @dataclass
@@ -30,33 +38,34 @@ class _Branch:
     @property
     def label_width(self) -> int:
         # Han, kana and hangul are about twice as wide as other letters.
-        return sum(_LETTER * (1 + (letter >= "\u2e80")) for letter in self.pattern) + 6
+        return sum(_LETTER_WIDTH * (1 + (letter >= "\u2e80")) for letter in self.pattern) + 6
 
     @cached_property
     def size(self) -> tuple[int, int]:
         sizes = [child.size for child in self.children]
-        width = max((_ARROW + width for width, _ in sizes), default=0)
-        return self.label_width + width, max(_ROW, sum(height for _, height in sizes))
+        width = max((_ARROW_WIDTH + width for width, _ in sizes), default=0)
+        return self.label_width + width, max(_ROW_HEIGHT, sum(height for _, height in sizes))
 
 
-def draw(survey: Survey, graph: Graph, threshold: float) -> str:
-    side = isqrt(len(survey.patterns))
-    edges = graph.edges()
-    forest = _forest(graph.patterns, edges[:MOST_EDGES])
-    width = max(_NARROWEST, side * _CELL_WIDTH, *(tree.size[0] for tree in forest))
-    shown = f"the {MOST_EDGES} commonest of the " if len(edges) > MOST_EDGES else "the "
+def draw(statistics: CellStatistics, graph: Graph, threshold: float) -> str:
+    side = isqrt(len(statistics.patterns))
+    edges = len(graph.weights)
+    forest = _forest(graph.patterns, graph.edges(MAX_EDGES))
+    width = max(_MIN_WIDTH, side * _CELL_WIDTH, *(tree.size[0] for tree in forest))
+    shown = f"the {MAX_EDGES} commonest of the " if edges > MAX_EDGES else "the "
     graph_top = 2 * _MARGIN + side * _CELL_HEIGHT + 60
-    trees, bottom = _shelve(forest, width, graph_top)
+    trees, bottom = _pack_rows(forest, width, graph_top)
     parts = [
         _heading(f"The map: {side}×{side} cells, coloured by last letter", _MARGIN + 10),
-        _cells(survey, side),
+        _cells(statistics, side),
         _heading(
-            f"What follows what: {shown}{len(edges)} edges of weight {threshold:g} or more. "
+            f"What follows what: {shown}{edges} edges of weight {threshold:g} or more. "
             "A grey pattern continues where it is black",
             graph_top - 20,
         ),
         element("g", *trees, font_size=13, font_family="monospace"),
     ]
+    cancellation_point()
     return document(width + 2 * _MARGIN, bottom + _MARGIN, "A map of letter patterns", parts)
 
 
@@ -64,13 +73,17 @@ def _heading(text: str, y: float) -> Element:
     return element("text", text, x=_MARGIN, y=y, font_size=15, font_weight="bold")
 
 
-def _cells(survey: Survey, side: int) -> Element:
+def _cells(statistics: CellStatistics, side: int) -> Element:
     parts = []
-    for cell, pattern in enumerate(survey.patterns):
+    for cell, pattern in enumerate(statistics.patterns):
         x, y = _MARGIN + cell % side * _CELL_WIDTH, 2 * _MARGIN + cell // side * _CELL_HEIGHT
-        hint = element("title", f"{pattern or 'no pattern'}: {survey.wins[cell]} letters")
+        hint = element("title", f"{pattern or 'no pattern'}: {statistics.wins[cell]} letters")
         box = {"width": _CELL_WIDTH - 1, "height": _CELL_HEIGHT - 1, "fill": _colour(pattern)}
-        label = pattern if len(pattern) <= _LABEL_LETTERS else "…" + pattern[1 - _LABEL_LETTERS :]
+        label = (
+            pattern
+            if len(pattern) <= _MAX_LABEL_LETTERS
+            else "…" + pattern[1 - _MAX_LABEL_LETTERS :]
+        )
         text = element("text", label, x=x + _CELL_WIDTH / 2, y=y + 15)
         parts.append(element("g", hint, element("rect", x=x, y=y, **box), text))  # type: ignore[arg-type]
     return element("g", *parts, font_size=12, font_family="monospace", text_anchor="middle")
@@ -102,7 +115,7 @@ def _forest(patterns: list[str], edges: list[tuple[int, int, float]]) -> list[_B
     return [grow(root, 0, 0) for root in sorted(leaving) if root in waiting]
 
 
-def _shelve(trees: list[_Branch], width: int, top: int) -> tuple[list[Element], int]:
+def _pack_rows(trees: list[_Branch], width: int, top: int) -> tuple[list[Element], int]:
     """Set trees in lines, the tallest first, and give the last line's lower edge."""
     parts: list[Element] = []
     x, bottom = 0, top
@@ -118,7 +131,7 @@ def _shelve(trees: list[_Branch], width: int, top: int) -> tuple[list[Element], 
 def _draw_branch(branch: _Branch, x: int, y: int) -> list[Element]:
     fill = "#767676" if branch.repeated else "black"
     parts = [element("text", branch.pattern, x=x + 3, y=y + 14, fill=fill)]
-    start, end, row = x + branch.label_width, x + branch.label_width + _ARROW, y
+    start, end, row = x + branch.label_width, x + branch.label_width + _ARROW_WIDTH, y
     for child in branch.children:
         arrow = f"M{start} {y + 10}h6V{row + 10}H{end}m-5 -3l5 3l-5 3"
         hint = element("title", f"{branch.pattern} → {child.pattern}: {child.weight:.2f}")

@@ -1,40 +1,46 @@
-"""Find the boundaries of morphemes. Three kinds of evidence vote on each gap between letters."""
+"""Find the boundaries of morphemes. A linear model weighs three features of each gap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
+from models.cancellation import cancellation_point
 from models.kernels import kernel
+from models.kernels.code_points import to_code_points
 from models.patterns.automaton import ANY, UNSEEN_LETTER, Automaton, learn_automaton, walk
-from models.patterns.lattice import ROLES, add_new_morphs, span_table, weigh_readings
-from models.patterns.letters import LONGEST_WORD, lay_out
+from models.patterns.lattice import ROLES, add_new_morphs, forward_backward, span_table
+from models.patterns.letters import LONGEST_WORD
 from models.patterns.morphs import Morphs
-from models.patterns.stored import require, stored_array, stored_strings
 from models.patterns.trie import build_trie, find_child, spell_nodes
-from models.weights import Weights
+from models.weights import Weights, require
 
 # The weights of the columns of `Segmenter.evidence`, one set for all languages.
 VOTES = np.array([0.4, 0.7, 0.9])
 BIAS = 1.5
 # An ending that fewer words share says little about what comes before it.
-_FEWEST_SHARERS = 2
+_MIN_ENDING_COUNT = 2
+# In nats; above the logarithm of any alphabet's size.
+_MAX_ENTROPY = 20
+# Runs of letters weighed between two cancellation points.
+_CHUNK_RUNS = 2000
 
 
-class Table(NamedTuple):
+class PrefixTable(NamedTuple):
     """Strings as a trie, with a row of values for each node; zeros between the strings."""
 
     keys: IntArray
     values: FloatArray
 
     @classmethod
-    def of(cls, strings: list[str], values: FloatArray) -> "Table":
+    def of(cls, strings: list[str], values: FloatArray) -> "PrefixTable":
         trie, reached = build_trie(strings)
         rows = np.zeros((len(trie), values.shape[1]), np.float32)
-        rows[reached[lay_out(strings)[1][1:] - 1]] = values
+        rows[reached[to_code_points(strings)[1][1:] - 1]] = values
         return cls(trie.keys, rows)
 
 
@@ -46,8 +52,8 @@ def learn_segmenter(
     counts = backward.counts
     below = np.bincount(backward.parents[1:], xlogy(counts, counts)[1:], len(backward))
     entropies = (xlogy(counts, counts) - below) / counts
-    shared = 1 + np.flatnonzero(counts[1:] >= _FEWEST_SHARERS)
-    automaton = learn_automaton(*lay_out(words), winners, cuts)
+    shared = 1 + np.flatnonzero(counts[1:] >= _MIN_ENDING_COUNT)
+    automaton = learn_automaton(*to_code_points(words), winners, cuts)
     return {
         "morphs": pack_strings(morphs.spellings),
         # Fourth roots, since most chances are too small for float16.
@@ -63,32 +69,32 @@ def learn_segmenter(
 
 @dataclass(frozen=True)
 class Segmenter:
-    morphs: Table
+    morphs: PrefixTable
     novelty: FloatArray
     transitions: FloatArray
     # Spelled backwards, with the entropy of the letter that comes before each.
-    endings: Table
+    endings: PrefixTable
     automaton: Automaton
 
     @classmethod
     def load(cls, weights: Weights) -> "Segmenter":
-        morphs, endings = stored_strings(weights, "morphs"), stored_strings(weights, "endings")
+        read = partial(weights.array, dtype=np.float32, low=0, high=1)
+        morphs = weights.strings("morphs", LONGEST_WORD)
+        endings = weights.strings("endings", LONGEST_WORD)
         require(all(morphs) and all(endings), "morphs")
-        roots = stored_array(weights, "morph_roots", np.float32, len(morphs), ROLES, most=1)
-        entropies = stored_array(weights, "entropies", np.float32, len(endings), 1, most=20)
-        backward = Table.of(endings, entropies)
-        backward.values[0] = stored_array(weights, "last_letter_entropy", np.float32, 1, most=20)
-        keys = stored_array(weights, "arc_keys", np.int64, None)
+        backward = PrefixTable.of(endings, read("entropies", len(endings), 1, high=_MAX_ENTROPY))
+        backward.values[0] = read("last_letter_entropy", 1, high=_MAX_ENTROPY)
+        keys = weights.array("arc_keys", None, dtype=np.int64, low=0)
         return cls(
-            Table.of(morphs, roots**4),
-            stored_array(weights, "novelty", np.float64, LONGEST_WORD + 1, ROLES, most=1),
-            stored_array(weights, "transitions", np.float64, ROLES + 1, ROLES + 1, most=1),
+            PrefixTable.of(morphs, read("morph_roots", len(morphs), ROLES) ** 4),
+            read("novelty", LONGEST_WORD + 1, ROLES, dtype=np.float64),
+            read("transitions", ROLES + 1, ROLES + 1, dtype=np.float64),
             backward,
             Automaton(
                 keys,
-                stored_array(weights, "arc_targets", np.int32, len(keys), most=2**30),
-                stored_array(weights, "arc_letter_chances", np.float32, len(keys), most=1),
-                stored_array(weights, "arc_cut_chances", np.float32, len(keys), most=1),
+                read("arc_targets", len(keys), dtype=np.int32, high=2**30),
+                read("arc_letter_chances", len(keys)),
+                read("arc_cut_chances", len(keys)),
             ),
         )
 
@@ -98,24 +104,29 @@ class Segmenter:
         The columns are the log-odds by the morphs, the log-odds by the map's cell, and the rise
         in branching entropy when the word is read backwards up to there.
         """
-        points, starts = lay_out(runs)
+        points, starts = to_code_points(runs)
         by_morphs = _read_morphs(
             points, starts, self.morphs, self.novelty, self.transitions, self.automaton
         )
         chances = np.stack([by_morphs, walk(self.automaton, points, starts)[0]], axis=1).clip(0, 1)
-        # Bounded, so that no one vote is final.
+        # Smoothed, so that no one kind of evidence can outvote the other two.
         odds = np.log((chances + 0.01) / (1.01 - chances))
         return np.column_stack([odds, _entropy_rises(points, starts, self.endings)])
 
     def boundaries(self, runs: Sequence[str]) -> list[bool]:
-        return ((self.evidence(runs) * VOTES).sum(1) + BIAS > 0).tolist()
+        found: list[bool] = []
+        for start in range(0, len(runs), _CHUNK_RUNS):
+            cancellation_point()
+            evidence = self.evidence(runs[start : start + _CHUNK_RUNS])
+            found += ((evidence * VOTES).sum(1) + BIAS > 0).tolist()
+        return found
 
 
 @kernel
 def _read_morphs(
     points: IntArray,
     starts: IntArray,
-    morphs: Table,
+    morphs: PrefixTable,
     novelty: FloatArray,
     transitions: FloatArray,
     automaton: Automaton,
@@ -136,12 +147,12 @@ def _read_morphs(
                     break
                 for role in range(ROLES):
                     spans[start, end, role] += morphs.values[node, role]
-        weigh_readings(spans, right - left, transitions, cuts[left:right], used)
+        forward_backward(spans, right - left, transitions, cuts[left:right], used)
     return cuts
 
 
 @kernel
-def _entropy_rises(points: IntArray, starts: IntArray, endings: Table) -> FloatArray:
+def _entropy_rises(points: IntArray, starts: IntArray, endings: PrefixTable) -> FloatArray:
     rises = np.zeros(len(points))
     for word in range(len(starts) - 1):
         node, after = 0, endings.values[0, 0]

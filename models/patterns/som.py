@@ -1,4 +1,4 @@
-"""The recursive self-organising map, and its response to the beginnings in a trie."""
+"""The recursive self-organising map, and its response to the word prefixes in a trie."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
+from models.cancellation import cancellation_point
 from models.patterns.letters import Alphabet
 from models.patterns.trie import Trie, build_trie
 
 # Activities below exp(-30) change nothing, and their squares would be slow subnormal floats.
-_LARGEST_ERROR = 30
-# Words run through the map together; this bounds the memory of a level.
-_WORDS_A_STEP = 1000
+_MAX_ERROR = 30
+# Words run through the map together, fewer in a large map: a level holds an error for each word
+# and cell, and takes one matrix product between two cancellation points.
+_CHUNK_WORDS = 1000
+_CHUNK_ERRORS = 1_300_000
 
 
 def respond(
@@ -33,11 +36,12 @@ def respond(
     norms += beta * library.linalg.vecdot(for_context, for_context)
     errors, above = None, 0
     for level in trie.levels():
+        cancellation_point()
         parents, rows = np.unique(trie.parents[level] - above, return_inverse=True)
         if errors is None:
             contexts = library.zeros_like(for_context[:1])
         else:
-            contexts = library.exp(-errors[parents].clip(max=_LARGEST_ERROR))
+            contexts = library.exp(-errors[parents].clip(max=_MAX_ERROR))
         from_context = contexts @ for_context.T
         from_context *= -2 * beta
         from_context += norms
@@ -78,12 +82,13 @@ class RecursiveMap:
     ) -> tuple[IntArray, FloatArray]:
         """Give the winning cell and its error for each letter of the joined words.
 
-        Sorted words are the quickest, as they share their beginnings.
+        Sorted words are the quickest, as they share their prefixes.
         """
         weights: FloatArray = self.weights.astype(precision, copy=False)
         winners, errors = [np.zeros(0, np.int64)], [np.zeros(0)]
-        for start in range(0, len(words), _WORDS_A_STEP):
-            trie, reached = build_trie(words[start : start + _WORDS_A_STEP])
+        chunk = min(_CHUNK_WORDS, _CHUNK_ERRORS // len(weights))
+        for start in range(0, len(words), chunk):
+            trie, reached = build_trie(words[start : start + chunk])
             cells, least = np.zeros(len(trie), np.int64), np.zeros(len(trie))
             codes = self.alphabet.codes(trie.letters)
             for level, _, _, found in respond(trie, codes, weights, self.alpha, self.beta, np):

@@ -1,5 +1,5 @@
-"""The trie of word beginnings. The map's context is cleared between words, so its state depends
-only on the beginning read so far, and one visit to each is enough."""
+"""The trie of word prefixes. The map's context is cleared between words, so its state depends
+only on the prefix read so far, and one visit to each is enough."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ import numpy as np
 
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
-from models.patterns.letters import lay_out
+from models.kernels.code_points import to_code_points
 
 
 @dataclass(frozen=True)
 class Trie:
-    """Nodes are in order of depth, and node 0 is the empty beginning."""
+    """Nodes are in order of depth, and node 0 is the empty prefix."""
 
     parents: IntArray
     # Code points.
@@ -44,7 +44,7 @@ class Trie:
 def build_trie(words: Sequence[str], counts: FloatArray | None = None) -> tuple[Trie, IntArray]:
     """Give the trie, and the node that each letter of the joined words reaches."""
     counts = np.ones(len(words)) if counts is None else counts
-    points, starts = lay_out(words)
+    points, starts = to_code_points(words)
     lengths = np.diff(starts)
     reached = np.zeros(len(points), np.int64)
     keys, weights = [np.zeros(1, np.int64)], [counts.sum(keepdims=True)]
@@ -64,7 +64,7 @@ def build_trie(words: Sequence[str], counts: FloatArray | None = None) -> tuple[
 
 
 def spell_nodes(trie: Trie, nodes: IntArray) -> list[str]:
-    """Give the beginning that each node stands for."""
+    """Give the prefix that each node stands for."""
     spelled = np.zeros((len(nodes), max(1, trie.depths[-1])), np.int32)
     rows = np.arange(len(nodes))
     while len(nodes):

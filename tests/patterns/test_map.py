@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.kernels.code_points import code_points
 from models.patterns.batch import sweep
-from models.patterns.letters import Alphabet, code_points, count_words, read_words
+from models.patterns.cells import find_patterns
+from models.patterns.letters import Alphabet, count_words, read_words
 from models.patterns.online import learn, neighbourhood
-from models.patterns.survey import find_patterns
 from models.patterns.task import BatchOptions, OnlineOptions
 from models.patterns.training import train
 from models.patterns.trie import build_trie, spell_nodes

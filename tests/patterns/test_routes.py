@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import networkx
 import pytest
 
-from models.patterns.picture import MOST_EDGES
+from models.patterns.picture import MAX_EDGES
 
 GRAPH = "/v1/patterns/graph"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -62,7 +62,7 @@ def test_the_picture_has_every_cell_and_edge_within_its_frame(api, threshold):
     assert reply.headers["content-type"] == "image/svg+xml"
     picture = ElementTree.fromstring(reply.text)
     assert len(picture.findall(f".//{SVG}g/{SVG}rect")) == 28 * 28
-    assert len(picture.findall(f".//{SVG}path")) == min(len(edges), MOST_EDGES)
+    assert len(picture.findall(f".//{SVG}path")) == min(len(edges), MAX_EDGES)
     places = [(float(text.get("x")), float(text.get("y"))) for text in picture.iter(f"{SVG}text")]
     assert len(set(places)) == len(places)
     width, height = float(picture.get("width")), float(picture.get("height"))

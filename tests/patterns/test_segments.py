@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from models.errors import InputError
 from models.patterns.evaluation import boundary_scores, score
-from models.patterns.lattice import EDGE, ROLES, span_table, weigh_readings
+from models.patterns.lattice import EDGE, ROLES, forward_backward, span_table
 from models.patterns.model import PatternModel
 from models.patterns.task import BatchOptions
 from models.patterns.training import train
@@ -31,7 +31,7 @@ def test_the_lattice_equals_a_list_of_all_readings():
             total += chance
             expected[edges[:-1]] += chance
     cuts = np.zeros(size)
-    weigh_readings(spans, size, transitions, cuts, np.zeros_like(transitions))
+    forward_backward(spans, size, transitions, cuts, np.zeros_like(transitions))
     assert cuts == pytest.approx(expected / total)
 
 

@@ -9,16 +9,16 @@ from models.patterns.trie import Trie
 
 
 @dataclass(frozen=True)
-class Survey:
+class CellStatistics:
     # For each cell; "" where it wins nothing, or no ending has a majority.
     patterns: list[str]
     # How many letters of the text each cell wins.
     wins: IntArray
     # Rows of a cell, the cell that won the next letter, and how often.
-    steps: IntArray
+    transitions: IntArray
 
     @classmethod
-    def of(cls, trie: Trie, winners: IntArray, cells: int) -> "Survey":
+    def of(cls, trie: Trie, winners: IntArray, cells: int) -> "CellStatistics":
         wins = np.bincount(winners[1:], trie.counts[1:], cells)
         inner = trie.depths > 1
         pairs, pair = np.unique(
@@ -42,9 +42,9 @@ class Survey:
 
 
 def find_patterns(trie: Trie, winners: IntArray, wins: Array) -> list[str]:
-    """Give each cell the longest ending that most of the beginnings it wins share."""
+    """Give each cell the longest suffix shared by most of the word prefixes that it wins."""
     patterns = [""] * len(wins)
-    # The beginnings that still agree with their cell's pattern, read backwards.
+    # The prefixes that still agree with their cell's pattern, read backwards.
     nodes, cells, counts = np.arange(1, len(trie)), winners[1:], trie.counts[1:]
     while len(nodes):
         keys, key = np.unique(cells << 32 | trie.letters[nodes], return_inverse=True)
