@@ -11,6 +11,7 @@ from app.store.store import Store
 from app.store.tables import Job, Version
 from models.errors import TrainingError
 from models.registry import find_method
+from models.starters.catalogue import load_starter
 from models.task import Metrics
 from models.training.run import Run
 from models.weights import Weights
@@ -35,6 +36,7 @@ def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics]
         device=device if job.queue == GPU else "cpu",
         max_seconds=options.max_seconds,
         vectors=vectors,
+        starter_vectors=lambda: load_starter("vectors"),
         validation=validation or None,
         on_progress=report,
         checkpoint_seconds=store.settings.lease_seconds,

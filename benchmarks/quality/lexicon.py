@@ -69,7 +69,8 @@ def logistic(vectors, train, test):
 
 def ours(method, options):
     def predict(vectors, train, test):
-        scores = method(train, options, Run(vectors=vectors)).judge(words_of(test)).scores
+        run = Run(vectors=vectors, starter_vectors=lambda: load_starter("vectors"))
+        scores = method(train, options, run).judge(words_of(test)).scores
         return scores[:, 1] > scores[:, 0]
 
     return predict

@@ -38,19 +38,8 @@ def score_rows(choice: Choice[Lexicon], rows: Sequence[Row]) -> list[dict[str, A
 def expand(
     lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int
 ) -> list[dict[str, Any]]:
-    """Rank the candidates that are not examples already, each in its first spelling."""
-    column = state_column(lexicon, state, "state")
-    spellings: dict[str, str] = {}
-    for word in candidates:
-        spellings.setdefault(word_key(word), word)
-    words = [
-        word
-        for key, word in spellings.items()
-        if key not in lexicon.example_rows and any(map(str.isalnum, key))
-    ]
-    scores = lexicon.predict(words)[0][:, column]
-    best = np.argsort(-scores, kind="stable")[:limit]
-    return [{"word": words[row], "score": float(scores[row])} for row in best]
+    ranked = lexicon.rank(state_column(lexicon, state, "state"), candidates, limit)
+    return [{"word": word, "score": score} for word, score in ranked]
 
 
 def state_column(lexicon: Lexicon, state: str, field: str) -> int:

@@ -1,28 +1,27 @@
-"""Ordinary words, which show what no state looks like when the examples do not."""
+"""Negative examples: common words that are taken to be in no state."""
 
 from collections import Counter
 from collections.abc import Sequence
 from math import log
-from typing import Any
 
 import numpy as np
 
 from models.lexicon.examples import word_key
-from models.starters.catalogue import load_starter
+from models.training.run import Run
 from models.vectors.table import Table
 
 _SIZE = 1500
 _POOL = 100_000
 
 
-def background_words(examples: Sequence[str], vectors: Any, seed: int) -> list[str]:
+def background_words(examples: Sequence[str], run: Run, seed: int) -> list[str]:
     """Draw common words, most of them spelled in the manner of the examples.
 
     Were they all of another language, a model would learn the language and not the states.
     """
-    pool = vectors.frequent_words(_POOL) if isinstance(vectors, Table) else []
+    pool = run.vectors.frequent_words(_POOL) if isinstance(run.vectors, Table) else []
     if len(pool) < _SIZE // 10:
-        pool = list(dict.fromkeys(pool + load_starter("vectors").frequent_words(_POOL)))
+        pool = list(dict.fromkeys(pool + run.starter_vectors().frequent_words(_POOL)))
     keys = set(map(word_key, examples))
     drawn = [pool[row] for row in np.random.default_rng(seed).permutation(len(pool))[: 8 * _SIZE]]
     drawn = [word for word in drawn if word not in keys]

@@ -5,10 +5,10 @@ from scipy import linalg
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.lexicon.model import Lexicon
-from models.lexicon.polarity import lean, polarity_axes
+from models.lexicon.polarity import polarity_axes, shrink_to_axis
 from models.lexicon.scorers import (
     KernelMachine,
-    closeness,
+    gaussian_kernel,
     half_square_lengths,
     join_heads,
     state_means,
@@ -16,13 +16,14 @@ from models.lexicon.scorers import (
 from models.lexicon.task import DiscriminativeOptions
 from models.lexicon.training import FOLDS, Sample, train_lexicon
 from models.lexicon.views import Views
-from models.starters.catalogue import load_starter
 from models.task import Rows
 from models.training.run import Run
 from models.vectors.table import Table
 
 _LANDMARKS = 1280
-_SHARPNESS = 1.5
+# The Gaussian kernel's inverse squared bandwidth, in units of the vectors' variance.
+_KERNEL_PRECISION = 1.5
+# Ridge penalties, chosen between by cross-validation.
 _PENALTIES = (0.5, 1.5, 4.5)
 # The centroids carry the decision until the states have about this many words each.
 _CENTROID_WORDS = 150
@@ -32,7 +33,7 @@ _SHARES = ((0.5, 0.5), (0.85, 0.15))
 
 def train(rows: Rows, options: DiscriminativeOptions, run: Run) -> Lexicon:
     paired = options.add_starter and not isinstance(run.vectors, Table)
-    views = Views(run.vectors, load_starter("vectors") if paired else None)
+    views = Views(run.vectors, run.starter_vectors() if paired else None)
 
     def fit(sample: Sample) -> tuple[KernelMachine, FloatArray]:
         fits = [
@@ -51,14 +52,14 @@ def _fit(
     # An encoder's vectors crowd together, so distances count in units of their own spread.
     spreads = [max(block.var(axis=0).sum(), 0.01) for block in blocks]
     emphasis = np.repeat(np.divide(shares, spreads), views.widths).astype(np.float32)
-    scales = np.sqrt(_SHARPNESS * emphasis)
+    scales = np.sqrt(_KERNEL_PRECISION * emphasis)
     points = sample.vectors * scales
     landmarks = points[_landmark_rows(sample, seed)]
     half_squares = half_square_lengths(landmarks)
     # Nyström features, whose dot products approximate the kernel.
-    gram = closeness(landmarks, landmarks, half_squares)
+    gram = gaussian_kernel(landmarks, landmarks, half_squares)
     whitening = linalg.inv(linalg.cholesky(gram + 0.01 * np.eye(len(gram), dtype=gram.dtype)))
-    features = closeness(points, landmarks, half_squares) @ whitening
+    features = gaussian_kernel(points, landmarks, half_squares) @ whitening
 
     rated = ~np.isnan(sample.strengths)
     rating = np.zeros((len(rated), int(rated.any())))
@@ -70,13 +71,13 @@ def _fit(
     coefficients, held_out = zip(*fitted, strict=True)
 
     axes, sizes = polarity_axes(views), sample.members.sum(axis=0)
-    # The centroids always steady a choice between two states; among many they favour the narrow.
+    # Centroids reduce variance with two states; with many, they are biased toward compact ones.
     trust = _CENTROID_WORDS / sizes.mean() + 1 / max(len(sizes) - 1, 1)
 
     def directions(rows: Array) -> FloatArray:
         means = (unit_rows(state_means(block[rows], sample.members[rows])) for block in blocks)
         margins = [
-            lean(part - part.mean(axis=0), axis, sizes.mean())
+            shrink_to_axis(part - part.mean(axis=0), axis, sizes.mean())
             for part, axis in zip(means, axes, strict=True)
         ]
         return (trust * emphasis * np.hstack(margins)).T

@@ -22,7 +22,7 @@ MAX_CHARACTERS = 256
 class Examples:
     states: list[str]
     words: list[str]
-    # A row a word and a column a state. A word given with an empty state is in none.
+    # One row per word, one column per state. A word given with an empty state is in none.
     members: Array
     # The mean of a word's rows, or NaN.
     strengths: FloatArray

@@ -17,7 +17,7 @@ BAD = (
     "pain greedy clumsy violence weak"
 )
 # States that lie wholly along the axis gain about as much from it as from this many examples.
-_WORTH = 200
+_PRIOR_EXAMPLES = 200
 
 
 def polarity_axes(views: Views) -> list[FloatArray]:
@@ -28,11 +28,11 @@ def polarity_axes(views: Views) -> list[FloatArray]:
     ]
 
 
-def lean(contrasts: FloatArray, axis: FloatArray, examples: float) -> FloatArray:
+def shrink_to_axis(contrasts: FloatArray, axis: FloatArray, examples: float) -> FloatArray:
     """Turn the states' contrasts toward the axis, as far as they follow it already.
 
     A mean of ten words is mostly noise. Contrasts that cross the axis stay as they are.
     """
     along = contrasts @ axis
     share = along @ along / max(np.square(contrasts).sum(), 1e-12)
-    return contrasts + _WORTH / examples * share**2 * np.outer(along, axis)
+    return contrasts + _PRIOR_EXAMPLES / examples * share**2 * np.outer(along, axis)

@@ -20,11 +20,13 @@ _RULES = {
     "divergence-cosine": quantisation.DIVERGENCE_COSINE,
     "l1-cosine": quantisation.L1_COSINE,
 }
-_FIRST_RATE, _LATE_RATE = 0.02, 0.005
-# A new prototype must put right this share of a state's words, net of those that it spoils.
-_LEAST_GAIN = 0.05
+# Learning rates: the first decays over the early epochs, and the late one is constant.
+_FIRST_RATE = 0.02
+_LATE_RATE = 0.005
+# A new prototype must raise the sum of the states' recalls by this much.
+_MIN_GAIN = 0.05
 # That prototype starts as the mean of at most this many of its words.
-_FOUNDERS = 60
+_MAX_SEED_WORDS = 60
 
 
 def train_centroid(rows: Rows, options: VectorOptions, run: Run) -> Lexicon:
@@ -90,7 +92,7 @@ def _quantise(
 def _grow(
     vectors: FloatArray, members: Array, prototypes: FloatArray, owners: IntArray, most: int
 ) -> tuple[FloatArray, IntArray]:
-    """Try a prototype where each state's missed words lie thickest, and keep it if it helps."""
+    """Try a prototype where each state's missed words are densest, and keep it if it helps."""
     cosines = vectors @ unit_rows(prototypes).T
     nearest, right = (
         cosines.max(axis=1),
@@ -101,10 +103,10 @@ def _grow(
         missed = vectors[inside & ~right][:1000]
         if len(missed) < 3 or (owners == state).sum() >= most:
             continue
-        thickest = missed[np.exp(5 * missed @ missed.T).sum(axis=1).argmax()]
-        founders = np.argsort(vectors[inside] @ thickest)[-min(_FOUNDERS, len(missed)) :]
-        candidate = vectors[inside][founders].mean(axis=0)
+        densest = missed[np.exp(5 * missed @ missed.T).sum(axis=1).argmax()]
+        seeds = np.argsort(vectors[inside] @ densest)[-min(_MAX_SEED_WORDS, len(missed)) :]
+        candidate = vectors[inside][seeds].mean(axis=0)
         won = vectors @ unit_rows(candidate) > nearest
-        if weights[won] @ (1.0 * inside[won] - right[won]) > _LEAST_GAIN:
+        if weights[won] @ (1.0 * inside[won] - right[won]) > _MIN_GAIN:
             prototypes, owners = np.vstack([prototypes, candidate]), np.append(owners, state)
     return prototypes, owners

@@ -5,7 +5,11 @@ import numpy as np
 from models.arrays import Array, FloatArray, IntArray
 from models.kernels import vector_kernel
 
-EARLY, DIVERGENCE, DIVERGENCE_COSINE, L1_COSINE = range(4)
+# The rules for a step's size: the plain rate, or one of the late distances.
+EARLY = 0
+DIVERGENCE = 1
+DIVERGENCE_COSINE = 2
+L1_COSINE = 3
 # As the distance nears zero, a step still goes at most this share of the way to the word.
 _LONGEST_STEP = 0.5
 

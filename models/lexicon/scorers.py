@@ -1,4 +1,4 @@
-"""What the methods learn. Each scores vectors: a column a state, then one for any state."""
+"""What the methods learn. Each scores vectors: one column per state, then one for any state."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,9 @@ import numpy as np
 from models.arrays import Array, FloatArray, IntArray
 
 
-def closeness(points: FloatArray, landmarks: FloatArray, half_squares: FloatArray) -> FloatArray:
+def gaussian_kernel(
+    points: FloatArray, landmarks: FloatArray, half_squares: FloatArray
+) -> FloatArray:
     """The Gaussian kernel exp(-|x - l|² / 2), given each landmark's |l|² / 2."""
     exponents = points @ landmarks.T
     exponents -= half_squares
@@ -27,7 +29,7 @@ class KernelMachine:
     half_squares: FloatArray
     # A linear term that is added to the contrasts.
     directions: FloatArray
-    # These have a row a landmark. Each state against the other states:
+    # These have one row per landmark. Each state against the other states:
     contrasts: FloatArray
     # Each state against all other words:
     presences: FloatArray
@@ -35,7 +37,7 @@ class KernelMachine:
     rating: FloatArray
 
     def __call__(self, vectors: FloatArray) -> FloatArray:
-        near = closeness(vectors * self.scales, self.landmarks, self.half_squares)
+        near = gaussian_kernel(vectors * self.scales, self.landmarks, self.half_squares)
         # These long sums are in float64, so that a word's scores do not depend on its batch.
         sums = near @ np.hstack([self.contrasts, self.presences, self.rating], dtype=np.float64)
         count = self.contrasts.shape[1]

@@ -9,7 +9,7 @@ from models.arrays import Array, FloatArray, IntArray, pack_strings
 from models.lexicon.answers import evaluate, state_metrics
 from models.lexicon.background import background_words
 from models.lexicon.examples import Examples, read_examples, word_key
-from models.lexicon.model import Lexicon, chances
+from models.lexicon.model import Lexicon, probabilities
 from models.lexicon.scorers import Scorer
 from models.lexicon.views import Views
 from models.task import Metrics, Rows
@@ -22,9 +22,9 @@ FOLDS = 5
 _CHUNK = 512
 # The prior odds that a word has a state: to miss a member is worse than to label a plain word.
 _FIT_ODDS = 2.0
-# However poorly the vectors tell states from the background, at most this share of members is lost.
-_MOST_LOST = 0.15
-_MOST_SUSPECTS = 200
+# The threshold for having a state misses at most this share of the held-out members.
+_MAX_MISSED = 0.15
+_MAX_SUSPECTS = 200
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Le
     testable = np.count_nonzero(sample.members[tested].any(axis=0)) >= min(2, len(examples.states))
     if testable:
         slopes, offsets = _calibration(held_out, sample, tested)
-        run.metrics |= _report(examples, chances(held_out, slopes, offsets), held_out, tested)
+        run.metrics |= _report(examples, probabilities(held_out, slopes, offsets), held_out, tested)
     else:
         # A new word of a state scores about half of what its example does.
         seen = scorer(sample.vectors) * np.where(sample.has_state, 0.5, 1)[:, None]
@@ -95,7 +95,7 @@ def _sample(examples: Examples, seed: int, run: Run, views: Views) -> tuple[Exam
     order = np.random.default_rng(seed).permutation(len(examples.words))
     leading = np.isin(np.arange(len(order)), examples.members[order].argmax(axis=0))
     examples = examples.take(order[np.argsort(~leading, kind="stable")])
-    background = background_words(examples.words, run.vectors, seed)
+    background = background_words(examples.words, run, seed)
     plain = _vectors(background, run, views, (0.0, 0.2))
     listed = _vectors(examples.words, run, views, (0.2, 0.5))
     examples = examples.take(np.arange(len(listed)))
@@ -135,24 +135,26 @@ def _vectors(words: list[str], run: Run, views: Views, span: tuple[float, float]
 
 
 def _calibration(raw: FloatArray, sample: Sample, tested: Array) -> tuple[FloatArray, FloatArray]:
-    """One line for all states, which keeps their order, and one for having a state."""
+    """Platt scaling: one sigmoid for all states, keeping their order, and one for having any."""
     count, rows = sample.members.shape[1], tested & sample.has_state
     slope, offset = 0.0, 40.0
     if count > 1:
         weights = np.repeat(sample.weights[rows], count)
-        slope, offset = _line(raw[rows, :count].ravel(), sample.members[rows].ravel(), weights)
-    fit_slope, fit_offset = _line(
+        slope, offset = _platt_scaling(
+            raw[rows, :count].ravel(), sample.members[rows].ravel(), weights
+        )
+    fit_slope, fit_offset = _platt_scaling(
         raw[tested, count], sample.has_state[tested], sample.fit_weights[tested]
     )
     fit_offset = max(
         fit_offset + np.log(_FIT_ODDS),
-        -fit_slope * float(np.quantile(raw[rows, count], _MOST_LOST)),
+        -fit_slope * float(np.quantile(raw[rows, count], _MAX_MISSED)),
     )
     slopes = np.append(np.full(count, max(slope, 0.1)), fit_slope)
     return slopes, np.append(np.full(count, offset), fit_offset)
 
 
-def _line(scores: FloatArray, truth: Array, weights: FloatArray) -> tuple[float, float]:
+def _platt_scaling(scores: FloatArray, truth: Array, weights: FloatArray) -> tuple[float, float]:
     scale, bias = calibrate(np.column_stack([0 * scores, scores]), truth.astype(int), weights)
     return scale, bias[1] - bias[0]
 
@@ -174,7 +176,7 @@ def _report(examples: Examples, found: FloatArray, raw: FloatArray, tested: Arra
             "suggested": examples.states[shares[row].argmax()],
             "probability": float(rival[row]),
         }
-        for row in doubted[np.argsort((own - rival)[doubted])][:_MOST_SUSPECTS]
+        for row in doubted[np.argsort((own - rival)[doubted])][:_MAX_SUSPECTS]
     ]
     rated = rows[~np.isnan(examples.strengths[rows])]
     if raw.shape[1] > count + 1 and len(rated):

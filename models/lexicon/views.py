@@ -31,9 +31,5 @@ class Views:
 
 
 def load_views(weights: Weights, vectors: Any) -> Views:
-    stored = {
-        name.removeprefix(_PREFIX): array
-        for name, array in weights.arrays.items()
-        if name.startswith(_PREFIX)
-    }
+    stored = weights.arrays_under(_PREFIX)
     return Views(vectors, load_table(Weights(stored)) if stored else None)

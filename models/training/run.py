@@ -6,8 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from models.errors import TrainingError
 from models.task import Metrics, Rows
 from models.weights import Weights
+
+
+def _no_starter() -> Any:
+    raise TrainingError("This training needs the starter vectors, and was not given them.")
 
 
 @dataclass
@@ -16,6 +21,8 @@ class Run:
     max_seconds: float | None = None
     # The loaded model that `options.vectors` names.
     vectors: Any = None
+    # Loads the starter table, for a method that reads it beside `vectors`.
+    starter_vectors: Callable[[], Any] = _no_starter
     validation: Rows | None = None
     # The last checkpoint of an earlier attempt at this job.
     resumed: Weights | None = None

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from models.arrays import Array, FloatArray, IntArray
-from models.kernels import kernel, vector_kernel
+from models.kernels import kernel, leaf_kernel, vector_kernel
+from models.kernels.code_points import code_points
+from models.kernels.hash_table import HashTable, KeyIndex, position
 
 # How many known words an unknown one borrows from.
 _RELATIVES = 8
@@ -19,23 +20,18 @@ _INNER_WEIGHT = 0.3
 # From this code point on, as in Chinese, one character can be a word.
 _IDEOGRAPHS = 0x2E80
 _STRIDE = 32
+# The modulus of the random generator that gives an unknown word its vector.
 _PRIME = 2**31 - 1
-# For helpers that allocate nothing: counting references to their arrays costs more than they do.
-_step = njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False)
 
 
 class Keys(NamedTuple):
     points: Array
     starts: IntArray
-    # A hash table of rows, with -1 in empty slots.
-    slots: IntArray
+    # Each word's row, by its 64-bit hash. The spelling is not compared.
+    rows: HashTable
     # Every `_STRIDE`th word again, packed close, so that most of a search stays in the cache.
     guide_points: Array
     guide_starts: IntArray
-
-
-def code_points(joined: str) -> Array:
-    return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def index_keys(joined: str) -> Keys:
@@ -45,38 +41,30 @@ def index_keys(joined: str) -> Keys:
     guide = points[: starts[-1]][np.repeat(np.arange(len(lengths)) % _STRIDE == 0, lengths)]
     # Read-only, as `points` is, so that one compiled search serves both.
     guide.flags.writeable = False
-    slots = np.full(2 << len(starts).bit_length(), -1, np.int32)
-    _fill_slots(points, starts, slots)
-    return Keys(points, starts, slots, guide, _word_starts(guide))
+    index = KeyIndex(_hashes(points, starts))
+    return Keys(points, starts, index.table, guide, _word_starts(guide))
 
 
 def _word_starts(points: Array) -> IntArray:
     return np.concatenate(([0], np.flatnonzero(points == 0) + 1))
 
 
-@_step
+@leaf_kernel
 def _digest(points: Array, start: int) -> tuple[int, int]:
     """Give a word's hash, and where it ends."""
     digest, end = 1, start
     while points[end] != 0:
         digest = (digest + points[end]) * 0x5851F42D4C957F2D
         end += 1
-    return (digest >> 32) & _PRIME, end
+    return digest, end
 
 
 @kernel
-def _fill_slots(points: Array, starts: IntArray, slots: IntArray) -> None:
-    for row in range(len(starts) - 1):
-        slot = _digest(points, starts[row])[0] & (len(slots) - 1)
-        # Bounded, so that a damaged list of equal words cannot make this quadratic.
-        for _ in range(256):
-            if slots[slot] < 0:
-                slots[slot] = row
-                break
-            slot = (slot + 1) & (len(slots) - 1)
+def _hashes(points: Array, starts: IntArray) -> IntArray:
+    return np.array([_digest(points, start)[0] for start in starts[:-1]], np.int64)
 
 
-@_step
+@leaf_kernel
 def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int]:
     """Give the length of the common beginning, and the sign of key minus word."""
     length = 0
@@ -85,7 +73,7 @@ def _compare(keys: Array, key: int, points: Array, start: int) -> tuple[int, int
     return length, keys[key + length] - np.int64(points[start + length])
 
 
-@_step
+@leaf_kernel
 def _place(keys: Array, starts: IntArray, points: Array, start: int, low: int, high: int) -> int:
     while low < high:
         middle = (low + high) // 2
@@ -96,7 +84,7 @@ def _place(keys: Array, starts: IntArray, points: Array, start: int, low: int, h
     return low
 
 
-@_step
+@leaf_kernel
 def _find_relatives(
     keys: Keys, points: Array, first: int, end: int, rows: IntArray, weights: FloatArray
 ) -> None:
@@ -135,18 +123,16 @@ def match_words(keys: Keys, points: Array, count: int) -> tuple[IntArray, IntArr
     own = np.full(count, -1)
     rows = np.zeros((count, _RELATIVES), np.int64)
     weights = np.zeros((count, _RELATIVES), np.float32)
-    letters, starts, slots, end = keys.points, keys.starts, keys.slots, -1
+    starts, table, end = keys.starts, keys.rows, -1
     for word in range(count):
         start = end + 1
         digest, end = _digest(points, start)
-        slot = digest & (len(slots) - 1)
-        while slots[slot] >= 0 and _compare(letters, starts[slots[slot]], points, start)[1] != 0:
-            slot = (slot + 1) & (len(slots) - 1)
-        own[word] = slots[slot]
+        own[word] = position(table, digest)
         if own[word] < 0 and end > start:
             _find_relatives(keys, points, start, end, rows[word], weights[word])
             if weights[word, 0] == 0:
                 # Like no known word: a mix of rows that depends on the spelling alone.
+                digest = (digest >> 32) & _PRIME
                 for slot in range(_RELATIVES):
                     digest = (digest * 48_271 + 1) % _PRIME
                     rows[word, slot] = digest % (len(starts) - 1)
@@ -171,24 +157,24 @@ def add_vectors(
         target = targets[word]
         if own[word] >= 0:
             row, factor = own[word], factors[word] * scales[own[word]]
-            for position in range(width):
-                sums[target, position] += factor * np.float32(matrix[row, position])
+            for column in range(width):
+                sums[target, column] += factor * np.float32(matrix[row, column])
             continue
         mixed[:], length, total = 0, 0.0, 1e-30
         for slot in range(_RELATIVES):
             if weights[word, slot] != 0:
                 row, square = rows[word, slot], np.float32(0)
                 factor = weights[word, slot] * scales[row]
-                for position in range(width):
-                    value = np.float32(matrix[row, position])
-                    mixed[position] += factor * value
+                for column in range(width):
+                    value = np.float32(matrix[row, column])
+                    mixed[column] += factor * value
                     square += value * value
                 length += abs(factor) * np.sqrt(square)
                 total += abs(weights[word, slot])
         # A mean of several directions is short, so it is given its relatives' length.
         norm = 1e-60
-        for position in range(width):
-            norm += np.float64(mixed[position]) ** 2
+        for column in range(width):
+            norm += np.float64(mixed[column]) ** 2
         stretch = factors[word] * length / total / np.sqrt(norm)
-        for position in range(width):
-            sums[target, position] += stretch * mixed[position]
+        for column in range(width):
+            sums[target, column] += stretch * mixed[column]

@@ -22,8 +22,8 @@ from models.vectors.task import NextWordOptions
 _WINDOW = 16
 _BATCH = 48
 # A small corpus still needs this many updates.
-_LEAST_STEPS = 60
-_MOST_HELD_OUT = 256
+_MIN_STEPS = 60
+_MAX_HELD_OUT = 256
 
 
 class NextWord(nn.Module):
@@ -55,9 +55,9 @@ def train(rows: Rows, options: NextWordOptions, run: Run) -> Table:
     windows = _windows(stream)
     windows = windows[torch.randperm(len(windows))]
     if run.validation is not None and len(other := _stream(run.validation, vocabulary)) > 1:
-        held = _windows(other)[:_MOST_HELD_OUT].long()
+        held = _windows(other)[:_MAX_HELD_OUT].long()
     else:
-        size = min(len(windows) // 10, _MOST_HELD_OUT)
+        size = min(len(windows) // 10, _MAX_HELD_OUT)
         held, windows = windows[:size].long(), windows[size:]
     network, shares = NextWord(shares, options.dimensions), shares.to(run.device)
 
@@ -83,7 +83,7 @@ def train(rows: Rows, options: NextWordOptions, run: Run) -> Table:
         )
         return float(sum(losses)) / held[:, 1:].numel()
 
-    steps = max(_LEAST_STEPS, options.epochs * len(windows) // _BATCH)
+    steps = max(_MIN_STEPS, options.epochs * len(windows) // _BATCH)
     schedule = Schedule(steps, learning_rate=0.01, weight_decay=0.05, clip_norm=1.0)
     fit(network, batches, sampled_loss, schedule, run, held_out_loss if len(held) else None)
     run.metrics |= {"words": len(vocabulary), "dimensions": options.dimensions}

@@ -1,16 +1,18 @@
 """A static table of word vectors, which gives any word a vector."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
-from models.errors import InputError
+from models.cancellation import cancellation_point
+from models.kernels.code_points import code_points
 from models.text import fold, normalise, words
-from models.vectors.matching import add_vectors, code_points, index_keys, match_words
-from models.weights import Weights
+from models.text.layout import PIECE, pieces
+from models.vectors.matching import add_vectors, index_keys, match_words
+from models.weights import Weights, reports_damage, require
 
+# Words looked up between two cancellation points.
 _CHUNK = 4096
 
 
@@ -36,13 +38,16 @@ class Table:
         return len(self._matrix)
 
     def word_vectors(self, words: Sequence[str]) -> FloatArray:
-        return self._sums(list(map(str.strip, words)), np.arange(len(words)), len(words))
+        sums = np.zeros((len(words), self.dimensions), np.float32)
+        self._add(list(map(str.strip, words)), np.arange(len(words)), sums)
+        return sums
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
         """Give each text the unit mean of its words, the commonest counting least."""
-        found = [words(text) or text.split() for text in texts]
-        targets = np.repeat(np.arange(len(texts)), np.fromiter(map(len, found), np.int64))
-        return unit_rows(self._sums(list(chain(*found)), targets, len(texts), weighted=True))
+        sums = np.zeros((len(texts), self.dimensions), np.float32)
+        for found, rows in _word_batches(texts):
+            self._add(found, rows, sums, weighted=True)
+        return unit_rows(sums)
 
     def frequent_words(self, limit: int) -> list[str]:
         spellings = self._stored["keys"].tobytes().decode().split("\0")
@@ -51,11 +56,12 @@ class Table:
     def save(self) -> Weights:
         return Weights(self._stored)
 
-    def _sums(
-        self, words: list[str], targets: IntArray, count: int, *, weighted: bool = False
-    ) -> FloatArray:
-        sums = np.zeros((count, self.dimensions), np.float32)
+    def _add(
+        self, words: list[str], targets: IntArray, sums: FloatArray, *, weighted: bool = False
+    ) -> None:
+        """Add each word's vector to the row of `sums` that is its target."""
         for start in range(0, len(words), _CHUNK):
+            cancellation_point()
             # `table_key` for many words at once.
             chunk = words[start : start + _CHUNK]
             joined = "\0".join(chunk)
@@ -66,7 +72,30 @@ class Table:
             )
             factors = self._importance[matches[0]] if weighted else np.ones(len(chunk), np.float32)
             add_vectors(self._matrix, self._scales, matches, factors, targets[start:], sums)
-        return sums
+
+
+def _word_batches(texts: Sequence[str]) -> Iterator[tuple[list[str], IntArray]]:
+    """Give the words, each with its text's row, from about one piece of text at a time."""
+    found: list[str] = []
+    rows, counts, characters = [], [], 0
+    for row, text in enumerate(texts):
+        # A text without words, as of emoji, is split at its spaces instead.
+        for split in (words, str.split):
+            has_words = False
+            for piece in pieces(text):
+                if characters > PIECE:
+                    yield found, np.repeat(rows, counts)
+                    found, rows, counts, characters = [], [], [], 0
+                some = split(piece)
+                found += some
+                rows.append(row)
+                counts.append(len(some))
+                characters += len(piece)
+                has_words |= bool(some)
+            if has_words:
+                break
+    if found:
+        yield found, np.repeat(rows, counts)
 
 
 def build_table(
@@ -84,23 +113,15 @@ def build_table(
     return Table(packed, matrix, scales, ranks)
 
 
+@reports_damage()
 def load_table(weights: Weights) -> Table:
-    try:
-        table = Table(**weights.arrays)
-    except (TypeError, ValueError, IndexError) as error:
-        raise InputError(f"These are not the weights of a vector table: {error}") from error
-    matrix, starts = table._matrix, table._keys.starts
-    if not (
-        matrix.ndim == 2
-        and matrix.size
-        and matrix.dtype in (np.int8, np.float32)
-        and table._scales.shape == weights.arrays["ranks"].shape == (len(matrix),)
-        and weights.arrays["ranks"].dtype == np.uint16
-        and len(starts) == len(matrix) + 1
-        and np.diff(starts).min() > 1
-        and np.isfinite([matrix.min(), matrix.max(), table._scales.sum()]).all()
-    ):
-        raise InputError("The vector table is damaged: its words and its numbers do not match.")
+    matrix = weights.array("matrix", None, None)
+    require(matrix.size and matrix.dtype in (np.int8, np.float32), "matrix")
+    weights.array("scales", len(matrix), dtype=np.float32)
+    require(weights.array("ranks", len(matrix)).dtype == np.uint16, "ranks")
+    table = Table(**weights.arrays)
+    lengths = np.diff(table._keys.starts)
+    require(len(lengths) == len(matrix) and lengths.min() > 1, "keys")
     # The kernels compile for each type of matrix: now, and not in a request.
     table.word_vectors(["a"])
     return table

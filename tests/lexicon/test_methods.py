@@ -47,7 +47,9 @@ def table():
 
 
 def fit(method, rows, table, max_seconds=None, **options):
-    run = Run(vectors=table, max_seconds=max_seconds)
+    run = Run(
+        vectors=table, starter_vectors=lambda: load_starter("vectors"), max_seconds=max_seconds
+    )
     kind = DiscriminativeOptions if method is train else QuantisedOptions
     saved = method(rows, kind(**options), run).save()
     assert all(np.isfinite(array).all() for array in saved.arrays.values())
@@ -137,8 +139,8 @@ def test_a_few_examples_of_good_and_bad_judge_words_on_other_topics():
 
 def test_only_contrasts_that_follow_the_polarity_lean_toward_it():
     across, partly = (np.array([row, -row]) for row in (AXES[1], AXES[0] + AXES[1]))
-    assert polarity.lean(across, AXES[0], 10) == pytest.approx(across)
-    assert polarity.lean(partly, AXES[0], 10)[0] == pytest.approx(6 * AXES[0] + AXES[1])
+    assert polarity.shrink_to_axis(across, AXES[0], 10) == pytest.approx(across)
+    assert polarity.shrink_to_axis(partly, AXES[0], 10)[0] == pytest.approx(6 * AXES[0] + AXES[1])
 
 
 def test_a_centroid_is_the_mean_of_its_words(table):
@@ -221,5 +223,5 @@ def test_bad_rows_are_refused_at_submission(rows, message):
 @pytest.mark.parametrize("name", ["members", "slopes", "prototypes", "firsts"])
 def test_damaged_weights_are_refused(name, table):
     weights = fit(train_centroid, rows_of(hot="warm", icy="cold"), table)[0].save()
-    with pytest.raises(InputError, match="not the weights of a lexicon"):
+    with pytest.raises(InputError, match="weights are damaged"):
         Lexicon(Weights(weights.arrays | {name: weights.arrays[name][:1]}, weights.config), table)

@@ -27,8 +27,11 @@ CREDIT = [
     "Hyphenated Russian words counted in RusLit, public domain",
 ]
 # Misspellings are split by their meant word, into fifths.
-TEST, DEVELOPMENT = 0, 1
-_FEWEST_CASES, _HIGHEST_COST = 5, 7.0
+TEST = 0
+DEVELOPMENT = 1
+# An edit is listed only if it was seen this often, and its -log probability is below the cost.
+_MIN_CASES = 5
+_MAX_COST = 7.0
 
 
 def frequent_words(language: str, size: int = SIZE) -> dict[str, float]:
@@ -74,7 +77,7 @@ def write_counted_edits() -> None:
     for (meant, typed), count in sorted(edits.items()):
         # Discounted, since an edit seen a few times is often one word in its several forms.
         cost = -math.log(max(count - 3, 0.1) / (chances[meant] + 50))
-        if count >= _FEWEST_CASES and cost < _HIGHEST_COST and (meant or len(typed) == 1):
+        if count >= _MIN_CASES and cost < _MAX_COST and (meant or len(typed) == 1):
             by_cost[round(cost * 4) / 4].append(f"{meant}>{typed}".replace(EDGE, "_"))
     lines = ["# Counted from codespell's dictionary (CC BY-SA 3.0) by the vocabulary recipe."]
     for cost, listed in sorted(by_cost.items()):
