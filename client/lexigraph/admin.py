@@ -11,13 +11,13 @@ from urllib.parse import quote
 from lexigraph.connection import Connection
 from lexigraph.errors import ApiError, JobError, UnreachableError
 from lexigraph.files import AnyPath, Data, as_file
-from lexigraph.replies import Dataset, Job, Key, Model
+from lexigraph.replies import Audit, Dataset, Import, Job, Key, Model, NewKey, Task
 
 OUTPUT_FORMATS = ("jsonl", "csv", "parquet")
 
-_PAGE = 1000
-# A job outlives a restart of the server, and so does the wait for it.
-_OUTAGE_SECONDS = 60
+_PAGE_SIZE = 1000
+# Jobs survive a restart of the server, so `wait` keeps polling through an outage this long.
+_MAX_OUTAGE_SECONDS = 60
 
 
 class Admin:
@@ -37,7 +37,7 @@ class Admin:
     def delete_dataset(self, dataset: str) -> None:
         self._delete("datasets", dataset)
 
-    def tasks(self) -> list[dict[str, Any]]:
+    def tasks(self) -> list[Task]:
         """What can be trained: each task's methods, columns and option schemas."""
         return self.connection.get(_admin("tasks"))["data"]
 
@@ -83,7 +83,7 @@ class Admin:
 
     def delete_job(self, job: Job | str) -> None:
         """Forget a job that has ended, and its output."""
-        self.connection.call("DELETE", _job(job), repeatable=False)
+        self.connection.call("DELETE", _job(job), idempotent=False)
 
     def wait(
         self,
@@ -94,7 +94,7 @@ class Admin:
     ) -> Job:
         """Return the job once it has succeeded. Raises JobError, or TimeoutError."""
         state = self.job(job)
-        started = heard = time.monotonic()
+        started = last_reply = time.monotonic()
         while True:
             if on_progress:
                 on_progress(state)
@@ -107,11 +107,11 @@ class Admin:
                 raise TimeoutError(f"Job {state['id']} is still {state['status']}, and goes on.")
             time.sleep(min(0.05 + waited / 50, 1))
             try:
-                state, heard = self.job(job), time.monotonic()
+                state, last_reply = self.job(job), time.monotonic()
             except (UnreachableError, ApiError) as error:
-                # A proxy answers for a server that is restarting.
+                # A proxy gives one of these statuses while the server restarts.
                 refused = isinstance(error, ApiError) and error.status not in (502, 503, 504)
-                if refused or time.monotonic() - heard > _OUTAGE_SECONDS:
+                if refused or time.monotonic() - last_reply > _MAX_OUTAGE_SECONDS:
                     raise
 
     def output(self, job: Job | str, path: AnyPath) -> Path:
@@ -136,7 +136,7 @@ class Admin:
         route = _admin("models", name, "versions", str(version), "archive")
         return self.connection.download(route, Path(path))
 
-    def import_model(self, path: AnyPath, *, name: str | None = None) -> dict[str, Any]:
+    def import_model(self, path: AnyPath, *, name: str | None = None) -> Import:
         return self.connection.upload(_admin("models", "import"), Path(path), name=name)
 
     def create_key(
@@ -145,10 +145,10 @@ class Admin:
         scope: Literal["admin", "inference"] = "inference",
         *,
         requests_per_minute: int | None = None,
-    ) -> Key:
+    ) -> NewKey:
         """The reply's `key` is never shown again."""
         body = {"name": name, "scope": scope, "requests_per_minute": requests_per_minute}
-        return self.connection.call("POST", _admin("keys"), body, repeatable=False)
+        return self.connection.call("POST", _admin("keys"), body, idempotent=False)
 
     def api_keys(self, limit: int | None = None) -> list[Key]:
         return self._list(_admin("keys"), limit)
@@ -156,7 +156,7 @@ class Admin:
     def delete_key(self, key_id: str) -> None:
         self._delete("keys", key_id)
 
-    def audit(self, limit: int | None = None) -> list[dict[str, Any]]:
+    def audit(self, limit: int | None = None) -> list[Audit]:
         """What admins have done, newest first."""
         return self._list(_admin("audit"), limit)
 
@@ -166,13 +166,13 @@ class Admin:
         return self.connection.call("POST", _admin(route), fields, headers=headers)
 
     def _delete(self, *parts: str) -> None:
-        self.connection.call("DELETE", _admin(*parts), repeatable=False)
+        self.connection.call("DELETE", _admin(*parts), idempotent=False)
 
     def _list(self, route: str, limit: int | None = None) -> list[Any]:
         # A list, not an iterator: deleting while paging would shift the pages.
         found: list[Any] = []
         while limit is None or len(found) < limit:
-            size = _PAGE if limit is None else min(_PAGE, limit - len(found))
+            size = _PAGE_SIZE if limit is None else min(_PAGE_SIZE, limit - len(found))
             page = self.connection.get(route, limit=size, offset=len(found))
             found += page["data"]
             if len(found) >= page["total"] or not page["data"]:
@@ -197,7 +197,7 @@ def output_format(path: AnyPath) -> str:
 
 
 def route_to(*parts: str) -> str:
-    # Such a part would lead to another route: deleting the alias ".." must not delete the model.
+    # Prevents path traversal: deleting the alias ".." must not delete the model.
     for part in parts:
         if not part.strip(".") or "/" in part:
             raise ValueError(f'"{part}" is not a name or an id.')

@@ -21,7 +21,7 @@ def ask_in_batches(
     whole: Reply = {}
     start = 0
     while start < len(items) or not whole:
-        batch = list(_fitting(items[start : start + max_items]))
+        batch = list(_within_size_limit(items[start : start + max_items]))
         try:
             reply = ask(batch, model)
         except ApiError as error:
@@ -40,7 +40,7 @@ def ask_in_batches(
     return whole
 
 
-def _fitting(items: Sequence[Any]) -> Iterator[Any]:
+def _within_size_limit(items: Sequence[Any]) -> Iterator[Any]:
     total = 0
     for position, item in enumerate(items):
         total += len(item) if isinstance(item, str) else _characters(item)

@@ -9,16 +9,17 @@ from lexigraph import replies
 from lexigraph.admin import Admin, route_to
 from lexigraph.batching import ask_in_batches
 from lexigraph.connection import Connection
-from lexigraph.replies import Results
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from lexigraph.vectors import Embedded
+
 # One string is one item, never a sequence of letters.
 Strings = str | Iterable[str]
 
-_WORDS_A_BATCH = 8_000
-_TEXTS_A_BATCH = 2_000
+_WORDS_PER_BATCH = 8_000
+_TEXTS_PER_BATCH = 2_000
 
 
 class Client(Admin):
@@ -48,7 +49,7 @@ class Client(Admin):
     def close(self) -> None:
         self.connection.close()
 
-    def encode(self, words: Strings, **fields: Any) -> replies.Encoded:
+    def encode(self, words: Strings, **fields: Any) -> replies.WordsEncodeReply:
         """Each word's vector, as a row of one float32 array."""
         from lexigraph.vectors import from_base64
 
@@ -56,32 +57,33 @@ class Client(Admin):
         reply["vectors"] = from_base64(reply["vectors"], reply["dimensions"])
         return reply
 
-    def decode(self, vectors: ArrayLike, **fields: Any) -> replies.Decoded:
+    def decode(self, vectors: ArrayLike, **fields: Any) -> replies.WordsDecodeReply:
         """The word that each vector stands for, or None."""
         from lexigraph.vectors import to_base64
 
         return self._ask_all("words/decode", "vectors", to_base64(vectors), **fields)
 
-    def similar(self, words: Strings, **fields: Any) -> Results[list[replies.ScoredWord]]:
+    def similar(self, words: Strings, **fields: Any) -> replies.WordsSimilarReply:
         """The words of a vocabulary that are spelled most like each word."""
         return self._ask_all("words/similar", "words", words, **fields)
 
-    def embed(self, texts: Strings, *, model: str = "vectors") -> replies.Embedded:
+    def embed(self, texts: Strings, *, model: str = "vectors", **fields: Any) -> Embedded:
         """Each text's vector by a `words`, `vectors` or `authorship` model."""
         from lexigraph.vectors import from_base64
 
-        reply = self._ask_all("embeddings", "input", texts, model=model, encoding_format="base64")
+        reply = self._ask_all(
+            "embeddings", "input", texts, model, encoding_format="base64", **fields
+        )
         vectors = from_base64([item["embedding"] for item in reply["data"]])
         return {"model": reply["model"], "vectors": vectors}
 
-    def wiener(self, texts: Strings, **fields: Any) -> Results[replies.WienerFeatures]:
+    def wiener(self, texts: Strings, **fields: Any) -> replies.WienerFeaturesReply:
         """The Wiener-index features of each text."""
         return self._ask_all("wiener/features", "texts", texts, **fields)
 
     def word_tree(self, text: str, **fields: Any) -> str:
         """A picture of a text's word tree, as SVG."""
-        body = {"texts": [text], "format": "svg", **fields}
-        return self.connection.read("/v1/wiener/features", body).decode()
+        return self._draw("wiener/features", texts=[text], **fields)
 
     def graph(
         self,
@@ -89,45 +91,44 @@ class Client(Admin):
         *,
         points: ArrayLike | None = None,
         **fields: Any,
-    ) -> replies.GraphIndices:
+    ) -> replies.WienerGraphReply:
         """The indices and spanning trees of a graph of (u, v) or (u, v, weight), or of points."""
         return self._ask("wiener/graph", edges=edges, points=points, **fields)
 
-    def classify(self, texts: Strings, **fields: Any) -> Results[replies.Classification]:
+    def classify(self, texts: Strings, **fields: Any) -> replies.InformativenessClassifyReply:
         """The label of each text: by default, whether it is informative."""
         return self._ask_all("informativeness/classify", "texts", texts, **fields)
 
     def verify(
         self, pairs: Iterable[tuple[Strings, str] | Mapping[str, Any]], **fields: Any
-    ) -> Results[replies.Verification]:
+    ) -> replies.AuthorshipVerifyReply:
         """Whether one author wrote both sides of each (known, questioned) pair."""
         return self._ask_all("authorship/verify", "pairs", map(_pair, pairs), **fields)
 
     def attribute(
         self, candidates: Mapping[str, Strings], texts: Strings, **fields: Any
-    ) -> Results[replies.Attribution]:
+    ) -> replies.AuthorshipAttributeReply:
         """Which of the candidates, each known by some texts, wrote each text."""
         known = {name: _listed(written) for name, written in candidates.items()}
         return self._ask_all("authorship/attribute", "texts", texts, candidates=known, **fields)
 
-    def cluster(self, texts: Strings, **fields: Any) -> replies.Clusters:
+    def cluster(self, texts: Strings, **fields: Any) -> replies.AuthorshipClusterReply:
         """Group texts by author. They are compared with each other, so they go in one request."""
         return self._ask("authorship/cluster", texts=_listed(texts), **fields)
 
     def dendrogram(self, texts: Strings, **fields: Any) -> str:
         """A picture of how texts group by author, as SVG; `labels` names them."""
-        body = {"texts": _listed(texts), "format": "svg", **fields}
-        return self.connection.read("/v1/authorship/cluster", body).decode()
+        return self._draw("authorship/cluster", texts=_listed(texts), **fields)
 
-    def segment(self, words: Strings, **fields: Any) -> replies.Segments:
+    def segment(self, words: Strings, **fields: Any) -> replies.PatternsSegmentReply:
         """Split each word into learned patterns."""
         return self._ask_all("patterns/segment", "words", words, **fields)
 
-    def trace(self, words: Strings, **fields: Any) -> Results[list[replies.Step]]:
+    def trace(self, words: Strings, **fields: Any) -> replies.PatternsTraceReply:
         """The cell of the pattern map that each letter of each word reaches."""
         return self._ask_all("patterns/trace", "words", words, **fields)
 
-    def pattern_graph(self, **fields: Any) -> replies.PatternGraph:
+    def pattern_graph(self, **fields: Any) -> replies.PatternsGraphReply:
         """The patterns of a map, and how often one follows another."""
         return self.connection.get("/v1/patterns/graph", **fields)
 
@@ -135,11 +136,11 @@ class Client(Admin):
         """The same graph as a picture, or as a Pajek network."""
         return self.connection.read("/v1/patterns/graph", format=format, **fields).decode()
 
-    def score(self, words: Strings, **fields: Any) -> Results[replies.StateScores]:
+    def score(self, words: Strings, **fields: Any) -> replies.LexiconScoreReply:
         """How well each word fits each state of a lexicon."""
         return self._ask_all("lexicon/score", "words", words, **fields)
 
-    def expand(self, state: str, **fields: Any) -> Results[replies.ScoredWord]:
+    def expand(self, state: str, **fields: Any) -> replies.LexiconExpandReply:
         """New words for a state of a lexicon, best first."""
         return self._ask("lexicon/expand", state=state, **fields)
 
@@ -152,6 +153,9 @@ class Client(Admin):
     def _ask(self, route: str, **fields: Any) -> Any:
         return self.connection.call("POST", f"/v1/{route}", fields)
 
+    def _draw(self, route: str, **fields: Any) -> str:
+        return self.connection.read(f"/v1/{route}", {"format": "svg", **fields}).decode()
+
     def _ask_all(
         self, route: str, field: str, items: Iterable[Any], model: str | None = None, **fields: Any
     ) -> Any:
@@ -159,7 +163,7 @@ class Client(Admin):
             lambda batch, model: self._ask(route, model=model, **{field: batch}, **fields),
             _listed(items),
             model,
-            _WORDS_A_BATCH if field in ("words", "vectors") else _TEXTS_A_BATCH,
+            _WORDS_PER_BATCH if field in ("words", "vectors") else _TEXTS_PER_BATCH,
         )
 
 

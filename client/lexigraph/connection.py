@@ -15,7 +15,7 @@ from lexigraph.errors import ApiError, UnreachableError
 from lexigraph.files import Form, replacing
 
 _CONNECT_SECONDS = 10
-_KEPT_CONNECTIONS = 32
+_POOL_SIZE = 32
 
 
 class Connection:
@@ -26,7 +26,7 @@ class Connection:
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
         self._pool = _pool(self.url, urllib3.Timeout(connect=_CONNECT_SECONDS, read=timeout))
-        self._repeatable = urllib3.Retry(
+        self._retry = urllib3.Retry(
             total=retries,
             connect=0,
             read=1,
@@ -38,8 +38,8 @@ class Connection:
             retry_after_max=60,
             raise_on_status=False,
         )
-        # After a lost reply, nobody knows whether the server did the work.
-        self._unrepeatable = self._repeatable.new(read=0)
+        # After a lost reply the server may have done the work, so only refusals are retried.
+        self._retry_refusals = self._retry.new(read=0)
 
     def close(self) -> None:
         self._pool.clear()
@@ -51,10 +51,10 @@ class Connection:
         body: Mapping[str, Any] | None = None,
         *,
         headers: Mapping[str, str] | None = None,
-        repeatable: bool = True,
+        idempotent: bool = True,
     ) -> Any:
         """Send JSON, less the fields that are None, and return the reply's JSON."""
-        with self._send(method, route, _to_json(body), headers, repeatable) as reply:
+        with self._send(method, route, _to_json(body), headers, idempotent) as reply:
             return self._from_json(reply)
 
     def get(self, route: str, **query: Any) -> Any:
@@ -68,7 +68,7 @@ class Connection:
 
     def upload(self, route: str, path: Path, **fields: str | None) -> Any:
         form = Form(path, _given(fields))
-        with self._send("POST", route, form, form.headers, repeatable=False) as reply:
+        with self._send("POST", route, form, form.headers, idempotent=False) as reply:
             return self._from_json(reply)
 
     def download(self, route: str, path: Path, **query: Any) -> Path:
@@ -83,7 +83,7 @@ class Connection:
         route: str,
         content: bytes | Iterable[bytes] | None = None,
         headers: Mapping[str, str] | None = None,
-        repeatable: bool = True,
+        idempotent: bool = True,
     ) -> Iterator[urllib3.BaseHTTPResponse]:
         try:
             with self._pool.urlopen(
@@ -91,7 +91,7 @@ class Connection:
                 self.url + route,
                 body=content,
                 headers={**self._headers, **(headers or {})},
-                retries=self._repeatable if repeatable else self._unrepeatable,
+                retries=self._retry if idempotent else self._retry_refusals,
                 redirect=False,
                 preload_content=False,
             ) as reply:
@@ -128,7 +128,7 @@ class Connection:
 
 
 def _pool(url: str, timeout: urllib3.Timeout) -> urllib3.PoolManager:
-    options: dict[str, Any] = {"timeout": timeout, "maxsize": _KEPT_CONNECTIONS}
+    options: dict[str, Any] = {"timeout": timeout, "maxsize": _POOL_SIZE}
     if not is_loopback(url):
         from urllib.request import getproxies, proxy_bypass
 

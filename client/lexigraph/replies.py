@@ -1,109 +1,263 @@
-"""The shapes of replies, for type checkers and editors. A reply may hold more fields."""
+"""The shapes of replies, for type checkers and editors. A reply may hold more fields.
+
+`python scripts/reply_types.py` writes this file from the OpenAPI document. Do not edit it.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Generic, Literal, NotRequired, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Result = TypeVar("Result")
 
-
-class Results(TypedDict, Generic[Result]):
-    # The version that answered, as "name@3".
-    model: str
-    results: list[Result]
-
-
-class Embedded(TypedDict):
-    model: str
-    vectors: NDArray[np.float32]
-
-
-class Encoded(Embedded):
-    dimensions: int
-    inexact: list[int]
-
-
-class Decoded(TypedDict):
-    model: str
-    words: list[str | None]
-    similarities: list[float | None]
-
-
-class ScoredWord(TypedDict):
-    word: str
-    score: float
-
-
-class WienerFeatures(TypedDict):
-    sentence_wiener: float | None
-    sentence_detour: float | None
-    word_wiener: float | None
-    word_mst_wiener: float | None
-    wiener_index: float | None
-    harary_index: float | None
-    median_degree: float | None
-    words: int
-    tokens: int
-    sentences: int
-    components: int | None
-    language: str | None
+class Attribution(TypedDict):
+    author: str | None
+    ranking: list[Candidate]
     reason: str | None
 
 
-class Tree(TypedDict):
-    edges: list[list[Any]]
-    wiener_index: float
+class Audit(TypedDict):
+    key: str
+    key_name: str
+    request_id: str
+    action: str
+    subject: dict[str, Any]
+    created: int
 
 
-class GraphIndices(TypedDict):
-    vertices: int
-    wiener_index: float | None
-    normalized: float | None
-    harary_index: float | None
-    greedy_tree: NotRequired[Tree]
-    best_tree: NotRequired[Tree]
-    minimum_spanning_tree: NotRequired[Tree]
+class AuthorshipAttributeReply(TypedDict):
+    model: str
+    results: list[Attribution]
+
+
+class AuthorshipClusterReply(TypedDict):
+    model: str
+    groups: list[int]
+    linkage: list[list[float]]
+    models: list[str | None]
+    reasons: list[str | None]
+
+
+class AuthorshipVerifyReply(TypedDict):
+    model: str
+    results: list[Verification]
+
+
+class Candidate(TypedDict):
+    author: str
+    probability: float
 
 
 class Classification(TypedDict):
     label: str | None
     probabilities: dict[str, float] | None
-    evidence: list[dict[str, Any]] | None
+    evidence: list[Evidence] | None
     reason: str | None
 
 
-class Verification(TypedDict):
-    verdict: Literal["same", "different", "undecided"]
-    probability: float | None
-    evidence: list[dict[str, Any]] | None
-    reason: str | None
+class Dataset(TypedDict):
+    id: str
+    filename: str
+    rows: int
+    columns: list[str]
+    preview: list[dict[str, str]]
+    created: int
 
 
-class RankedAuthor(TypedDict):
-    author: str
-    probability: float
+class Edge(TypedDict):
+    source: int
+    target: int
+    weight: float
 
 
-class Attribution(TypedDict):
-    author: str | None
-    ranking: list[RankedAuthor]
-    reason: str | None
+class Embedding(TypedDict):
+    object: Literal["embedding"]
+    index: int
+    embedding: list[float] | str
 
 
-class Clusters(TypedDict):
+class EmbeddingsReply(TypedDict):
+    object: Literal["list"]
     model: str
-    groups: list[int]
-    linkage: list[list[float]]
-    reasons: list[str | None]
+    data: list[Embedding]
+    usage: Usage
 
 
-class Segments(TypedDict):
+class Evaluation(TypedDict):
+    job: str
+    dataset: str
+    dataset_hash: str
+    metrics: dict[str, Any]
+    created: int
+
+
+class Evidence(TypedDict):
+    text: str | None
+    start: int | None
+    end: int | None
+    feature: str | None
+    weight: float
+    label: str
+
+
+class Features(TypedDict):
+    sentence_wiener: float | None
+    sentence_detour: float | None
+    word_wiener: float | None
+    word_mst_wiener: float | None
+    wiener_index: int | None
+    harary_index: float | None
+    median_degree: float | None
+    words: int | None
+    sentences: int | None
+    components: int | None
+    language: str | None
+    tokens: int | None
+    reason: str | None
+    tree: NotRequired[WordTree | None]
+
+
+class Habit(TypedDict):
+    habit: str
+    kind: Literal["shared", "differs"]
+    known_rate: float
+    questioned_rate: float
+    weight: float
+
+
+class Import(TypedDict):
+    id: str
+    object: NotRequired[Literal["model"]]
+    created: int
+    owned_by: str
+    name: str
+    task: str
+    starter: bool
+    versions: list[Version]
+    aliases: dict[str, int]
     model: str
+
+
+class InformativenessClassifyReply(TypedDict):
+    model: str
+    results: list[Classification]
+
+
+class Job(TypedDict):
+    id: str
+    kind: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    task: str
+    name: str | None
+    method: str | None
+    operation: str | None
+    options: dict[str, Any]
+    dataset: str | None
+    queue: str | None
+    progress: float
+    live: dict[str, Any]
+    attempts: int
+    model: str | None
+    metrics: dict[str, Any] | None
+    error: str | None
+    created: int
+    finished: int | None
+    message: str | None
+
+
+class Key(TypedDict):
+    id: str
+    name: str
+    scope: str
+    requests_per_minute: int | None
+    created: int
+
+
+class LexiconExpandReply(TypedDict):
+    model: str
+    vocabulary: str | None
+    results: list[Ranked]
+
+
+class LexiconScoreReply(TypedDict):
+    model: str
+    results: list[Scored]
+
+
+class Method(TypedDict):
+    name: str
+    columns: list[list[str]]
+    optional_columns: list[str]
+    options: dict[str, Any]
+    gains_from_gpu: bool
+
+
+class Model(TypedDict):
+    id: str
+    object: NotRequired[Literal["model"]]
+    created: int
+    owned_by: str
+    name: str
+    task: str
+    starter: bool
+    versions: list[Version]
+    aliases: dict[str, int]
+
+
+class NewKey(TypedDict):
+    id: str
+    name: str
+    scope: str
+    requests_per_minute: int | None
+    created: int
+    key: str
+
+
+class Node(TypedDict):
+    id: int
+    pattern: str
+    count: int
+
+
+class PatternsGraphReply(TypedDict):
+    model: str
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class PatternsSegmentReply(TypedDict):
+    model: str | None
+    models: list[str | None]
     segments: list[list[str]]
+
+
+class PatternsTraceReply(TypedDict):
+    model: str | None
+    models: list[str | None]
+    results: list[list[Step]]
+
+
+class Ranked(TypedDict):
+    word: str
+    score: float
+
+
+class Scored(TypedDict):
+    state: str | None
+    scores: dict[str, float] | None
+    strength: float | None
+
+
+class SimilarWord(TypedDict):
+    word: str
+    score: float
+
+
+class SpanningTree(TypedDict):
+    edges: list[list[int | str | float]]
+    wiener_index: float
 
 
 class Step(TypedDict):
@@ -112,51 +266,79 @@ class Step(TypedDict):
     pattern: str | None
 
 
-class PatternGraph(TypedDict):
-    model: str
-    nodes: list[dict[str, Any]]
-    edges: list[dict[str, Any]]
-
-
-class StateScores(TypedDict):
-    state: str | None
-    scores: dict[str, float] | None
-    strength: float | None
-
-
-class Model(TypedDict):
-    id: str
-    task: str
-    versions: list[dict[str, Any]]
-    aliases: dict[str, int]
-
-
-class Dataset(TypedDict):
-    id: str
-    rows: int
-    columns: list[str]
-    filename: str
-    preview: list[dict[str, str]]
-
-
-class Job(TypedDict):
-    id: str
-    kind: str
-    task: str
-    name: str | None
-    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
-    progress: float
-    message: str | None
-    live: dict[str, Any]
-    attempts: int
-    model: str | None
-    metrics: dict[str, Any] | None
-    error: str | None
-
-
-class Key(TypedDict):
-    id: str
+class Task(TypedDict):
     name: str
-    scope: Literal["admin", "inference"]
-    # Only in the reply that makes it.
-    key: NotRequired[str]
+    summary: str
+    methods: list[Method]
+    evaluation_columns: list[list[str]] | None
+    operations: dict[str, list[list[str]]]
+
+
+class Usage(TypedDict):
+    prompt_tokens: int
+    total_tokens: int
+
+
+class Verification(TypedDict):
+    verdict: Literal["same", "different", "undecided"]
+    probability: float | None
+    evidence: list[Habit] | None
+    reason: str | None
+    model: str | None
+    known_words: int
+    questioned_words: int
+    shared_words: int
+
+
+class Version(TypedDict):
+    version: int
+    method: str
+    options: dict[str, Any]
+    metrics: dict[str, Any]
+    evaluations: list[Evaluation]
+    dataset_hash: str | None
+    seed: int | None
+    vectors: str | None
+    sha256: str
+    size: int
+    credit: list[str]
+    created: int
+
+
+class WienerFeaturesReply(TypedDict):
+    model: str
+    results: list[Features]
+
+
+class WienerGraphReply(TypedDict):
+    vertices: int
+    wiener_index: float
+    normalized: float
+    harary_index: float | None
+    greedy_tree: NotRequired[SpanningTree | None]
+    best_tree: NotRequired[SpanningTree | None]
+    minimum_spanning_tree: NotRequired[SpanningTree | None]
+
+
+class WordTree(TypedDict):
+    words: list[str]
+    parents: list[int | None]
+
+
+class WordsDecodeReply(TypedDict):
+    model: str
+    words: list[str | None]
+    similarities: list[float]
+
+
+class WordsEncodeReply(TypedDict):
+    model: str
+    dimensions: int
+    vectors: NDArray[np.float32]
+    inexact: list[int]
+
+
+class WordsSimilarReply(TypedDict):
+    model: str
+    models: list[str]
+    results: list[list[SimilarWord]]

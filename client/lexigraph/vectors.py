@@ -2,9 +2,15 @@
 
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+
+class Embedded(TypedDict):
+    model: str
+    vectors: NDArray[np.float32]
 
 
 def from_base64(rows: Sequence[str], dimensions: int = 0) -> NDArray[np.float32]:
