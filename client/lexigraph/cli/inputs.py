@@ -16,7 +16,7 @@ _NOT_PLAIN_TEXT = {".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".zip", ".gz"}
 _LIKE_A_PATH = re.compile(
     r"[^\s\u0e00-\u0eff\u3000-\u9fff]+|\S+/|.*\S\.(txt|text|md|csv|tsv|jsonl?|xlsx)", re.IGNORECASE
 )
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,14 @@ def read(source: str | Path, encoding: str | None = None) -> str:
         name, content = "Standard input", sys.stdin.buffer.read()
     else:
         name, content = f'"{source}"', Path(source).read_bytes()
-    codec = next((_MARKS[mark] for mark in _MARKS if content.startswith(mark)), encoding or "utf-8")
+    codec = next((_BOMS[bom] for bom in _BOMS if content.startswith(bom)), encoding or "utf-8")
     try:
         text = content.decode(codec)
     except LookupError:
         raise ValueError(f'"{codec}" is not an encoding. Use one such as cp1251.') from None
     except UnicodeDecodeError as error:
         raise _not_text(name, codec, content[: error.start].decode(codec, "replace")) from None
-    # UTF-16 without its mark passes for UTF-8 with a NUL in every space.
+    # UTF-16 without a byte order mark can decode as UTF-8, but then holds NULs.
     if "\0" in text:
         raise _not_text(name, codec, text.partition("\0")[0])
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -71,14 +71,17 @@ def _texts(argument: str, encoding: str | None, lines: bool) -> Iterator[Text]:
     # Unlike Path.is_dir, these accept a text that is too long to be a name.
     if os.path.isdir(argument):  # noqa: PTH112
         for path in files_in(Path(argument)):
-            origin = {"file": _valid(str(path)), "folder": _valid(path.resolve().parent.name)}
+            origin = {
+                "file": _printable_path(str(path)),
+                "folder": _printable_path(path.resolve().parent.name),
+            }
             yield Text(_plain_text(str(path), encoding), origin)
     elif argument == STANDARD_INPUT or os.path.exists(argument):  # noqa: PTH110
         content = _plain_text(argument, encoding)
         if lines:
             yield from (Text(line, {"text": line}) for line in _lines(content))
         else:
-            yield Text(content, {"file": _valid(argument)})
+            yield Text(content, {"file": _printable_path(argument)})
     elif _LIKE_A_PATH.fullmatch(argument):
         raise ValueError(
             f'There is no file or folder "{argument}". If it is itself the text, pipe it in.'
@@ -101,7 +104,7 @@ def _lines(content: str) -> list[str]:
     return content.removesuffix("\n").split("\n") if content else []
 
 
-def _valid(name: str) -> str:
+def _printable_path(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 

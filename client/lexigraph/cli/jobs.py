@@ -10,7 +10,8 @@ import typer
 from lexigraph.cli.output import flatten, is_table, note, print_table, printable, shown
 from lexigraph.cli.session import Session, command, group
 
-app, jobs = group(), group(name="jobs")
+app = group()
+jobs = group(name="jobs")
 app.add_typer(jobs)
 
 Id = Annotated[str, typer.Argument(metavar="ID")]

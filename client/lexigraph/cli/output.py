@@ -13,7 +13,7 @@ Rows = Iterable[Mapping[str, Any]]
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
-# A terminal obeys these, so a word could redraw the screen.
+# Control and bidirectional characters, with which a word could redraw the terminal.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ARRAY_NAMES = {"folder": "Y", "file": "files"}
 _ALIGNED_CHARACTERS = 64
@@ -63,7 +63,7 @@ def print_table(rows: Rows) -> None:
             continue
         show = _local_time if name == "created" else shown
         cells = [printable(name), *(show(row.get(name)) for row in flat)]
-        # One long cell pushes its own row along, not all the others.
+        # Capped, so that one long cell does not widen the column in every row.
         width = min(max(map(cell_len, cells)), _ALIGNED_CHARACTERS)
         columns.append([cell + " " * (width - cell_len(cell)) for cell in cells])
     print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
@@ -134,12 +134,12 @@ def _local_time(value: Any) -> str:
 def _sheet(rows: list[dict[str, Any]]) -> Iterable[list[Any]]:
     names = [name for name in _column_names(rows) if name != "vector"]
     dimensions = len(rows[0].get("vector", ())) if rows else 0
-    yield [*map(_inert, names), *(f"vector.{place}" for place in range(dimensions))]
+    yield [*map(_escape_formula, names), *(f"vector.{place}" for place in range(dimensions))]
     for row in rows:
-        yield [*(_inert(row.get(name)) for name in names), *row.get("vector", ())]
+        yield [*(_escape_formula(row.get(name)) for name in names), *row.get("vector", ())]
 
 
-def _inert(value: Any) -> Any:
+def _escape_formula(value: Any) -> Any:
     """A cell that a spreadsheet will not run as a formula."""
     if isinstance(value, list):
         return _json(value).decode().rstrip()

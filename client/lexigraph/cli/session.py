@@ -3,18 +3,20 @@
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from lexigraph.cli import output
+from lexigraph.cli.output import Rows, check_path, note, print_json, print_table, write_file
 from lexigraph.errors import ApiError, LexigraphError, UnreachableError
 
 if TYPE_CHECKING:
     from lexigraph.client import Client
+
+Reply = TypeVar("Reply")
 
 Model = Annotated[
     str | None,
@@ -27,19 +29,16 @@ Output = Annotated[
     typer.Option("--output", "-o", help="Write a .csv, .tsv, .json, .jsonl or .npz file."),
 ]
 
-_COMMON_OPTIONS = {
-    "url": Annotated[str | None, typer.Option(help="The server; by default, LEXIGRAPH_URL.")],
-    "key": Annotated[str | None, typer.Option(help="The key; by default, LEXIGRAPH_KEY.")],
-    "json": Annotated[bool | None, typer.Option("--json", help="Print JSON, for programs.")],
-}
 _EXIT_CODES = {400: 2, 413: 2, 422: 2, 401: 4, 403: 4, 404: 5, 409: 6, 429: 7, 503: 7}
 
 
 @dataclass
 class Session:
-    url: str | None = None
-    key: str | None = None
-    json: bool = False
+    """A command's first parameter. Its fields become options of the command."""
+
+    url: Annotated[str | None, typer.Option(help="The server; by default, LEXIGRAPH_URL.")] = None
+    key: Annotated[str | None, typer.Option(help="The key; by default, LEXIGRAPH_KEY.")] = None
+    json: Annotated[bool | None, typer.Option("--json", help="Print JSON, for programs.")] = None
 
     @cached_property
     def client(self) -> "Client":
@@ -47,20 +46,37 @@ class Session:
 
         return Client(self.url, self.key)
 
-    def show(self, reply: Any, rows: output.Rows, path: Path | None = None) -> None:
+    def show(self, reply: Any, rows: Rows, path: Path | None = None) -> None:
         """Give the reply to a program, or its rows to a person or a file."""
         if path:
-            output.write_file(path, reply, rows)
+            write_file(path, reply, rows)
         elif self.json:
-            output.print_json(reply)
+            print_json(reply)
         else:
-            output.print_table(rows)
+            print_table(rows)
 
     def tell(self, reply: Any, message: str) -> None:
         if self.json:
-            output.print_json(reply)
+            print_json(reply)
         else:
             print(message)
+
+
+@dataclass
+class Query(Session):
+    """The session of a command that asks a model about its input."""
+
+    model: Model = None
+    language: Language = None
+    encoding: Encoding = None
+    output: Output = None
+
+    def ask(self, method: Callable[..., Reply], *items: Any, **fields: Any) -> Reply:
+        """Call a method of the client with the chosen model and language."""
+        return method(*items, **{"model": self.model, "language": self.language, **fields})
+
+    def show(self, reply: Any, rows: Rows, path: Path | None = None) -> None:
+        super().show(reply, rows, path or self.output)
 
 
 def group(*, add_completion: bool = False, **settings: Any) -> typer.Typer:
@@ -75,44 +91,44 @@ def group(*, add_completion: bool = False, **settings: Any) -> typer.Typer:
 
 
 def command(register: Callable[..., Any], *names: str, **settings: Any) -> Callable[..., Any]:
-    """Register a function of a session and its own parameters, adding the common options."""
+    """Register a function of a session and its own parameters, adding the session's options."""
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        first, *own = inspect.signature(function).parameters.values()
+        session_type = first.annotation
+        options = [
+            inspect.Parameter(field.name, first.KEYWORD_ONLY, default=None, annotation=field.type)
+            for field in fields(session_type)
+        ]
+
         @wraps(function)
         def run(context: typer.Context, **arguments: Any) -> None:
-            # The common options count before a command's name as well as after it.
-            session = context.ensure_object(Session)
-            for name in _COMMON_OPTIONS:
-                setattr(session, name, arguments.pop(name) or getattr(session, name))
+            # Options such as --url count before a command's name as well as after it.
+            earlier = asdict(context.obj) if context.obj else {}
+            given = {option.name: arguments.pop(option.name) for option in options}
+            context.obj = session = session_type(
+                **earlier | {name: value for name, value in given.items() if value is not None}
+            )
             if context.invoked_subcommand:
                 return
             try:
-                if path := arguments.get("output"):
-                    output.check_path(path)
+                if path := (given | arguments).get("output"):
+                    check_path(path)
                 function(session, **arguments)
             except BrokenPipeError:
                 # As in `| head`: Typer leaves in silence.
                 raise
             except (LexigraphError, ValueError, OSError) as error:
-                output.note(f"Error: {_explain(error)}")
+                note(f"Error: {_explain(error)}")
                 raise typer.Exit(_exit_code(error)) from None
 
-        run.__signature__ = _with_common_options(function)  # type: ignore[attr-defined]
+        context = first.replace(name="context", annotation=typer.Context)
+        run.__signature__ = inspect.Signature([context, *own, *options])  # type: ignore[attr-defined]
         run.__annotations__ = {}
         register(*names, **settings)(run)
         return function
 
     return decorate
-
-
-def _with_common_options(function: Callable[..., None]) -> inspect.Signature:
-    session, *own = inspect.signature(function).parameters.values()
-    common = [
-        inspect.Parameter(name, session.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in _COMMON_OPTIONS.items()
-    ]
-    context = session.replace(name="context", annotation=typer.Context)
-    return inspect.Signature([context, *own, *common])
 
 
 def _explain(error: Exception) -> str:

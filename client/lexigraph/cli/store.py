@@ -11,7 +11,9 @@ from lexigraph.cli.session import Encoding, Session, command, group
 from lexigraph.cli.training import Format, upload
 
 app = group()
-models, datasets, keys = group(name="models"), group(name="datasets"), group(name="keys")
+models = group(name="models")
+datasets = group(name="datasets")
+keys = group(name="keys")
 for part in (models, datasets, keys):
     app.add_typer(part)
 
@@ -49,7 +51,7 @@ def show_model(session: Session, name: str) -> None:
     model = session.client.model(name.partition("@")[0])
     rows = []
     for version in model["versions"]:
-        row = {field: version[field] for field in ("version", "method", "created")}
+        row: dict[str, Any] = {field: version[field] for field in ("version", "method", "created")}
         aliases = [alias for alias, number in model["aliases"].items() if number == row["version"]]
         row["aliases"] = aliases
         for measured in (version, *version["evaluations"]):

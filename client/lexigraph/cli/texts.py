@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from lexigraph.cli.inputs import Text, read_texts
-from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
+from lexigraph.cli.session import Query, command, group
 
 app = group()
 
@@ -24,14 +24,7 @@ Explain = Annotated[bool, typer.Option("--explain", help="Give the evidence too.
 
 @command(app.command)
 def classify(
-    session: Session,
-    texts: Texts = None,
-    lines: Lines = True,
-    explain: Explain = False,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
+    query: Query, texts: Texts = None, lines: Lines = True, explain: Explain = False
 ) -> None:
     """Label texts: by default, as informative or not.
 
@@ -39,23 +32,13 @@ def classify(
     lexigraph classify "You won't believe what happened next"
     lexigraph classify headlines.txt --model news -o labels.csv
     """
-    read = read_texts(texts, encoding, lines=lines)
-    reply = session.client.classify(
-        _contents(read), explain=explain, model=model, language=language
-    )
-    _show(session, reply, read, reply["results"], output)
+    read = read_texts(texts, query.encoding, lines=lines)
+    reply = query.ask(query.client.classify, _contents(read), explain=explain)
+    _show(query, reply, read, reply["results"])
 
 
 @command(app.command)
-def wiener(
-    session: Session,
-    texts: Texts = None,
-    lines: Lines = False,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def wiener(query: Query, texts: Texts = None, lines: Lines = False) -> None:
     """Measure the Wiener-index features of texts.
 
     An .npz file holds the features as X, and each text's folder as Y.
@@ -64,43 +47,30 @@ def wiener(
     lexigraph wiener essay.txt
     lexigraph wiener texts/ -o features.csv
     """
-    read = read_texts(texts, encoding, lines=lines)
-    reply = session.client.wiener(_contents(read), model=model, language=language)
-    _show(session, reply, read, reply["results"], output)
+    read = read_texts(texts, query.encoding, lines=lines)
+    reply = query.ask(query.client.wiener, _contents(read))
+    _show(query, reply, read, reply["results"])
 
 
 @command(app.command)
-def embed(
-    session: Session,
-    texts: Texts = None,
-    lines: Lines = True,
-    model: Annotated[
-        str, typer.Option("--model", "-m", help="A words, vectors or authorship model.")
-    ] = "vectors",
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
-    """Turn texts into vectors.
+def embed(query: Query, texts: Texts = None, lines: Lines = True) -> None:
+    """Turn texts into vectors, by a words, vectors (the default) or authorship model.
 
     \b
     lexigraph embed sentences.txt -o vectors.npz
     lexigraph embed letters/ --model authorship-en -o styles.npz
     """
-    read = read_texts(texts, encoding, lines=lines)
-    reply = session.client.embed(_contents(read), model=model)
-    _show(session, reply, read, ({"vector": vector} for vector in reply["vectors"]), output)
+    read = read_texts(texts, query.encoding, lines=lines)
+    reply = query.ask(query.client.embed, _contents(read), model=query.model or "vectors")
+    _show(query, reply, read, ({"vector": vector} for vector in reply["vectors"]))
 
 
 @command(app.command)
 def verify(
-    session: Session,
+    query: Query,
     known: Annotated[list[str], typer.Argument(help="Files or folders by one author.")],
     questioned: Annotated[str, typer.Argument(help="A file, or a folder to verify file by file.")],
     explain: Explain = False,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
 ) -> None:
     """Tell whether the author of some texts wrote another.
 
@@ -108,16 +78,16 @@ def verify(
     lexigraph verify a.txt b.txt
     lexigraph verify letters/ disputed.txt --explain
     """
-    written = _contents(read_texts(known, encoding))
-    read = read_texts([questioned], encoding)
+    written = _contents(read_texts(known, query.encoding))
+    read = read_texts([questioned], query.encoding)
     pairs = [(written, text.content) for text in read]
-    reply = session.client.verify(pairs, explain=explain, model=model, language=language)
-    _show(session, reply, read, reply["results"], output)
+    reply = query.ask(query.client.verify, pairs, explain=explain)
+    _show(query, reply, read, reply["results"])
 
 
 @command(app.command)
 def attribute(
-    session: Session,
+    query: Query,
     candidates: Annotated[
         Path,
         typer.Option(
@@ -127,10 +97,6 @@ def attribute(
         ),
     ],
     texts: Texts = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
 ) -> None:
     """Tell which of some authors wrote each text.
 
@@ -138,11 +104,11 @@ def attribute(
     lexigraph attribute --candidates authors/ disputed.txt
     """
     known = defaultdict(list)
-    for text in read_texts([str(candidates)], encoding):
+    for text in read_texts([str(candidates)], query.encoding):
         path = Path(text.origin["file"]).relative_to(candidates)
         known[path.parent.name or path.stem.partition("_")[0]].append(text.content)
-    read = read_texts(texts, encoding)
-    reply = session.client.attribute(known, _contents(read), model=model, language=language)
+    read = read_texts(texts, query.encoding)
+    reply = query.ask(query.client.attribute, known, _contents(read))
     results = (
         {
             "author": result["author"],
@@ -153,29 +119,21 @@ def attribute(
         }
         for result in reply["results"]
     )
-    _show(session, reply, read, results, output)
+    _show(query, reply, read, results)
 
 
 @command(app.command)
-def cluster(
-    session: Session,
-    texts: Texts = None,
-    lines: Lines = False,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def cluster(query: Query, texts: Texts = None, lines: Lines = False) -> None:
     """Group texts by author.
 
     \b
     lexigraph cluster letters/
     """
-    read = read_texts(texts, encoding, lines=lines)
-    reply = session.client.cluster(_contents(read), model=model, language=language)
+    read = read_texts(texts, query.encoding, lines=lines)
+    reply = query.ask(query.client.cluster, _contents(read))
     placed = zip(reply["groups"], reply["reasons"], strict=True)
     results = ({"group": number, "reason": reason} for number, reason in placed)
-    _show(session, reply, read, results, output)
+    _show(query, reply, read, results)
 
 
 def _contents(texts: list[Text]) -> list[str]:
@@ -183,21 +141,17 @@ def _contents(texts: list[Text]) -> list[str]:
 
 
 def _show(
-    session: Session,
-    reply: Mapping[str, Any],
-    texts: list[Text],
-    results: Iterable[Mapping[str, Any]],
-    output: Path | None,
+    query: Query, reply: Mapping[str, Any], texts: list[Text], results: Iterable[Mapping[str, Any]]
 ) -> None:
     def rows() -> Iterator[dict[str, Any]]:
         for text, result in zip(texts, results, strict=True):
-            origin = text.origin if output else _briefly(text.origin)
+            origin = text.origin if query.output else _briefly(text.origin)
             yield {**origin, **result}
 
     # A program cannot know the order in which a folder was read.
     if any("file" in text.origin for text in texts):
         reply = {**reply, "files": [text.origin.get("file") for text in texts]}
-    session.show(reply, rows(), output)
+    query.show(reply, rows())
 
 
 def _briefly(origin: dict[str, str]) -> dict[str, str]:

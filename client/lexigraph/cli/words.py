@@ -7,7 +7,7 @@ import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_words
 from lexigraph.cli.output import note
-from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
+from lexigraph.cli.session import Query, command, group
 
 app = group()
 
@@ -16,21 +16,15 @@ Limit = Annotated[int | None, typer.Option(help="How many words to give.")]
 
 
 @command(app.command)
-def encode(
-    session: Session,
-    words: Words = None,
-    model: Model = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def encode(query: Query, words: Words = None) -> None:
     """Turn words into vectors that decode back.
 
     \b
     lexigraph encode hello привет
     lexigraph encode -o vectors.npz < words.txt
     """
-    words = read_words(words, encoding)
-    reply = session.client.encode(words, model=model)
+    words = read_words(words, query.encoding)
+    reply = query.ask(query.client.encode, words)
     inexact = set(reply["inexact"])
     if inexact:
         note(f"{len(inexact):,} of {len(words):,} words will not decode exactly.")
@@ -38,18 +32,16 @@ def encode(
         {"word": word, "exact": place not in inexact, "model": reply["model"], "vector": vector}
         for place, (word, vector) in enumerate(zip(words, reply["vectors"], strict=True))
     )
-    session.show(reply, rows, output)
+    query.show(reply, rows)
 
 
 @command(app.command)
 def decode(
-    session: Session,
+    query: Query,
     file: Annotated[
         str, typer.Argument(help="What `encode` wrote as .npz or .json, or an .npy file.")
     ] = STANDARD_INPUT,
-    model: Model = None,
     min_similarity: Annotated[float | None, typer.Option(help="Below it, no word.")] = None,
-    output: Output = None,
 ) -> None:
     """Turn vectors back into words.
 
@@ -57,130 +49,94 @@ def decode(
     lexigraph decode vectors.npz
     lexigraph encode hello --json | lexigraph decode
     """
-    vectors, encoder = _read_vectors(file)
-    reply = session.client.decode(vectors, model=model or encoder, min_similarity=min_similarity)
+    vectors, encoder = _read_vectors(file, query.encoding)
+    reply = query.ask(
+        query.client.decode, vectors, model=query.model or encoder, min_similarity=min_similarity
+    )
     found = zip(reply["words"], reply["similarities"], strict=True)
-    session.show(reply, ({"word": word, "similarity": cosine} for word, cosine in found), output)
+    query.show(reply, ({"word": word, "similarity": cosine} for word, cosine in found))
 
 
 @command(app.command)
-def similar(
-    session: Session,
-    words: Words = None,
-    limit: Limit = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def similar(query: Query, words: Words = None, limit: Limit = None) -> None:
     """Find the words of a vocabulary that are spelled most alike.
 
     \b
     lexigraph similar recieve --limit 3
     """
-    words = read_words(words, encoding)
-    reply: Any = session.client.similar(words, limit=limit, model=model, language=language)
+    words = read_words(words, query.encoding)
+    reply: Any = query.ask(query.client.similar, words, limit=limit)
     rows = (
         {"query": word, "word": None, "score": None, **match}
         for word, matches in zip(words, reply["results"], strict=True)
         for match in matches or [{}]
     )
-    session.show(reply, rows, output)
+    query.show(reply, rows)
 
 
 @command(app.command)
-def segment(
-    session: Session,
-    words: Words = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def segment(query: Query, words: Words = None) -> None:
     """Split words into learned patterns.
 
     \b
     lexigraph segment unhappiness walking
     """
-    words = read_words(words, encoding)
-    reply = session.client.segment(words, model=model, language=language)
+    words = read_words(words, query.encoding)
+    reply = query.ask(query.client.segment, words)
     found = zip(words, reply["segments"], strict=True)
-    session.show(reply, ({"word": word, "segments": parts} for word, parts in found), output)
+    query.show(reply, ({"word": word, "segments": parts} for word, parts in found))
 
 
 @command(app.command)
-def trace(
-    session: Session,
-    words: Words = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def trace(query: Query, words: Words = None) -> None:
     """Follow words across the pattern map, letter by letter.
 
     \b
     lexigraph trace walking
     """
-    words = read_words(words, encoding)
-    reply = session.client.trace(words, model=model, language=language)
+    words = read_words(words, query.encoding)
+    reply = query.ask(query.client.trace, words)
     found = zip(words, reply["results"], strict=True)
     rows = ({"word": word, **step} for word, steps in found for step in steps or [])
-    session.show(reply, rows, output)
+    query.show(reply, rows)
 
 
 @command(app.command)
-def score(
-    session: Session,
-    words: Words = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
-) -> None:
+def score(query: Query, words: Words = None) -> None:
     """Find the state, such as an emotion, that each word fits.
 
     \b
     lexigraph score furious delighted
     """
-    words = read_words(words, encoding)
-    reply = session.client.score(words, model=model, language=language)
+    words = read_words(words, query.encoding)
+    reply = query.ask(query.client.score, words)
     found = zip(words, reply["results"], strict=True)
-    session.show(reply, ({"word": word, **result} for word, result in found), output)
+    query.show(reply, ({"word": word, **result} for word, result in found))
 
 
 @command(app.command)
 def expand(
-    session: Session,
+    query: Query,
     state: Annotated[str, typer.Argument(help="One of the lexicon's states.")],
     candidates: Annotated[
         list[str] | None, typer.Argument(help="Rank only these words; - for standard input.")
     ] = None,
     vocabulary: Annotated[str | None, typer.Option(help="Rank this model's words.")] = None,
     limit: Limit = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-    output: Output = None,
 ) -> None:
     """Find new words for a state of a lexicon.
 
     \b
     lexigraph expand danger --limit 20
     """
-    candidates = read_words(candidates, encoding) if candidates else None
-    reply = session.client.expand(
-        state,
-        candidates=candidates,
-        vocabulary=vocabulary,
-        limit=limit,
-        model=model,
-        language=language,
+    candidates = read_words(candidates, query.encoding) if candidates else None
+    reply = query.ask(
+        query.client.expand, state, candidates=candidates, vocabulary=vocabulary, limit=limit
     )
-    session.show(reply, reply["results"], output)
+    query.show(reply, reply["results"])
 
 
-def _read_vectors(file: str) -> tuple[Any, str | None]:
+def _read_vectors(file: str, encoding: str | None) -> tuple[Any, str | None]:
     """The vectors, and the version that made them, since no other can decode them."""
     from zipfile import BadZipFile
 
@@ -188,7 +144,7 @@ def _read_vectors(file: str) -> tuple[Any, str | None]:
     import orjson
 
     suffix = Path(file).suffix.lower()
-    content = "" if suffix in (".npy", ".npz") else read(file)
+    content = "" if suffix in (".npy", ".npz") else read(file, encoding)
     try:
         if suffix == ".npy":
             return np.load(file), None
