@@ -1,22 +1,26 @@
 """A pretrained transformer and its tokenizer, fetched from a hub or restored from weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 
 from models.arrays import FloatArray, unit_rows
+from models.cancellation import cancellation_point
 from models.errors import InputError, TrainingError
 from models.text import normalise
-from models.weights import Weights
+from models.weights import DamagedWeightsError, Weights
 
 _MAX_TOKENS = 512
 _BATCH_TOKENS = 1024
+# Texts tokenised between two cancellation points.
+_CHUNK_TEXTS = 32
 # No token is this long, so text past `max_tokens` times this is never read.
 _TOKEN_CHARACTERS = 32
 # A config can name code or kernels to download; only transformers' own code may run.
@@ -24,6 +28,21 @@ _FOREIGN_CODE = ("implementation", "auto_map", "quantization", "_name_or_path")
 _OWN_CODE = {"attn_implementation": "eager", "dtype": torch.float32}
 
 transformers.logging.disable_progress_bar()
+
+
+class _RustPanicError(Exception):
+    pass
+
+
+@contextmanager
+def _panics_as_errors() -> Iterator[None]:
+    """PyO3's `PanicException` is no `Exception`, and cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":
+            raise
+        raise _RustPanicError(error) from error
 
 
 class Encoder(nn.Module):
@@ -40,11 +59,38 @@ class Encoder(nn.Module):
         tokenizer.enable_truncation(max_tokens)
         if tokenizer.get_vocab_size() > network.get_input_embeddings().num_embeddings:
             raise ValueError("the tokenizer has more tokens than the network")
+        # One pass through a large network takes seconds, so it may be cancelled before each layer.
+        for layers in network.modules():
+            for layer in layers if isinstance(layers, nn.ModuleList) else ():
+                layer.register_forward_pre_hook(lambda *_: cancellation_point())
         self.eval()
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
-        heads = [normalise(text[: self.max_tokens * _TOKEN_CHARACTERS]) for text in texts]
-        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(heads)]
+        ids = []
+        for start in range(0, len(texts), _CHUNK_TEXTS):
+            cancellation_point()
+            heads = [normalise(self._head(text)) for text in texts[start : start + _CHUNK_TEXTS]]
+            try:
+                with _panics_as_errors():
+                    encodings = self.tokenizer.encode_batch_fast(heads)
+            except _RustPanicError:
+                # One at a time, so that the error names its text.
+                encodings = [self.tokenise(head) for head in heads]
+            ids += [encoding.ids for encoding in encodings]
+        return ids
+
+    def tokenise(self, text: str) -> Encoding:
+        """Give a text's tokens with their offsets in it, so without normalising it."""
+        try:
+            with _panics_as_errors():
+                return self.tokenizer.encode(self._head(text))
+        except _RustPanicError as error:
+            raise InputError(
+                f'This model\'s tokenizer fails on the text that starts "{text[:40]}" ({error}).'
+            ) from error
+
+    def _head(self, text: str) -> str:
+        return text[: self.max_tokens * _TOKEN_CHARACTERS]
 
     def forward(self, texts: Sequence[Sequence[int]]) -> Tensor:
         """Give one row for each list of token ids, with gradients, on the network's device."""
@@ -97,7 +143,8 @@ def fetch_encoder(source: str) -> Encoder:
         network = transformers.MODEL_MAPPING[type(config)].from_pretrained(
             source, config=config, use_safetensors=True, **_OWN_CODE
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        with _panics_as_errors():
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         # RoBERTa keeps two positions for padding.
         positions = getattr(config, "max_position_embeddings", _MAX_TOKENS) - 2
         max_tokens = min(_MAX_TOKENS, positions, tokenizer.model_max_length)
@@ -120,11 +167,8 @@ def fetch_encoder(source: str) -> Encoder:
 def load_encoder(weights: Weights) -> Encoder:
     """Restore what `Encoder.save` wrote; other arrays and keys may lie beside it."""
     try:
-        tensors = {
-            name.removeprefix("encoder/"): torch.tensor(array)
-            for name, array in weights.arrays.items()
-            if name.startswith("encoder/")
-        }
+        arrays = weights.arrays_under("encoder/")
+        tensors = {name: torch.tensor(array) for name, array in arrays.items()}
         config = _config(weights.config["encoder"])
         architecture = transformers.MODEL_MAPPING[type(config)]
         # A damaged config must not ask for more memory than the weights take.
@@ -135,11 +179,12 @@ def load_encoder(weights: Weights) -> Encoder:
         if {n: t.shape for n, t in expected.items()} != {n: t.shape for n, t in tensors.items()}:
             raise ValueError("the arrays do not match the config")
         network = architecture.from_pretrained(None, config=config, state_dict=tensors, **_OWN_CODE)
-        tokenizer = Tokenizer.from_buffer(weights.arrays["encoder.tokenizer"].tobytes())
+        with _panics_as_errors():
+            tokenizer = Tokenizer.from_buffer(weights.arrays["encoder.tokenizer"].tobytes())
         max_tokens = min(_MAX_TOKENS, weights.config["encoder_tokens"])
         return _probed(Encoder(network, tokenizer, max_tokens))
     except Exception as error:
-        raise InputError(f"These are not the weights of an encoder: {error}") from error
+        raise DamagedWeightsError(error) from error
 
 
 def _config(stated: dict[str, Any]) -> Any:

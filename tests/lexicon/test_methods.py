@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from models.arrays import unit_rows
+from models.cancellation import CancellationToken, Cancelled
 from models.choice import Choice, Versioned
 from models.errors import InputError
 from models.lexicon import answers, polarity, quantisation
@@ -225,3 +226,12 @@ def test_damaged_weights_are_refused(name, table):
     weights = fit(train_centroid, rows_of(hot="warm", icy="cold"), table)[0].save()
     with pytest.raises(InputError, match="weights are damaged"):
         Lexicon(Weights(weights.arrays | {name: weights.arrays[name][:1]}, weights.config), table)
+
+
+def test_a_long_ranking_agrees_with_the_scores_and_can_be_cancelled(table):
+    lexicon = fit(train_centroid, rows_of(hot="warm", icy="cold"), table)[0]
+    words = named("other", 0, 5000) + named("cold", 30, 40)
+    scores = dict(zip(words, lexicon.judge(words).scores[:, 1], strict=True))
+    assert dict(lexicon.rank(1, words, len(words))) == pytest.approx(scores)
+    with pytest.raises(Cancelled):
+        CancellationToken(cancelled=True).run(lambda: lexicon.rank(1, words, 1))

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.cancellation import CancellationToken, Cancelled
 from models.errors import InputError
 from models.patterns.evaluation import boundary_scores, score
 from models.patterns.lattice import EDGE, ROLES, forward_backward, span_table
@@ -98,3 +99,11 @@ def test_any_missing_misshapen_or_negative_array_is_refused(model):
         for damaged in ({}, {name: array[None]}, {name: -1.0 - array}, {name: array[:0]}):
             with pytest.raises(InputError, match="damaged"):
                 PatternModel.load(Weights(others | damaged))
+
+
+@pytest.mark.parametrize("method", [PatternModel.segment, PatternModel.trace])
+def test_a_long_list_gives_each_word_its_own_answer_and_can_be_cancelled(method):
+    model, words = load_starter("patterns-en"), ["unkindly", "well-known", "rewriting"]
+    assert method(model, words * 700) == method(model, words) * 700
+    with pytest.raises(Cancelled):
+        CancellationToken(cancelled=True).run(lambda: method(model, words))

@@ -9,9 +9,11 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import Regex, normalizers
 from transformers import AutoModel, AutoTokenizer
 
 from models.arrays import unit_rows
+from models.cancellation import CancellationToken, Cancelled
 from models.errors import InputError, TrainingError
 from models.training.run import Run
 from models.vectors import next_word
@@ -109,7 +111,7 @@ def test_a_stored_encoder_equals_mean_pooling_by_transformers(source):
 def test_an_encoder_whose_config_outgrows_its_weights_is_refused(source, damage):
     weights = fetch_encoder(source).save()
     weights.config["encoder"] |= damage
-    with pytest.raises(InputError, match="not the weights of an encoder"):
+    with pytest.raises(InputError, match="weights are damaged"):
         load_encoder(weights)
 
 
@@ -143,3 +145,20 @@ def test_code_that_a_config_names_is_not_loaded(source, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     (tmp_path / "custom.py").write_text("raise RuntimeError('imported')")
     assert fetch_encoder(str(tmp_path)).dimensions == DIMENSIONS
+
+
+def test_a_panic_in_the_tokenizer_is_an_error_that_names_its_text(source):
+    encoder = fetch_encoder(source)
+    # The library panics when a replacement of nothing opens a text.
+    insertion = normalizers.Replace(Regex("^(?=z)"), "x")
+    encoder.tokenizer.normalizer = normalizers.Sequence([insertion, normalizers.Lowercase()])
+    with pytest.raises(InputError, match='tokenizer fails on the text that starts "z a"'):
+        encoder.embed(["good", "z a", "bad"])
+    assert encoder.embed(["good", "bad"]).any(axis=1).all()
+
+
+def test_an_encoder_is_cancelled_within_one_pass(source):
+    encoder = fetch_encoder(source)
+    ids = encoder.token_ids(["good news"])
+    with pytest.raises(Cancelled):
+        CancellationToken(cancelled=True).run(lambda: encoder.pool(ids))

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.cancellation import CancellationToken, Cancelled
 from models.errors import InputError
 from models.starters.catalogue import load_starter
 from models.vectors.table import build_table, load_table, table_key
@@ -93,3 +94,13 @@ def test_the_starter_puts_translations_together(translations):
     english = starter.word_vectors(["good", "danger", "war", "book", "city"])
     nearest = (starter.word_vectors(translations.split()) @ english.T).argmax(axis=1)
     assert list(nearest) == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("phrase", ["the old house, по-русски ", "🙂 ?! "])
+def test_a_text_read_in_pieces_has_the_vector_of_its_repeated_phrase(phrase):
+    table, texts = load_starter("vectors"), ["first", phrase, "", "last"]
+    long = [*texts[:1], phrase * (160_000 // len(phrase)), *texts[2:]]
+    assert table.embed(texts)[1].any()
+    assert table.embed(long) == pytest.approx(table.embed(texts), abs=1e-3)
+    with pytest.raises(Cancelled):
+        CancellationToken(cancelled=True).run(lambda: table.embed(long))
