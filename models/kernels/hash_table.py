@@ -65,8 +65,9 @@ def write_distinct(keys: IntArray, out: IntArray) -> int:
 @leaf_kernel
 def _probe(slots: IntArray, keys: IntArray, key: int) -> int:
     """Give the slot that holds the key, or the empty one where it belongs."""
-    mask, wide = len(slots) - 1, np.int64(key)
-    slot = ((wide ^ (wide >> 32)) * _MULTIPLIER >> 32) & mask
+    # Unsigned, since the compiler assumes that signed products never overflow.
+    mask, wide, half = len(slots) - 1, np.uint64(key), np.uint64(32)
+    slot = np.int64((wide ^ (wide >> half)) * np.uint64(_MULTIPLIER) >> half) & mask
     # `&` and not `and`: whether a key is present is a branch that cannot be predicted.
     while (slots[slot] >= 0) & (keys[slots[slot]] != key):
         slot = (slot + 1) & mask

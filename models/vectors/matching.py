@@ -52,11 +52,12 @@ def _word_starts(points: Array) -> IntArray:
 @leaf_kernel
 def _digest(points: Array, start: int) -> tuple[int, int]:
     """Give a word's hash, and where it ends."""
-    digest, end = 1, start
+    # Unsigned, since the compiler assumes that signed products never overflow.
+    digest, end = np.uint64(1), start
     while points[end] != 0:
-        digest = (digest + points[end]) * 0x5851F42D4C957F2D
+        digest = (digest + np.uint64(points[end])) * np.uint64(0x5851F42D4C957F2D)
         end += 1
-    return digest, end
+    return np.int64(digest), end  # type: ignore[return-value]
 
 
 @kernel
@@ -132,7 +133,7 @@ def match_words(keys: Keys, points: Array, count: int) -> tuple[IntArray, IntArr
             _find_relatives(keys, points, start, end, rows[word], weights[word])
             if weights[word, 0] == 0:
                 # Like no known word: a mix of rows that depends on the spelling alone.
-                digest = (digest >> 32) & _PRIME
+                digest = (digest >> 32) & 0xFFFFFFFF
                 for slot in range(_RELATIVES):
                     digest = (digest * 48_271 + 1) % _PRIME
                     rows[word, slot] = digest % (len(starts) - 1)

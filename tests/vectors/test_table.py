@@ -104,3 +104,8 @@ def test_a_text_read_in_pieces_has_the_vector_of_its_repeated_phrase(phrase):
     assert table.embed(long) == pytest.approx(table.embed(texts), abs=1e-3)
     with pytest.raises(Cancelled):
         CancellationToken(cancelled=True).run(lambda: table.embed(long))
+
+
+def test_words_like_no_known_one_keep_the_vectors_that_stored_models_were_trained_on():
+    found = load_starter("vectors").word_vectors(["😀", "🙂", "🚀", "🎉", "☃"])[:, 0]
+    assert found == pytest.approx([-0.31042, 0.04181, 0.16146, -0.06672, 0.05635], abs=1e-5)
