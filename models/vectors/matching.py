@@ -100,7 +100,7 @@ def _find_relatives(
         if end - covered < fewest:
             break
         guides = keys.guide_starts
-        block = _place(keys.guide_points, guides, points, start, np.int64(0), len(guides) - 1)
+        block = _place(keys.guide_points, guides, points, start, np.int64(0), len(guides) - 1)  # type: ignore[arg-type]
         low, high = max(block - 1, 0) * _STRIDE, min(block * _STRIDE, len(starts) - 1)
         place, reached = _place(letters, starts, points, start, low, high), covered
         for row in range(max(place - _REACH, 0), min(place + _REACH, len(starts) - 1)):

@@ -77,7 +77,9 @@ class Table:
 def _word_batches(texts: Sequence[str]) -> Iterator[tuple[list[str], IntArray]]:
     """Give the words, each with its text's row, from about one piece of text at a time."""
     found: list[str] = []
-    rows, counts, characters = [], [], 0
+    rows: list[int] = []
+    counts: list[int] = []
+    characters = 0
     for row, text in enumerate(texts):
         # A text without words, as of emoji, is split at its spaces instead.
         for split in (words, str.split):
