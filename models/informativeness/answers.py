@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import FloatArray
+from models.cancellation import cancellation_point
 from models.choice import Choice
 from models.informativeness.classifier import Classifier
 from models.informativeness.evidence import find_evidence
@@ -22,6 +23,7 @@ def probabilities(model: Classifier, texts: Sequence[str], language: str | None)
     """Give a column for each label, and a row of NaN for a text that gets no answer."""
     scores = np.full((len(texts), len(model.labels)), np.nan)
     for rows, chunk in _chunks(texts):
+        cancellation_point()
         scores[rows] = model.score(chunk, language)
     return softmax(scores)
 

@@ -1,4 +1,4 @@
-"""The quick refusals at submission."""
+"""Checks of a dataset, quick enough to run when a training is submitted."""
 
 from collections import Counter
 
@@ -7,8 +7,9 @@ from models.informativeness.limits import MAX_LABELS, as_read, has_words
 from models.task import Options, Row, Rows
 from models.training.splits import copy_key
 
-MIN_ROWS, MIN_ROWS_A_LABEL = 10, 3
-_LISTED = 10
+MIN_ROWS = 10
+MIN_ROWS_PER_LABEL = 3
+_MAX_LISTED_LABELS = 10
 
 
 def is_usable(row: Row) -> bool:
@@ -37,8 +38,8 @@ def check_rows(rows: Rows, options: Options | None = None) -> None:
             usable = sum(map(is_usable, rows))
             found = f'one value, "{next(iter(counts))}", in all {usable:,} usable rows'
         raise InputError(f'Column "label" has {found}. Training needs at least two labels.')
-    if counts.total() < MIN_ROWS or min(counts.values()) < MIN_ROWS_A_LABEL:
-        rarest = sorted(counts, key=counts.__getitem__)[:_LISTED]
+    if counts.total() < MIN_ROWS or min(counts.values()) < MIN_ROWS_PER_LABEL:
+        rarest = sorted(counts, key=counts.__getitem__)[:_MAX_LISTED_LABELS]
         totals = Counter(row["label"] for row in filter(is_usable, rows))
         listed = ", ".join(
             f'"{label}" has {totals[label]:,}'
@@ -50,12 +51,12 @@ def check_rows(rows: Rows, options: Options | None = None) -> None:
             for label in rarest
         )
         raise InputError(
-            f"There are too few rows: {listed}. Training needs {MIN_ROWS_A_LABEL} distinct texts "
+            f"There are too few rows: {listed}. Training needs {MIN_ROWS_PER_LABEL} distinct texts "
             f"of each label, and {MIN_ROWS} in all."
         )
     for label, found_in in groups.items():
         if len(found_in) < 2:
-            raise undivided(label)
+            raise single_group_error(label)
 
 
 def _check_label_count(count: int) -> None:
@@ -66,7 +67,7 @@ def _check_label_count(count: int) -> None:
         )
 
 
-def undivided(label: str) -> InputError:
+def single_group_error(label: str) -> InputError:
     return InputError(
         f'All rows of "{label}" are in 1 group, or in groups that share a text, so none can be '
         'held out. Each label needs 2 groups or more; or leave out the "group" column.'

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
 from models.arrays import FloatArray
-from models.errors import InputError
 from models.informativeness.limits import MAX_LABELS
-from models.weights import Weights
+from models.weights import Weights, require
 
 
 @dataclass
@@ -36,7 +33,9 @@ class Classifier(Protocol):
     def score(self, texts: Sequence[str], language: str | None) -> FloatArray:
         """Give log-odds, a column for each label; a row of NaN where there is no answer."""
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions: ...
+    def attributions(
+        self, text: str, language: str | None, label: int, runner_up: int
+    ) -> Attributions: ...
 
     def refusal(self, text: str, language: str | None) -> str:
         """Say why a text got no answer."""
@@ -45,27 +44,10 @@ class Classifier(Protocol):
 
 
 def stored_labels(weights: Weights) -> list[str]:
-    labels = weights.config.get("labels")
-    if not (
-        isinstance(labels, list)
-        and all(isinstance(label, str) for label in labels)
-        and 2 <= len(set(labels)) == len(labels) <= MAX_LABELS
-    ):
-        raise InputError(f"These weights do not name 2 to {MAX_LABELS} distinct labels.")
+    labels = weights.config["labels"]
+    require(isinstance(labels, list) and all(isinstance(label, str) for label in labels), "labels")
+    require(2 <= len(set(labels)) == len(labels) <= MAX_LABELS, "labels")
     return labels
-
-
-def stored(weights: Weights, name: str, *shape: int | None) -> FloatArray:
-    """Fetch a finite array of a shape, in which None is any length."""
-    array = weights.arrays.get(name)
-    if (
-        array is None
-        or array.ndim != len(shape)
-        or any(wanted not in (None, size) for wanted, size in zip(shape, array.shape, strict=True))
-        or not np.isfinite(array).all()
-    ):
-        raise InputError(f'These weights are damaged: "{name}" is not a finite array of {shape}.')
-    return array
 
 
 def nest(parts: dict[str, Weights], **config: object) -> Weights:
@@ -79,10 +61,4 @@ def nest(parts: dict[str, Weights], **config: object) -> Weights:
 
 
 def unnest(weights: Weights, part: str) -> Weights:
-    prefix = f"{part}:"
-    arrays = {
-        name.removeprefix(prefix): array
-        for name, array in weights.arrays.items()
-        if name.startswith(prefix)
-    }
-    return Weights(arrays, weights.config.get("parts", {}).get(part, {}))
+    return Weights(weights.arrays_under(f"{part}:"), weights.config["parts"][part])

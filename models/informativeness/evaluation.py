@@ -33,15 +33,15 @@ def evaluate(model: Classifier, rows: Iterable[Row]) -> Metrics:
             f"The model's labels are {_listed(model.labels)}, but "
             f'column "label" has {_listed(unknown) or "no values"}.'
         )
-    chances = np.pad(probabilities(model, texts, None), ((0, 0), (0, len(unknown))))
-    return classification_metrics(list(names.values()), np.array(truth), chances)
+    probs = np.pad(probabilities(model, texts, None), ((0, 0), (0, len(unknown))))
+    return classification_metrics(list(names.values()), np.array(truth), probs)
 
 
 def record_metrics(
-    model: Classifier, examples: Examples, held: IntArray, chances: FloatArray, run: Run
+    model: Classifier, examples: Examples, held: IntArray, probs: FloatArray, run: Run
 ) -> None:
     """Record the figures of the validation dataset, or else of the held-out examples."""
-    measured = classification_metrics(examples.names, examples.labels[held], chances)
+    measured = classification_metrics(examples.names, examples.labels[held], probs)
     run.metrics |= measured | {
         "measured_on": "held-out rows",
         "training_rows": len(examples.texts),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.informativeness.checks import check_rows, is_usable, undivided
+from models.informativeness.checks import check_rows, is_usable, single_group_error
 from models.informativeness.limits import as_read
 from models.task import Rows
 from models.training.calibration import balancing_weights
@@ -17,7 +17,7 @@ class Examples:
     names: list[str]
     texts: list[str]
     labels: IntArray
-    # Copies, and rows of one group, share a unit.
+    # Duplicates and rows of one group share a unit, which no train/test split divides.
     units: IntArray
     groups: frozenset[str] = frozenset()
     # Rows without a label or without words.
@@ -53,11 +53,14 @@ def _check_units(examples: Examples) -> None:
     """Copies of a text can chain groups together, which `check_rows` is too quick to see."""
     for label, name in enumerate(examples.names):
         if np.ptp(examples.units[examples.labels == label]) == 0:
-            raise undivided(name)
+            raise single_group_error(name)
 
 
 def reading_order(examples: Examples, seed: int) -> tuple[IntArray, int]:
-    """Shuffle, with a few units of each label first, so that any beginning can be trained on."""
+    """Shuffle, with a few units of each label first, and give the count of those.
+
+    A training that runs out of time can then stop at any later row and still see every label.
+    """
     order = np.random.default_rng(seed).permutation(len(examples.labels))
     pairs = examples.labels[order] * len(order) + examples.units[order]
     firsts = np.sort(np.unique(pairs, return_index=True)[1])

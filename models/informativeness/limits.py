@@ -1,7 +1,8 @@
 """What counts as a text, and how much of it is read."""
 
 import re
-import unicodedata
+
+from models.text import normal_form
 
 MAX_LABELS = 200
 # Nothing past this is read, which bounds the cost of a text.
@@ -11,4 +12,5 @@ has_words = re.compile(r"[^\W_]").search
 
 
 def as_read(text: str) -> str:
-    return unicodedata.normalize("NFC", text[: 2 * READ_CHARACTERS])[:READ_CHARACTERS]
+    """Give the text's beginning in NFC. Twice as much is taken, since composing shortens it."""
+    return normal_form(text[: 2 * READ_CHARACTERS])[:READ_CHARACTERS]

@@ -1,6 +1,5 @@
 """Read a batch of texts as words and marks, and find where each headline ends."""
 
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -9,19 +8,30 @@ import numpy as np
 
 from models.arrays import Array, IntArray
 from models.kernels import kernel
+from models.kernels.code_points import (
+    BMP_SIZE,
+    category_table,
+    characters_in,
+    code_points,
+    translation_table,
+)
 from models.text import fold
 
 # A longer text is an article, and a shorter one a headline or a teaser.
 ARTICLE_CHARACTERS = 500
-_SHORTEST_HEADLINE, _LONGEST_HEADLINE = 20, 300
+_SHORTEST_HEADLINE = 20
+_LONGEST_HEADLINE = 300
 
+# Character classes. A mark is punctuation or a symbol; the classes after it make up words.
 _SPACE, _INVISIBLE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
 # A word's shape. That of a mark is its folded code point, which is higher.
 LOWER_CASE, CAPITALISED, CAPITALS, NUMBER = range(1, 5)
-_PLANE = 0x10000
-_LINE_BREAK, _BLANK, _OPENING_QUOTE, _CLOSING_QUOTE = map(ord, "\n «»")
+_LINE_BREAK = ord("\n")
+_BLANK = ord(" ")
+_OPENING_QUOTE = ord("«")
+_CLOSING_QUOTE = ord("»")
 _SENTENCE_ENDS = tuple(map(ord, ".?!…"))
-_VARIANTS = {'"': "“”„«»", "'": "‘`´", "-": "‐‑–—−", "i": "ı"}
+_VARIANTS = {"“”„«»": '"', "‘`´": "'", "‐‑–—−": "-", "ı": "i"}
 
 
 class Tokens(NamedTuple):
@@ -44,8 +54,10 @@ def is_article(text: str) -> bool:
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    points = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
-    return Tokens(*_scan(points, np.fromiter(map(len, texts), np.int64, len(texts)), *_alphabet()))
+    points = code_points("".join(texts), errors="replace").view(np.uint32)
+    return Tokens(
+        *_scan(points, np.fromiter(map(len, texts), np.int64, len(texts)), *_character_tables())
+    )
 
 
 def headlines(texts: Sequence[str]) -> list[str]:
@@ -59,29 +71,26 @@ def headlines(texts: Sequence[str]) -> list[str]:
 
 @kernel
 def mix(key: int, value: int) -> Any:
-    """Extend a hash. Its high bits are the well mixed ones."""
+    """Extend a multiplicative hash, whose high bits are the best. Stored weights depend on it."""
     return (np.int64(key) ^ np.int64(value) ^ (np.int64(key) >> 32)) * -0x61C8864680B583EB
 
 
 @cache
-def _alphabet() -> tuple[Array, Array]:
-    """Give each character of the basic plane its kind and its folded form."""
-    groups = np.array([unicodedata.category(chr(point)) for point in range(_PLANE)])
-    kinds, folds = np.full(_PLANE, _MARK, np.uint8), np.arange(_PLANE, dtype=np.uint32)
-    for kind, names in (
-        (_SPACE, ["Zs", "Zl", "Zp", "Cc"]),
-        (_INVISIBLE, ["Cf"]),
-        (_LOWER, ["Ll", "Lo", "Lm", "Mn", "Mc"]),
-        (_UPPER, ["Lu", "Lt"]),
-        (_DIGIT, ["Nd"]),
-    ):
-        kinds[np.isin(groups, names)] = kind
+def _character_tables() -> tuple[Array, Array]:
+    """Give each character of the Basic Multilingual Plane its class and its case-folded form."""
+    kinds = category_table(
+        {
+            "Zs Zl Zp Cc": _SPACE,
+            "Cf": _INVISIBLE,
+            "Ll Lo Lm Mn Mc": _LOWER,
+            "Lu Lt": _UPPER,
+            "Nd": _DIGIT,
+        },
+        default=_MARK,
+    )
     kinds[0xFE00:0xFE10] = _INVISIBLE  # Variation selectors, which follow emoji.
-    for point in [*np.flatnonzero(kinds == _UPPER), *map(ord, "ё’")]:
-        folds[point] = ord(fold(chr(point))[0])
-    for plain, variants in _VARIANTS.items():
-        folds[list(map(ord, variants))] = ord(plain)
-    return kinds, folds
+    folded = {letter: fold(letter)[0] for letter in characters_in("Lu Lt") + "ё’"}
+    return kinds, translation_table(folded | _VARIANTS).view(np.uint32)
 
 
 @kernel
@@ -93,7 +102,7 @@ def _headline_end(points: Array, kinds: Array) -> int:
     start = points[:_LONGEST_HEADLINE]
     kind = np.empty(len(start), np.uint8)
     for at, point in enumerate(start):
-        kind[at] = kinds[point] if point < _PLANE else _MARK
+        kind[at] = kinds[point] if point < BMP_SIZE else _MARK
     sentence_end = 0
     for at in range(_SHORTEST_HEADLINE // 2, len(start) - 1):
         before, after = kind[at - 1], kind[at + 1]
@@ -131,11 +140,11 @@ def _scan(batch: Array, lengths: IntArray, kinds: Array, folds: Array) -> tuple[
         bodies[text], before = token, _SPACE
         for at in range(len(points) + 1):
             point = points[at] if at < len(points) else np.uint32(_BLANK)
-            kind = kinds[point] if point < _PLANE else _MARK
+            kind = kinds[point] if point < BMP_SIZE else _MARK
             if kind == _INVISIBLE or kind == before == _SPACE:
                 continue
             letters[end] = _BLANK if kind == _SPACE else point
-            folded[end] = folds[letters[end]] if point < _PLANE else point
+            folded[end] = folds[letters[end]] if point < BMP_SIZE else point
             if kind == _MARK or (kind > _MARK and (before <= _MARK or at == headline_end)):
                 places[token, 0], spans[token, 0] = end, at
                 shapes[token] = folded[end] if kind == _MARK else LOWER_CASE

@@ -6,20 +6,29 @@ import numpy as np
 
 from models.arrays import IntArray
 from models.kernels import kernel
+from models.kernels.code_points import alphabet_table, code_points
 from models.words.typos import EDGE, Edits
 
 # Costs are whole numbers of these steps, so that a table of them fits the processor's cache.
 STEPS_PER_NAT = 8
 NEVER = 255
 # What an edit costs where no rule lists it.
-_DROP, _ADD, _REPLACE, _SWAP, _UNDOUBLE, _DOUBLE, _STRETCH, _FIRST_LETTER = (
-    round(nats * STEPS_PER_NAT) for nats in (4.6, 7.0, 7.6, 4.8, 2.0, 3.6, 0.5, 1.0)
-)
-# Grams that every table has: a pair in no rule, no letter at all, and a letter in no rule.
+_DELETION = round(4.6 * STEPS_PER_NAT)
+_INSERTION = round(7.0 * STEPS_PER_NAT)
+_SUBSTITUTION = round(7.6 * STEPS_PER_NAT)
+_TRANSPOSITION = round(4.8 * STEPS_PER_NAT)
+_UNDOUBLE = round(2.0 * STEPS_PER_NAT)
+_DOUBLE = round(3.6 * STEPS_PER_NAT)
+# For each repeat after the second, as in "soooo".
+_STRETCH = round(0.5 * STEPS_PER_NAT)
+# Added where the first letters differ, which is rare in misspellings.
+_FIRST_LETTER = round(1.0 * STEPS_PER_NAT)
+# A gram is one side of an edit.
+# Every table has these: a pair in no rule, no letter at all, and a letter in no rule.
 _OTHER_PAIR, _NOTHING, _OTHER_LETTER = range(3)
-MOST_GRAMS = 4000
+MAX_GRAMS = 4000
 _EDGE = ord(EDGE)
-_FAR = np.int64(1 << 20)
+_INFINITY = np.int64(1 << 20)
 
 
 class Channel(NamedTuple):
@@ -36,18 +45,17 @@ def build_channel(edits: Edits) -> Channel:
     letters = sorted({EDGE, *"".join(sides)})
     pairs = sorted(side for side in sides if len(side) == 2)
     grams = {"": _NOTHING} | {gram: index for index, gram in enumerate(letters + pairs, 3)}
-    if len(grams) > MOST_GRAMS:
-        raise ValueError(f"the edits use {len(grams)} grams, and the limit is {MOST_GRAMS}")
+    if len(grams) > MAX_GRAMS:
+        raise ValueError(f"the edits use {len(grams)} grams, and the limit is {MAX_GRAMS}")
     singles = slice(_OTHER_LETTER, 3 + len(letters))
 
-    letter_grams = np.full(ord(letters[-1]) + 2, _OTHER_LETTER, np.uint16)
-    letter_grams[list(map(ord, letters))] = [grams[letter] for letter in letters]
+    letter_grams = alphabet_table(code_points("".join(letters)), 3, _OTHER_LETTER).astype(np.uint16)
     pair_grams = np.full((singles.stop, singles.stop), _OTHER_PAIR, np.uint16)
     for pair in pairs:
         pair_grams[grams[pair[0]], grams[pair[1]]] = grams[pair]
     costs = np.full((len(grams) + 2, len(grams) + 2), NEVER, np.uint8)
-    costs[singles, singles] = _REPLACE
-    costs[_NOTHING, singles], costs[singles, _NOTHING] = _DROP, _ADD
+    costs[singles, singles] = _SUBSTITUTION
+    costs[_NOTHING, singles], costs[singles, _NOTHING] = _DELETION, _INSERTION
     for (meant, typed), nats in edits.items():
         costs[grams[typed], grams[meant]] = min(max(round(nats * STEPS_PER_NAT), 1), NEVER)
     return Channel(letter_grams, pair_grams, costs)
@@ -69,7 +77,7 @@ def edit_costs(
     table = np.empty((width + 1, 2), np.int32)
     for index, word in enumerate(words):
         start, height = bounds[word] - 1, bounds[word + 1] - bounds[word] + 2
-        # Equal ends cost nothing, so only the letter of each that an edit may lean on is aligned.
+        # Skip the common prefix and suffix, but for one letter of each as an edit's context.
         shorter, head, tail = min(width, height) - 2, 0, 0
         while head < shorter and points[start + 1 + head] == typed[head]:
             head += 1
@@ -77,7 +85,7 @@ def edit_costs(
             tail += 1
         first, last = np.uint64(head), np.uint64(width - tail)
         for j in range(first, last + one):
-            table[j, 0] = table[j, 1] = _FAR
+            table[j, 0] = table[j, 1] = _INFINITY
         table[first, 0] = 0
         before, letter = -1, _OTHER_LETTER
         for i in range(head, height - tail):
@@ -87,14 +95,16 @@ def edit_costs(
             drop = _UNDOUBLE if point == before else costs[_NOTHING, gram]
             drop_pair = costs[_NOTHING, pair]
             # The cells one and two columns back, in this row and in the two rows above.
-            left, up_left, up_left2 = _FAR, np.int64(table[first, 0]), _FAR
-            high_left, high_left2, typed_before = np.int64(table[first, 1]), _FAR, np.int64(-1)
-            table[first, 0], table[first, 1] = _FAR, up_left
+            left, up_left, up_left2 = _INFINITY, np.int64(table[first, 0]), _INFINITY
+            high_left, high_left2, typed_before = np.int64(table[first, 1]), _INFINITY, np.int64(-1)
+            table[first, 0], table[first, 1] = _INFINITY, up_left
             for j in range(first, last):
                 typed_point, typed_gram, typed_pair = columns[j, 0], columns[j, 1], columns[j, 2]
                 up, high = np.int64(table[j + one, 0]), np.int64(table[j + one, 1])
                 replace = costs[typed_gram, gram] * (point != typed_point)
-                swap = NEVER - (NEVER - _SWAP) * ((point == typed_before) & (before == typed_point))
+                swap = NEVER - (NEVER - _TRANSPOSITION) * (
+                    (point == typed_before) & (before == typed_point)
+                )
                 best = min(
                     up_left + np.int64(replace),
                     up + np.int64(drop),

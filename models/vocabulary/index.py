@@ -1,54 +1,60 @@
 """The `index` model: a list of words, searched for those that a typed word may stand for."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray, pack_strings, unpack_strings
-from models.errors import InputError
+from models.arrays import FloatArray, IntArray, pack_strings
+from models.cancellation import cancellation_point
 from models.kernels import kernel
+from models.kernels.code_points import to_code_points
+from models.text import normal_form
 from models.vocabulary.channel import STEPS_PER_NAT, Channel, build_channel, edit_costs
-from models.vocabulary.signatures import RARITY, Index, scan, scratch_for, sign, smallest
+from models.vocabulary.signatures import RARITY_WEIGHT, Index, scan, scratch_for, sign, smallest
 from models.vocabulary.sounds import to_sounds
-from models.weights import Weights
-from models.words.letters import LONGEST_WORD, to_code_points
+from models.weights import Weights, reports_damage, require
+from models.words.letters import LONGEST_WORD
 from models.words.typos import Edits
 
 Suggestion = dict[str, str | float]
 
-# The search widens from few candidates to many unless one is within a slip, in nats.
-_FEW, _MANY, _SLIP = 10, 24, 6.0
-# Who spells by ear makes several edits at once. Where the consonants sound the same, this share
-# of the cost is forgiven past its first nats.
-_BY_EAR, _FIRST_NATS = 0.25, 4.0
+_FEW_CANDIDATES = 10
+_MANY_CANDIDATES = 24
+# The search widens from few candidates to many unless one is within this edit cost.
+_ONE_TYPO_NATS = 6.0
+# A phonetic spelling makes several edits at once. Where the consonants sound the same, the cost
+# above `_UNDISCOUNTED_NATS` is reduced by this share.
+_PHONETIC_DISCOUNT = 0.25
+_UNDISCOUNTED_NATS = 4.0
 # Rare words are misspelt more often than their frequency suggests.
 _FREQUENCY_POWER = 0.85
-# -log P of a word that is not in the vocabulary: for being so, and for each of its letters.
-_UNKNOWN_WORD, _UNKNOWN_LETTER = 4.0, 2.4
+# -log P of an out-of-vocabulary word is a constant, plus a cost for each letter.
+_UNKNOWN_WORD_NATS = 4.0
+_UNKNOWN_LETTER_NATS = 2.4
+# Edit-distance cells and scanned signatures between two cancellation points: about 0.1 s.
+_STEPS_AT_ONCE = 30_000_000
 
 
 def match_key(word: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(word.lower().split()))
+    return normal_form(" ".join(word.lower().split()))
 
 
 class Vocabulary:
+    @reports_damage()
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         # Most frequent first.
-        self.words = unpack_strings(weights.arrays["words"])
-        counts = weights.arrays["counts"].astype(np.float64)
-        if counts.shape != (len(self.words),) or not (np.isfinite(counts) & (counts > 0)).all():
-            raise InputError("These weights are damaged: each word needs one positive count.")
-        sides, nats = unpack_strings(weights.arrays["edits"]), weights.arrays["edit_costs"].tolist()
+        self.words = weights.strings("words")
+        counts = weights.array("counts", len(self.words), dtype=np.float64)
+        require((counts > 0).all(), "counts")
+        sides, nats = weights.strings("edits"), weights.array("edit_costs", None).tolist()
         edits = zip(sides[0::2], sides[1::2], strict=True)
         self._channel = build_channel(dict(zip(edits, nats, strict=True)))
 
         keys = [match_key(word) for word in self.words]
         lengths = np.fromiter(map(len, keys), np.int64, len(keys))
-        if not len(keys) or not 0 < lengths.min() <= lengths.max() <= 3 * LONGEST_WORD:
-            raise InputError("These weights are damaged: a word is empty or too long.")
+        require(len(keys) and 0 < lengths.min() <= lengths.max() <= 3 * LONGEST_WORD, "words")
         self._order = lengths.argsort(kind="stable")
         keys = [keys[word] for word in self._order.tolist()]
         points, bounds = to_code_points(keys)
@@ -60,20 +66,25 @@ class Vocabulary:
             length_starts=np.concatenate([[0], np.bincount(lengths).cumsum()]),
             signatures=sign(points, bounds, *to_sounds(keys)),
             priors=priors,
-            rarity=(RARITY * (priors - priors.min()).clip(max=20)).round().astype(np.uint8),
+            rarity=(RARITY_WEIGHT * (priors - priors.min()).clip(max=20)).round().astype(np.uint8),
         )
         self.seconds_per_word = 2e-5 + 4e-10 * len(keys)
 
     def similar(self, words: Sequence[str], limit: int = 10) -> list[list[Suggestion]]:
         """List for each word what may have been meant, with its probability, best first."""
         keys = [match_key(word) if any(map(str.isalnum, word)) else "" for word in words]
+        lengths = list(map(len, keys))
         # Words of one length scan the same signatures, which then stay in the processor's cache.
-        turns = sorted(range(len(keys)), key=list(map(len, keys)).__getitem__)
+        order = np.array(sorted(range(len(keys)), key=lengths.__getitem__), np.int64)
         points, bounds = to_code_points(keys)
         queries = sign(points, bounds, *to_sounds(keys))
-        ranks, scores = _search(
-            points, bounds, queries, np.array(turns, np.int64), limit, self._index, self._channel
-        )
+        ranks, scores = np.zeros((len(keys), limit), np.int64), np.zeros((len(keys), limit))
+        cells = max(lengths, default=0) ** 2 * (_FEW_CANDIDATES + _MANY_CANDIDATES + 3 * limit)
+        size = _STEPS_AT_ONCE // (cells + len(self.words)) + 1
+        for start in range(0, len(keys), size):
+            cancellation_point()
+            block = order[start : start + size]
+            _search(points, bounds, queries, block, self._index, self._channel, ranks, scores)
         filled = scores > 0
         known = self.words
         found = zip(self._order[ranks[filled]].tolist(), scores[filled].tolist(), strict=True)
@@ -102,16 +113,16 @@ def _search(
     points: IntArray,
     bounds: IntArray,
     queries: IntArray,
-    turns: IntArray,
-    limit: int,
+    block: IntArray,
     index: Index,
     channel: Channel,
-) -> tuple[IntArray, FloatArray]:
-    """Give a row of words and scores for each query; places left unfilled score zero."""
-    scratch = scratch_for(index)
-    ranks, scores = np.zeros((len(bounds) - 1, limit), np.int64), np.zeros((len(bounds) - 1, limit))
-    few, many = max(_FEW, limit), max(_MANY, 2 * limit)
-    for query in turns:
+    ranks: IntArray,
+    scores: FloatArray,
+) -> None:
+    """Fill the rows of `ranks` and `scores` that `block` lists; unused places keep a zero score."""
+    scratch, limit = scratch_for(index), ranks.shape[1]
+    few, many = max(_FEW_CANDIDATES, limit), max(_MANY_CANDIDATES, 2 * limit)
+    for query in block:
         typed = points[bounds[query] : bounds[query + 1]]
         if not len(typed):
             continue
@@ -119,13 +130,13 @@ def _search(
         for wanted in (few, many):
             near = first + smallest(scratch, count, wanted)
             costs = edit_costs(typed, near, index.points, index.bounds, channel)
-            if costs.min() <= _SLIP * STEPS_PER_NAT:
+            if costs.min() <= _ONE_TYPO_NATS * STEPS_PER_NAT:
                 break
-        total = np.exp(-(_UNKNOWN_WORD + _UNKNOWN_LETTER * min(len(typed), LONGEST_WORD)))
+        total = np.exp(-(_UNKNOWN_WORD_NATS + _UNKNOWN_LETTER_NATS * min(len(typed), LONGEST_WORD)))
         for position, word in enumerate(near):
             nats = costs[position] / STEPS_PER_NAT
             if index.signatures[2, word] == queries[2, query]:
-                nats -= _BY_EAR * max(nats - _FIRST_NATS, 0)
+                nats -= _PHONETIC_DISCOUNT * max(nats - _UNDISCOUNTED_NATS, 0)
             # A word of the vocabulary is taken as meant, however rare it is.
             odds = np.exp(-nats - index.priors[word]) if nats else 1.0
             total += odds
@@ -139,4 +150,3 @@ def _search(
                 ranks[query, place], scores[query, place] = word, odds
         for place in range(limit):
             scores[query, place] /= total
-    return ranks, scores

@@ -1,21 +1,27 @@
-"""Three machine words that sum up a spelling, so that a scan finds near words by counting bits."""
+"""Candidate search: three 64-bit signatures a word, compared by Hamming distance."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel
+from models.kernels.bits import popcount
 
 _BLOCK = 32
-# Weights of a candidate's score, from a softmax regression on real misspellings: for a bit that
-# differs, for other consonants, for each letter of difference in length, and for a nat of rarity.
-_LETTERS, _PAIRS, _CONSONANTS, _OTHER_SOUND = 5, 3, 3, 7
-_LONGER, _SHORTER = -2, 7
-RARITY = 3.5
-_WORST = 255
+# Weights in a candidate's distance, from a softmax regression on real misspellings.
+# For each bit that differs in a signature:
+_LETTER_WEIGHT = 5
+_PAIR_WEIGHT = 3
+_CONSONANT_WEIGHT = 3
+# Once, if the consonant signatures differ at all.
+_OTHER_SOUND_WEIGHT = 7
+# For each letter by which the candidate is longer, or shorter, than the typed word.
+_LONGER_WEIGHT = -2
+_SHORTER_WEIGHT = 7
+# For each nat of -log P(word).
+RARITY_WEIGHT = 3.5
+_MAX_SCORE = 255
 
 
 class Index(NamedTuple):
@@ -29,11 +35,6 @@ class Index(NamedTuple):
     # -log P(word), and that as a small whole number to add to a signature's distance.
     priors: FloatArray
     rarity: Array
-
-
-@intrinsic
-def _count_bits(context: Any, value: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @kernel
@@ -67,19 +68,19 @@ def sign(points: IntArray, bounds: IntArray, sounds: IntArray, sound_bounds: Int
 
 
 @kernel
-def _measure(
+def _score_words(
     letters: IntArray, pairs: IntArray, consonants: IntArray, rarity: Array, query: IntArray,
-    handicap: int, out: Array,
+    length_penalty: int, out: Array,
 ) -> None:  # fmt: skip
     own_letters, own_pairs, own_consonants = query[0], query[1], query[2]
     for word in range(len(out)):
         distance = (
-            _LETTERS * _count_bits(letters[word] ^ own_letters)
-            + _PAIRS * _count_bits(pairs[word] ^ own_pairs)
-            + _CONSONANTS * _count_bits(consonants[word] ^ own_consonants)
-            + _OTHER_SOUND * (consonants[word] != own_consonants)
+            _LETTER_WEIGHT * popcount(letters[word] ^ own_letters)
+            + _PAIR_WEIGHT * popcount(pairs[word] ^ own_pairs)
+            + _CONSONANT_WEIGHT * popcount(consonants[word] ^ own_consonants)
+            + _OTHER_SOUND_WEIGHT * (consonants[word] != own_consonants)
         )
-        score = min(distance + handicap + rarity[word], _WORST)
+        score = min(distance + length_penalty + rarity[word], _MAX_SCORE)
         # However rare the typed word itself is, it is always a candidate.
         out[word] = 0 if distance == 0 else score
 
@@ -106,19 +107,21 @@ def scan(
         a, b = length_starts[size], length_starts[size + 1]
         letters, pairs, consonants = signatures[0, a:b], signatures[1, a:b], signatures[2, a:b]
         # People drop letters more often than they add them. The offset keeps scores above zero.
-        handicap = 9 + (
-            _SHORTER * (length - size) if size < length else _LONGER * min(size - length, 4)
+        length_penalty = 9 + (
+            _SHORTER_WEIGHT * (length - size)
+            if size < length
+            else _LONGER_WEIGHT * min(size - length, 4)
         )
         out = scratch[a - first : b - first]
-        _measure(letters, pairs, consonants, rarity[a:b], query, handicap, out)
+        _score_words(letters, pairs, consonants, rarity[a:b], query, length_penalty, out)
     return first, last - first
 
 
 @kernel
 def smallest(scores: Array, count: int, wanted: int) -> IntArray:
-    """Select in two steps: the least scores of interleaved groups rule out nearly every group."""
+    """Top-k selection in two steps: the minima of interleaved groups rule out most groups."""
     groups = -(-count // _BLOCK)
-    scores[count : groups * _BLOCK] = _WORST
+    scores[count : groups * _BLOCK] = _MAX_SCORE
     least = scores[:groups].copy()
     for row in range(1, _BLOCK):
         line = scores[row * groups : (row + 1) * groups]
@@ -143,14 +146,14 @@ def smallest(scores: Array, count: int, wanted: int) -> IntArray:
 @kernel
 def _threshold(scores: Array, wanted: int) -> tuple[int, int]:
     """Give the `wanted`-th least score, and how many that equal it are wanted."""
-    counts = np.zeros(_WORST + 1, np.int32)
+    counts = np.zeros(_MAX_SCORE + 1, np.int32)
     for score in scores:
         counts[score] += 1
-    for score in range(_WORST):
+    for score in range(_MAX_SCORE):
         if counts[score] >= wanted:
             return score, wanted
         wanted -= counts[score]
-    return _WORST, wanted
+    return _MAX_SCORE, wanted
 
 
 @kernel

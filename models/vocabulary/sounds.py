@@ -1,11 +1,11 @@
-"""The consonants of a word as they sound, which spelling by ear tends to keep."""
+"""A phonetic key like Metaphone's: a word's consonant sounds, which misspellings tend to keep."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from models.arrays import IntArray
-from models.words.letters import to_code_points
+from models.kernels.code_points import BMP_SIZE, code_points, translation_table
 
 # Written as the edits are, with `_` for the edge of the word, and applied in this order.
 _RESPELLINGS = (
@@ -19,10 +19,7 @@ _ALIKE = "cksqxzß bp fv dt gj mnñ бп вф гкхғқ дт жшщч зсц н
 _END = "\n"
 
 _PAIRS = [rule.replace("_", _END).split(">") for rule in _RESPELLINGS.split()]
-_SOUNDS = np.arange(0x2020, dtype=np.int32)
-_SOUNDS[to_code_points([_SILENT])[0]] = 0
-for _group in _ALIKE.split():
-    _SOUNDS[to_code_points([_group])[0]] = ord(_group[0])
+_SOUNDS = translation_table({_SILENT: "\0"} | {group: group[0] for group in _ALIKE.split()})
 
 
 def to_sounds(words: Sequence[str]) -> tuple[IntArray, IntArray]:
@@ -33,7 +30,7 @@ def to_sounds(words: Sequence[str]) -> tuple[IntArray, IntArray]:
     text = _END.join(["", *words, ""])
     for written, heard in _PAIRS:
         text = text.replace(written, heard)
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
-    sounds = np.where(points < len(_SOUNDS), _SOUNDS.take(points, mode="clip"), points)
+    points = code_points(text)
+    sounds = np.where(points < BMP_SIZE, _SOUNDS.take(points, mode="clip"), points)
     # Each word ends with its line break, which so marks its last consonant.
     return sounds, np.flatnonzero(points == ord(_END)) + 1

@@ -15,7 +15,7 @@ from models.words.typos import known_edits
 
 def train(rows: Rows, options: IndexOptions, run: Run) -> Vocabulary:
     counts: dict[str, float] = {}
-    for word, count in counted_words(_watched(rows, run)):
+    for word, count in counted_words(_with_progress(rows, run)):
         counts[word] = counts.get(word, 0) + count
         # Past twice the size asked for, the rarest are forgotten, which bounds memory.
         if len(counts) > 2 * max(options.max_words, 1_000_000):
@@ -29,7 +29,7 @@ def train(rows: Rows, options: IndexOptions, run: Run) -> Vocabulary:
     return vocabulary
 
 
-def _watched(rows: Rows, run: Run) -> Iterator[Row]:
+def _with_progress(rows: Rows, run: Run) -> Iterator[Row]:
     total = len(rows)
     for number, row in enumerate(rows, 1):
         yield row

@@ -9,11 +9,13 @@ import orjson
 import pybase64
 
 from models.arrays import FloatArray
+from models.cancellation import cancellation_point
 from models.errors import InputError
 
 Encoding = Literal["float", "base64"]
 
 _FLOATS_AT_ONCE = 250_000
+_VECTORS_AT_ONCE = 1024
 
 
 def to_base64(vectors: FloatArray) -> list[str]:
@@ -53,17 +55,19 @@ def read_vectors(items: Sequence[Any], dimensions: int, field: str = "vectors[{}
         vectors = np.frombuffer(b"".join(decoded), "<f4")
     else:
         layout = struct.Struct(f"<{dimensions}d")
-        packed = []
+        packed = bytearray()
         for position, item in enumerate(items):
+            if position % _VECTORS_AT_ONCE == 0:
+                cancellation_point()
             try:
-                packed.append(layout.pack(*_numbers(item, dimensions)))
+                packed += layout.pack(*_numbers(item, dimensions))
             except (struct.error, OverflowError) as error:
                 raise InputError(
                     f"{field.format(position)}: every value must be a finite number."
                 ) from error
             except ValueError as error:
                 raise InputError(f"{field.format(position)}: {error}") from error
-        vectors = np.frombuffer(b"".join(packed), "<f8")
+        vectors = np.frombuffer(packed, "<f8")
     if not (finite := np.isfinite(vectors)).all():
         position, index = divmod(int(finite.argmin()), dimensions)
         raise InputError(f"{field.format(position)}: value {index} is not a finite number.")
@@ -78,8 +82,9 @@ def _numbers(item: object, dimensions: int) -> Sequence[Any]:
             raise ValueError("the string is not base64.") from error
         if len(data) % 4:
             raise ValueError(f"its {len(data)} bytes are not a whole number of float32 values.")
-        item = np.frombuffer(data, "<f4").tolist()
-    if not isinstance(item, list):
+        # A view, so that an overlong string is refused before its floats become objects.
+        item = np.frombuffer(data, "<f4").astype(np.float32, copy=False).data
+    if not isinstance(item, (list, memoryview)):
         raise ValueError("a vector is a list of numbers, or a string of base64.")
     if len(item) != dimensions:
         raise ValueError(f"it has {len(item)} values, and this model's vectors have {dimensions}.")

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
 from models.arrays import FloatArray, unit_rows
+from models.cancellation import cancellation_point
 from models.weights import Weights
 
 # Rounding to int8 leaves a cosine above 0.999; an unrelated vector stays far below this.
@@ -19,10 +19,11 @@ class WordModel(ABC):
     dimensions: int
     # A rough cost of encoding or decoding, by which a server decides where to run it.
     seconds_per_word: float
+    # Words that are encoded or decoded between two cancellation points.
+    block_size = _WORDS_AT_ONCE
 
     @abstractmethod
-    def encode(self, words: Sequence[str]) -> FloatArray:
-        """Give each word a float32 vector of length one."""
+    def encode_block(self, words: Sequence[str]) -> FloatArray: ...
 
     @abstractmethod
     def nearest_words(self, vectors: FloatArray) -> list[str]:
@@ -31,50 +32,62 @@ class WordModel(ABC):
     @abstractmethod
     def save(self) -> Weights: ...
 
+    def encode(self, words: Sequence[str]) -> FloatArray:
+        """Give each word a float32 vector of length one."""
+        vectors = np.empty((len(words), self.dimensions), np.float32)
+        for block in self._blocks(len(words)):
+            vectors[block] = self.encode_block(words[block])
+        return vectors
+
     def decode(
         self, vectors: FloatArray, min_similarity: float = MIN_SIMILARITY
     ) -> tuple[list[str | None], FloatArray]:
         """Give each vector's word, or None, and its cosine to the nearest word's own vector."""
-        units = _directions(vectors)
         words: list[str | None] = []
-        similarities = np.empty(len(units), np.float32)
-        for start in range(0, len(units), _WORDS_AT_ONCE):
-            part = slice(start, start + _WORDS_AT_ONCE)
-            nearest = self.nearest_words(units[part])
-            similarities[part] = np.einsum("ij,ij->i", units[part], self.encode(nearest))
+        similarities = np.empty(len(vectors), np.float32)
+        for block in self._blocks(len(vectors)):
+            units = _directions(vectors[block])
+            nearest = self.nearest_words(units)
+            similarities[block] = np.einsum("ij,ij->i", units, self.encode(nearest))
             words += nearest
         # The allowance is float32's rounding, so that an exact vector passes a threshold of 1.
-        for position in np.flatnonzero((similarities < min_similarity - 1e-6) | ~units.any(axis=1)):
+        for position in np.flatnonzero(
+            (similarities < min_similarity - 1e-6) | ~vectors.any(axis=1)
+        ):
             words[position] = None
         return words, similarities.clip(-1, 1)
 
     def inexact(self, words: Sequence[str], vectors: FloatArray) -> list[int]:
         """Find the words that their own vectors do not give back, by decoding them."""
-        found = self.nearest_words(_directions(vectors))
+        found = []
+        for block in self._blocks(len(words)):
+            found += self.nearest_words(_directions(vectors[block]))
         if found == words:
             return []
         return [position for position, word in enumerate(words) if word != found[position]]
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
-        """Give each text one vector: its words' vectors, each turned by its position, summed.
+        """Sum each text's word vectors under a rotary position embedding (RoPE).
 
-        The first word is not turned, so a text of one word has that word's vector.
+        The first word is not rotated, so a text of one word has that word's vector.
         """
-        # Each pair of floats is a complex number that turns at its own rate.
+        # Each pair of floats is a complex number that rotates at its own rate.
         rates = np.geomspace(1.5, 0.01, self.dimensions // 2)
         sums = np.zeros((len(texts), len(rates)), np.complex128)
-        stream = (
-            (row, position, word)
-            for row, text in enumerate(texts)
-            for position, word in enumerate(_split(text))
-        )
-        while block := list(islice(stream, _WORDS_AT_ONCE)):
+        for block in _word_blocks(texts):
             rows, positions, words = zip(*block, strict=True)
             distinct, which = np.unique(positions, return_inverse=True)
-            turns = np.exp(1j * np.outer(distinct, rates))[which]
+            rotations = np.exp(1j * np.outer(distinct, rates))[which]
             owners, starts = np.unique(rows, return_index=True)
-            sums[owners] += np.add.reduceat(self.encode(words).view(np.complex64) * turns, starts)
+            sums[owners] += np.add.reduceat(
+                self.encode(words).view(np.complex64) * rotations, starts
+            )
         return unit_rows(sums.view(np.float64)).astype(np.float32)
+
+    def _blocks(self, count: int) -> Iterator[slice]:
+        for start in range(0, count, self.block_size):
+            cancellation_point()
+            yield slice(start, start + self.block_size)
 
 
 def _directions(vectors: FloatArray) -> FloatArray:
@@ -89,10 +102,25 @@ def _directions(vectors: FloatArray) -> FloatArray:
     return units
 
 
+def _word_blocks(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
+    """Yield (text, position, word) in blocks that are bounded in both words and characters."""
+    block, characters = [], 0
+    for row, text in enumerate(texts):
+        for position, word in enumerate(_split(text)):
+            block.append((row, position, word))
+            characters += len(word)
+            if len(block) == _WORDS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+                yield block
+                block, characters = [], 0
+    if block:
+        yield block
+
+
 def _split(text: str) -> Iterator[str]:
     """Split at white space, a piece at a time, so that a long text never holds the GIL."""
     unfinished = ""
     for start in range(0, len(text), _CHARACTERS_AT_ONCE):
+        cancellation_point()
         piece = unfinished + text[start : start + _CHARACTERS_AT_ONCE]
         words = piece.split()
         unfinished = "" if piece[-1].isspace() else words.pop()

@@ -24,7 +24,7 @@ _HELD_OUT = range(0, _SHARDS, 10)
 _WORDS_AT_ONCE = 100_000
 _MEASURED_WORDS = 20_000
 # With fewer words than this, none can be spared for measuring.
-_FEWEST_TO_SPLIT = 50
+_MIN_WORDS_TO_SPLIT = 50
 
 
 def words_of(rows: Iterable[Row]) -> Iterator[str]:
@@ -64,7 +64,7 @@ class Shards:
                 break
         sizes = [len(self._read(shard)) for shard in range(_SHARDS)]
         spared = sum(sizes[shard] for shard in _HELD_OUT)
-        splits = run.validation is None and sum(sizes) - spared >= _FEWEST_TO_SPLIT
+        splits = run.validation is None and sum(sizes) - spared >= _MIN_WORDS_TO_SPLIT
         self._training = [shard for shard in range(_SHARDS) if not splits or shard not in _HELD_OUT]
         self.size = sum(sizes[shard] for shard in self._training)
         unseen = (word for shard in _HELD_OUT if splits for word in self._read(shard))

@@ -13,8 +13,13 @@ EDGE = " "
 Edits = dict[tuple[str, str], float]
 
 _KEYBOARDS = (("qwertyuiop", "asdfghjkl", "zxcvbnm"), ("йцукенгшщзхъ", "фывапролджэ", "ячсмитьбю"))
-_SAME_ROW, _NEXT_ROW, _BOTH_KEYS = 5.2, 6.0, 0.5
-_ACCENT_DROPPED, _ACCENT_ADDED = 1.5, 4.5
+# Costs of hitting a neighbouring key.
+_SAME_ROW = 5.2
+_NEXT_ROW = 6.0
+# Added where the intended key is hit as well.
+_BOTH_KEYS = 0.5
+_ACCENT_DROPPED = 1.5
+_ACCENT_ADDED = 4.5
 
 
 @cache

@@ -140,7 +140,7 @@ def test_any_text_gets_the_same_answer_alone_and_in_a_batch(model, texts):
 
 def test_effects_add_up_to_the_score(model):
     for text in BAIT, f"{SOBER}\n{BODY}":
-        effects = model.effects(text, None, 1, 0)
+        effects = model.attributions(text, None, 1, 0)
         total = effects.characters.sum() + sum(effects.features.values()) + model.bias[0]
         assert total == pytest.approx(model.score([text])[0, 1], abs=1e-4)
 

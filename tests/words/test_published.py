@@ -50,7 +50,7 @@ def test_short_training_words_are_enough_to_decode_long_ones(method, monkeypatch
     assert model.inexact(unfit, model.encode(unfit)) == [1, 2, 3]
     random = np.random.default_rng(0).normal(size=(50, model.dimensions))
     assert set(model.decode(random)[0]) == {None}
-    with pytest.raises(InputError, match="do not fit"):
+    with pytest.raises(InputError, match="damaged"):
         PublishedModel(Weights(trained.save().arrays, {"design": "pooled"}))
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.kernels.code_points import to_code_points
 from models.starters.catalogue import load_starter
 from models.training.run import Run
 from models.vocabulary.channel import STEPS_PER_NAT, build_channel, edit_costs
@@ -14,7 +15,6 @@ from models.vocabulary.signatures import smallest
 from models.vocabulary.task import IndexOptions, check
 from models.vocabulary.training import evaluate, train
 from models.weights import Weights
-from models.words.letters import to_code_points
 
 
 def counted(**counts):

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd.graph import saved_tensors_hooks
 
 from models.arrays import FloatArray
-from models.informativeness.classifier import Attributions, nest, stored, unnest
+from models.cancellation import cancellation_point
+from models.informativeness.classifier import Attributions, nest, unnest
 from models.informativeness.fused.model import FusedClassifier
 from models.vectors.encoder import Encoder, load_encoder
-from models.weights import Weights
+from models.weights import Weights, reports_damage
 
 
 class FinetunedClassifier:
@@ -24,14 +26,22 @@ class FinetunedClassifier:
         pooled = self.encoder.pool(self.encoder.token_ids(texts)).astype(np.float64)
         return pooled @ self.head.T + self.fused.score(texts)
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
-        """The encoder's part is each token's embedding times the gradient there."""
-        effects, network = self.fused.effects(text, language, label, rival), self.encoder.network
+    def attributions(
+        self, text: str, language: str | None, label: int, runner_up: int
+    ) -> Attributions:
+        """The encoder's part is gradient times input, at each token's embedding."""
+        effects, network = (
+            self.fused.attributions(text, language, label, runner_up),
+            self.encoder.network,
+        )
         encoding = self.encoder.tokenizer.encode(text)
-        with torch.enable_grad():
+        # The hooks run at every layer, in both the forward and the backward pass.
+        with torch.enable_grad(), saved_tensors_hooks(_unless_cancelled, _unless_cancelled):
             inputs = network.get_input_embeddings()(torch.tensor([encoding.ids])).requires_grad_()
             pooled = network(inputs_embeds=inputs).last_hidden_state.mean(dim=1)[0]
-            odds = pooled @ torch.tensor(self.head[label] - self.head[rival], dtype=pooled.dtype)
+            odds = pooled @ torch.tensor(
+                self.head[label] - self.head[runner_up], dtype=pooled.dtype
+            )
             (gradient,) = torch.autograd.grad(odds, inputs)
         parts = (gradient * inputs)[0].sum(dim=1).tolist()
         for (start, end), part in zip(encoding.offsets, parts, strict=True):
@@ -48,10 +58,14 @@ class FinetunedClassifier:
         return nest(parts | {"encoder": self.encoder.save()})
 
 
+def _unless_cancelled(tensor: torch.Tensor) -> torch.Tensor:
+    cancellation_point()
+    return tensor.detach()
+
+
+@reports_damage()
 def load(weights: Weights, vectors: Any) -> FinetunedClassifier:
-    fused, encoder = (
-        FusedClassifier(unnest(weights, "fused"), vectors),
-        load_encoder(unnest(weights, "encoder")),
-    )
-    head = stored(unnest(weights, "head"), "slopes", len(fused.labels), encoder.dimensions)
+    fused = FusedClassifier(unnest(weights, "fused"), vectors)
+    encoder = load_encoder(unnest(weights, "encoder"))
+    head = unnest(weights, "head").array("slopes", len(fused.labels), encoder.dimensions)
     return FinetunedClassifier(encoder, head, fused)

@@ -24,10 +24,12 @@ from models.training.run import Run
 from models.training.splits import hold_out
 from models.vectors.encoder import Encoder, fetch_encoder
 
-_BATCH, _BATCHES_SORTED_TOGETHER = 16, 20
+_BATCH_SIZE = 16
+_BATCHES_PER_BUCKET = 20
 # A checkpoint is hundreds of megabytes.
 _CHECKPOINT_SECONDS = 120
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 1000
+_HELD_OUT_SHARE = 0.2
+_MAX_HELD_OUT = 1000
 
 
 def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier:
@@ -36,19 +38,19 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
         fetched.network, fetched.tokenizer, min(options.max_tokens, fetched.max_tokens)
     )
     # The fused part takes seconds, and must not be cut short by the time that the encoder uses.
-    quiet = replace(run, on_progress=None, max_seconds=None)
+    untimed = replace(run, on_progress=None, max_seconds=None)
     corpus = build_corpus(examples, options, replace(run, on_progress=None))
     examples = corpus.examples
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(examples.labels))
+    share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT / len(examples.labels))
     held = hold_out(examples.labels, examples.units, share, options.seed)
-    linear, tested, fused_scores = score_held_out(corpus, held, options, quiet)
+    linear, tested, fused_scores = score_held_out(corpus, held, options, untimed)
 
     head = _tune(encoder, examples, np.flatnonzero(~held), options, run)
     pooled = encoder.pool(encoder.token_ids([examples.texts[row] for row in tested]))
     truth = examples.labels[tested]
     weights = row_weights(truth, options.balance)
 
-    # Equal votes for the two, once each is calibrated: so few rows could not tell better shares.
+    # Calibrate each, then sum them: too few rows are held out to fit ensemble weights.
     parts, slopes, total = {"encoder": pooled @ head.T, "fused": fused_scores}, {}, np.zeros(1)
     for name, scores in parts.items():
         slopes[name], bias = calibrate(scores, truth, weights)
@@ -56,7 +58,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
         run.metrics[f"{name}_alone_balanced_accuracy"] = alone["balanced_accuracy"]
         total = total + slopes[name] * scores
     scale, bias = calibrate(total, truth, weights)
-    fused = final_model(corpus, linear, scale * slopes["fused"], bias, options, quiet)
+    fused = final_model(corpus, linear, scale * slopes["fused"], bias, options, untimed)
     model = FinetunedClassifier(encoder, scale * slopes["encoder"] * head, fused)
     record_metrics(model, examples, tested, softmax(scale * total + bias), run)
     return model
@@ -72,31 +74,31 @@ def _tune(
     weights = torch.tensor(row_weights(labels, options.balance), dtype=torch.float32)
     texts = [examples.texts[row] for row in rows]
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    steps = math.ceil(len(rows) / _BATCH)
+    steps = math.ceil(len(rows) / _BATCH_SIZE)
 
     def batches(step: int) -> Iterator[IntArray]:
         for epoch in range(step // steps, options.epochs):
             random = np.random.default_rng([options.seed, epoch])
             order = random.permutation(len(rows))
-            # Like lengths together spare the padding.
-            blocks = np.arange(len(rows)) // (_BATCH * _BATCHES_SORTED_TOGETHER)
+            # Bucketing by length saves padding.
+            blocks = np.arange(len(rows)) // (_BATCH_SIZE * _BATCHES_PER_BUCKET)
             order = order[np.lexsort((lengths[order], blocks))]
             for batch in random.permutation(steps)[max(step - epoch * steps, 0) :]:
-                yield order[batch * _BATCH : (batch + 1) * _BATCH]
+                yield order[batch * _BATCH_SIZE : (batch + 1) * _BATCH_SIZE]
 
     def loss_of(batch: IntArray) -> Tensor:
         with torch.autocast("cpu", torch.bfloat16, enabled=options.cpu_bfloat16):
             scores = head(encoder(encoder.token_ids([texts[row] for row in batch]))).float()
         truth = torch.tensor(labels[batch], device=scores.device)
         losses = nn.functional.cross_entropy(scores, truth, reduction="none", label_smoothing=0.05)
-        return losses @ weights[batch].to(scores.device) / _BATCH
+        return losses @ weights[batch].to(scores.device) / _BATCH_SIZE
 
     schedule = Schedule(
         options.epochs * steps, options.learning_rate, weight_decay=0.01, warmup=0.1, clip_norm=1.0
     )
-    seldom = replace(run, checkpoint_seconds=max(run.checkpoint_seconds, _CHECKPOINT_SECONDS))
+    rarely_saved = replace(run, checkpoint_seconds=max(run.checkpoint_seconds, _CHECKPOINT_SECONDS))
     with _frozen(encoder.network.get_input_embeddings()):
-        fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, seldom)
+        fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, rarely_saved)
     return head.weight.detach().numpy()
 
 

@@ -1,4 +1,4 @@
-"""Rewrite a text as another publisher would set it."""
+"""Data augmentation: rewrite a text's case and punctuation in another publisher's house style."""
 
 import re
 

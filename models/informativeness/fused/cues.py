@@ -1,6 +1,6 @@
-"""Classes of words, such as "sensational", that let a few examples speak for many words.
+"""Cue words in classes, such as "sensational", so that a model generalises to unseen ones.
 
-The lists in `cues/` are model-written. A star ends a stem. How much a class counts, and for
+The lists in `cues/` are model-written. "*" marks a prefix. How much a class counts, and for
 which label, is learned.
 """
 
@@ -14,6 +14,7 @@ import numpy as np
 from models.arrays import Array, IntArray
 from models.informativeness.tokens import NUMBER, Tokens, mix, tokenise
 from models.kernels import kernel
+from models.kernels.hash_table import HashTable, KeyIndex, position
 from models.text import detect_language
 
 CLASSES = {
@@ -31,14 +32,13 @@ CLASSES = {
     "gossiping": "words of gossip",
 }
 NO_CUE = len(CLASSES)
-_SLOT_BITS = 14
 _WORD_END = ord(" ")
-_SAMPLE = 100
+_SAMPLED_TEXTS = 100
 
 
 def cues_for(texts: Sequence[str]) -> str:
     """Join the lists of the languages that a tenth of the texts or more are in."""
-    sample = texts[:: len(texts) // _SAMPLE + 1]
+    sample = texts[:: len(texts) // _SAMPLED_TEXTS + 1]
     found = Counter(detect_language(text[:300]) or "" for text in sample)
     common = sorted(language for language, count in found.items() if 10 * count >= len(sample))
     paths = (files(__package__) / "cues" / f"{language}.txt" for language in common)
@@ -46,52 +46,41 @@ def cues_for(texts: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=16)
-def cue_table(listing: str) -> IntArray:
-    """Give a hash table whose rows are a word's or a stem's hash, and its class."""
+def cue_table(listing: str) -> tuple[IntArray, IntArray, IntArray]:
+    """Give a hash table of the listed words' and prefixes' hashes, and each one's class."""
     entries = [
         (word, list(CLASSES).index(name))
         for name, _, words in (line.partition(":") for line in listing.splitlines())
         for word in words.split()
     ]
-    if len(entries) > 1 << _SLOT_BITS - 1:
-        raise ValueError("there are too many cue words")
     tokens = tokenise([word.rstrip("*") for word, _ in entries])
-    is_stem = np.array([word.endswith("*") for word, _ in entries], np.bool_)
-    return _fill(tokens, is_stem, np.array([cue for _, cue in entries], np.int64))
+    is_prefix = np.array([word.endswith("*") for word, _ in entries], np.bool_)
+    classes = np.array([cue for _, cue in entries], np.int64)
+    return *KeyIndex(_entry_hashes(tokens, is_prefix)).table, classes
 
 
 @kernel
-def _slot(table: IntArray, key: int) -> int:
-    slot = (key >> 64 - _SLOT_BITS) & len(table) - 1
-    while table[slot, 1] != NO_CUE and table[slot, 0] != key:
-        slot = (slot + 1) & len(table) - 1
-    return slot
-
-
-@kernel
-def _fill(tokens: Tokens, is_stem: Array, cues: IntArray) -> IntArray:
-    table = np.full((1 << _SLOT_BITS, 2), NO_CUE, np.int64)
-    for entry, cue in enumerate(cues):
+def _entry_hashes(tokens: Tokens, is_prefix: Array) -> IntArray:
+    hashes = np.empty(len(is_prefix), np.int64)
+    for entry in range(len(hashes)):
         key = 0
         for at in range(tokens.first_letters[entry] + 1, tokens.first_letters[entry + 1] - 1):
             key = mix(key, tokens.folded[at])
-        key = key if is_stem[entry] else mix(key, _WORD_END)
-        slot = _slot(table, key)
-        table[slot, 0], table[slot, 1] = key, cue
-    return table
+        hashes[entry] = key if is_prefix[entry] else mix(key, _WORD_END)
+    return hashes
 
 
 @kernel
-def find_cues(tokens: Tokens, table: IntArray) -> IntArray:
-    """Give each token the class of its longest match."""
-    folded, places = tokens.folded, tokens.places
+def find_cues(tokens: Tokens, slots: IntArray, keys: IntArray, classes: IntArray) -> IntArray:
+    """Give each token the class of its longest match in a `cue_table`."""
+    folded, places, table = tokens.folded, tokens.places, HashTable(slots, keys)
     cues = np.full(len(places), NO_CUE, np.int64)
     for token, shape in enumerate(tokens.shapes):
         if shape < NUMBER:
             key, end = 0, places[token, 1]
             for at in range(places[token, 0], end + 1):
                 key = mix(key, folded[at] if at < end else _WORD_END)
-                cue = table[_slot(table, key), 1]
-                if cue != NO_CUE:
-                    cues[token] = cue
+                entry = position(table, key)
+                if entry >= 0:
+                    cues[token] = classes[entry]
     return cues

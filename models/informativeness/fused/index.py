@@ -1,19 +1,11 @@
-"""Which n-grams a model knows, as a bitmap with running counts, small enough to stay in cache."""
+"""Which n-grams a model knows, as a bit vector with rank counts, which fits the CPU cache."""
 
 import numpy as np
 
 from models.arrays import Array, IntArray
 from models.informativeness.fused.ngrams import NGRAM_COUNT
 from models.kernels import kernel
-
-
-@kernel
-def _ones(bits: int) -> int:
-    count = 0
-    while bits:  # Compiles to one instruction.
-        bits &= bits - 1
-        count += 1
-    return count
+from models.kernels.bits import popcount
 
 
 @kernel
@@ -34,6 +26,6 @@ def keep_known(index: Array, numbers: Array, starts: IntArray) -> None:
     for text in range(1, len(starts)):
         for number in numbers[start : starts[text]]:
             bits, bit = np.int64(index[number >> 5, 0]), number & 31
-            numbers[count] = index[number >> 5, 1] + _ones(bits & (1 << bit) - 1)
+            numbers[count] = index[number >> 5, 1] + popcount(bits & (1 << bit) - 1)
             count += bits >> bit & 1
         start, starts[text] = starts[text], count

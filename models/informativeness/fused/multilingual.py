@@ -8,19 +8,18 @@ import numpy as np
 import regex
 
 from models.arrays import FloatArray
-from models.errors import InputError
 from models.informativeness.classifier import Attributions, nest, unnest
 from models.informativeness.fused.model import FusedClassifier
 from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines, is_article
 from models.text import Language, identify_language
 from models.training.calibration import softmax
-from models.weights import Weights
+from models.weights import Weights, reports_damage, require
 
 # The router's label for every language that is not covered.
 OTHER = "other"
-# CLD2 takes some short Spanish for Galician, and Turkish for Azerbaijani. This sure, the router
-# overrules it.
-_SURE = 0.8
+# CLD2 takes some short Spanish for Galician, and Turkish for Azerbaijani. Above this
+# probability, the router overrules it.
+_MIN_ROUTER_PROBABILITY = 0.8
 _has_foreign_letter = regex.compile(r"(?![a-zа-яёáéíóúüñºªçğıöşâîû])\p{L}").search
 _has_covered_script = regex.compile(r"[\p{Latin}\p{Cyrillic}]|^\P{L}*$").search
 
@@ -45,8 +44,8 @@ class MultilingualClassifier:
         self.languages.remove(OTHER)
         self.labels = members[self.languages[0]].labels
         needed = {*self.languages, *(f"{language}/articles" for language in votes)}
-        if needed - set(members) or any(m.labels != self.labels for m in members.values()):
-            raise ValueError("its members differ in their labels, or one is missing")
+        require(needed <= set(members), "parts")
+        require(all(member.labels == self.labels for member in members.values()), "labels")
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
         groups = defaultdict(list)
@@ -55,14 +54,16 @@ class MultilingualClassifier:
         scores = np.full((len(texts), len(self.labels)), np.nan)
         for (found, _), rows in groups.items():
             if found in self.languages:
-                readers = self._readers([texts[row] for row in rows], found)
-                scores[rows] = sum(vote * member.score(read) for member, read, vote in readers)
+                ensemble = self._ensemble([texts[row] for row in rows], found)
+                scores[rows] = sum(vote * member.score(read) for member, read, vote in ensemble)
         return scores
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
+    def attributions(
+        self, text: str, language: str | None, label: int, runner_up: int
+    ) -> Attributions:
         effects = Attributions(np.zeros(len(text)))
-        for member, (read,), vote in self._readers([text], self._languages([text], language)[0]):
-            effects.add(member.effects(read, None, label, rival), vote)
+        for member, (read,), vote in self._ensemble([text], self._languages([text], language)[0]):
+            effects.add(member.attributions(read, None, label, runner_up), vote)
         return effects
 
     def refusal(self, text: str, language: str | None = None) -> str:
@@ -77,10 +78,10 @@ class MultilingualClassifier:
         parts = {name: member.save() for name, member in self.members.items()}
         return nest(parts | {"router": self.router.save()}, votes=self.votes)
 
-    def _readers(
+    def _ensemble(
         self, texts: list[str], language: str
     ) -> list[tuple[FusedClassifier, list[str], float]]:
-        """Say who reads what of texts that are all articles, or all not."""
+        """Give each member, its input and its vote. The texts are all articles, or all not."""
         if not is_article(texts[0]):
             return [(self.members[language], texts, 1)]
         starts = [start or text for start, text in zip(headlines(texts), texts, strict=True)]
@@ -97,19 +98,19 @@ class MultilingualClassifier:
             return [language] * len(texts)
         found = [identify_language(text) for text in texts]
         codes = [each.code or "" for each in found]
-        doubted = [row for row, each in enumerate(found) if self._in_doubt(texts[row], each)]
-        if doubted:
-            starts = [texts[row][:ARTICLE_CHARACTERS] for row in doubted]
-            chances = softmax(self.router.score(starts))
-            chances[:, self.router.labels.index(OTHER)] = -1
-            for row, guess, chance in zip(
-                doubted, chances.argmax(axis=1), chances.max(axis=1), strict=True
+        routed = [row for row, each in enumerate(found) if self._needs_router(texts[row], each)]
+        if routed:
+            starts = [texts[row][:ARTICLE_CHARACTERS] for row in routed]
+            probs = softmax(self.router.score(starts))
+            probs[:, self.router.labels.index(OTHER)] = -1
+            for row, guess, prob in zip(
+                routed, probs.argmax(axis=1), probs.max(axis=1), strict=True
             ):
-                if chance > _SURE or not found[row].clear:
+                if prob > _MIN_ROUTER_PROBABILITY or not found[row].clear:
                     codes[row] = self.router.labels[guess]
         return codes
 
-    def _in_doubt(self, text: str, found: Language) -> bool:
+    def _needs_router(self, text: str, found: Language) -> bool:
         if not found.clear:
             return bool(_has_covered_script(text, concurrent=False))
         return not (
@@ -119,18 +120,13 @@ class MultilingualClassifier:
         )
 
 
+@reports_damage()
 def load(weights: Weights, vectors: Any) -> FusedClassifier | MultilingualClassifier:
-    """Load what `fused` trained, or a panel of such models."""
+    """Load what `fused` trained, or the starter's ensemble of such models."""
     if "parts" not in weights.config:
         return FusedClassifier(weights, vectors)
-    try:
-        members = {
-            name: FusedClassifier(unnest(weights, name), vectors)
-            for name in weights.config["parts"]
-        }
-        votes = {name: (float(a), float(b)) for name, (a, b) in weights.config["votes"].items()}
-        return MultilingualClassifier(members.pop("router"), members, votes)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"These are not the weights of a panel of fused models: {error}"
-        ) from error
+    members = {
+        name: FusedClassifier(unnest(weights, name), vectors) for name in weights.config["parts"]
+    }
+    votes = {name: (float(a), float(b)) for name, (a, b) in weights.config["votes"].items()}
+    return MultilingualClassifier(members.pop("router"), members, votes)

@@ -6,15 +6,24 @@ from models.arrays import Array, IntArray
 from models.informativeness.fused.cues import NO_CUE
 from models.informativeness.tokens import LOWER_CASE, NUMBER, Tokens, mix
 from models.kernels import kernel
+from models.kernels.hash_table import write_distinct
 
 # An n-gram's number is its kind, and then this many bits of its hash.
 HASH_BITS = 20
 KINDS = LETTERS, CASED, WORDS, SHAPES, SYNTAX, PAIRS, HEADLINE, OUTLINE = range(8)
 NGRAM_COUNT = len(KINDS) << HASH_BITS
 _HASH_MASK = (1 << HASH_BITS) - 1
-_PER_LETTER, _PER_TOKEN = 4, 20
-_OUTLINED_TOKENS, _LENGTH_STEPS = 30, 6
-_STEM_LETTERS, _FUNCTION_WORD_LETTERS, _EDGE_TOKENS = 5, 3, 3
+# Upper bounds, by which the output is sized.
+_NGRAMS_PER_LETTER = 4
+_NGRAMS_PER_TOKEN = 20
+# An outline is the punctuation among this many first tokens.
+_OUTLINED_TOKENS = 30
+# Buckets for each unit of a text's log length.
+_LENGTH_BUCKETS = 6
+_STEM_LETTERS = 5
+_FUNCTION_WORD_LETTERS = 3
+# Tokens this near a text's start or end also count with their position.
+_EDGE_TOKENS = 3
 
 
 @kernel
@@ -38,16 +47,16 @@ def _token_keys(tokens: Tokens, cues: IntArray, first: int, last: int) -> IntArr
             word, written = mix(word, folded[at]), mix(written, letters[at])
             stem = word if at - start < _STEM_LETTERS else stem
         if shape == NUMBER:
-            role = 2
+            tag = 2
         elif end - start <= _FUNCTION_WORD_LETTERS:
-            role = word
+            tag = word
         elif cues[token] != NO_CUE:
-            role = 4 + cues[token]
+            tag = 4 + cues[token]
         elif shape != LOWER_CASE and token > first:
-            role = 3
+            tag = 3
         else:
-            role = mix(mix(1, folded[end - 1]), folded[end - 2])
-        for column, key in enumerate((word, written, stem, shape + 1, role)):
+            tag = mix(mix(1, folded[end - 1]), folded[end - 2])
+        for column, key in enumerate((word, written, stem, shape + 1, tag)):
             keys[token - first + 1, column] = key
     return keys
 
@@ -59,7 +68,7 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
     start, end = tokens.first_letters[text], tokens.first_letters[text + 1]
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
     body, size = tokens.bodies[text], last - first + 2
-    found = np.empty((_PER_LETTER * (end - start) + _PER_TOKEN * size, 3), np.int32)
+    found = np.empty((_NGRAMS_PER_LETTER * (end - start) + _NGRAMS_PER_TOKEN * size, 3), np.int32)
     if first == last:
         return found[:0]
 
@@ -85,7 +94,7 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
     for row in range(size - 1):
         token = first + row - 1
         low, high = places[max(token, first), 0], places[max(token, first), 1]
-        word, shapes, roles = keys[row, 0], mix(1, keys[row, 3]), mix(1, keys[row, 4])
+        word, shapes, tags = keys[row, 0], mix(1, keys[row, 3]), mix(1, keys[row, 4])
         if row:
             count = add(count, WORDS, word, low, high)
             count = add(count, CASED, keys[row, 1], low, high)
@@ -93,29 +102,29 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
                 count = add(count, SYNTAX, mix(2, cues[token]), low, high)
             if token < body:
                 count = add(count, HEADLINE, word, low, high)
-                count = add(count, HEADLINE, roles, low, high)
-                count = add(count, HEADLINE, mix(roles, keys[row + 1, 4]), low, high)
+                count = add(count, HEADLINE, tags, low, high)
+                count = add(count, HEADLINE, mix(tags, keys[row + 1, 4]), low, high)
             for edge, distance in enumerate((row, size - 1 - row)):
                 if distance <= _EDGE_TOKENS:
                     place = 2 * distance + edge
                     count = add(count, HEADLINE, mix(word, place), low, high)
-                    count = add(count, HEADLINE, mix(roles, place), low, high)
+                    count = add(count, HEADLINE, mix(tags, place), low, high)
         for step in range(1, min(4, size - row)):
             high = places[min(token + step, last - 1), 1]
-            shapes, roles = mix(shapes, keys[row + step, 3]), mix(roles, keys[row + step, 4])
+            shapes, tags = mix(shapes, keys[row + step, 3]), mix(tags, keys[row + step, 4])
             count = add(count, SHAPES, shapes, low, high)
             count = add(count, PAIRS, mix(mix(1, keys[row, 2]), keys[row + step, 2]), low, high)
             if step == 1:
                 count = add(count, WORDS, mix(mix(1, word), keys[row + 1, 0]), low, high)
             if step < 3:
-                count = add(count, SYNTAX, roles, low, high)
+                count = add(count, SYNTAX, tags, low, high)
 
     # The whole text's length, marks and ending, alone and in pairs.
     marks = 1
     for token in range(first, min(last, first + _OUTLINED_TOKENS)):
         if tokens.shapes[token] > NUMBER:
             marks = mix(marks, letters[places[token, 0]])
-    length = mix(2, int(_LENGTH_STEPS * np.log(end - start)))
+    length = mix(2, int(_LENGTH_BUCKETS * np.log(end - start)))
     ending = mix(3, keys[-2, 3])
     for key in (marks, length, mix(length, ending), mix(marks, ending), mix(marks, length)):
         count = add(count, OUTLINE, key, start, end)
@@ -126,21 +135,10 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
 def distinct_ngrams(tokens: Tokens, cues: IntArray) -> tuple[Array, IntArray]:
     """Give every text's distinct n-grams in one array, and where each text's start."""
     texts = len(tokens.bodies)
-    room = _PER_LETTER * len(tokens.letters) + _PER_TOKEN * (len(cues) + 2 * texts)
+    room = _NGRAMS_PER_LETTER * len(tokens.letters) + _NGRAMS_PER_TOKEN * (len(cues) + 2 * texts)
     numbers, starts = np.empty(room, np.uint32), np.zeros(texts + 1, np.int64)
     count = 0
     for text in range(texts):
-        found = text_ngrams(tokens, cues, text)
-        mask = 255
-        while mask < 6 * len(found):
-            mask = 2 * mask + 1
-        seen = np.full(mask + 1, -1, np.int32)
-        for number in found[:, 0]:
-            slot = number & mask
-            while seen[slot] >= 0 and seen[slot] != number:
-                slot = (slot + 1) & mask
-            numbers[count] = number
-            count += seen[slot] < 0
-            seen[slot] = number
+        count += write_distinct(text_ngrams(tokens, cues, text)[:, 0], numbers[count:])
         starts[text + 1] = count
     return numbers[:count], starts

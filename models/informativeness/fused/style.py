@@ -17,16 +17,17 @@ _MARKS = {
     ".": "full stops",
 }
 _WORDS = ("words in capitals", "capitalised words", "numbers", "long words")
-_MEASURES = (*CLASSES.values(), *_WORDS, *_MARKS.values(), "length", "mean word length")
-STYLE_NAMES = tuple(f"{part}: {name}" for part in ("headline", "body") for name in _MEASURES)
+_FEATURES = (*CLASSES.values(), *_WORDS, *_MARKS.values(), "length", "mean word length")
+STYLE_NAMES = tuple(f"{part}: {name}" for part in ("headline", "body") for name in _FEATURES)
 _MARK_POINTS = tuple(map(ord, _MARKS))
-_FIRST_MARK, _WIDTH = NO_CUE + len(_WORDS), len(_MEASURES)
-_LONG_WORD = 9
+_FIRST_MARK = NO_CUE + len(_WORDS)
+_WIDTH = len(_FEATURES)
+_LONG_WORD_LETTERS = 9
 
 
 @kernel
 def measure_style(tokens: Tokens, cues: IntArray) -> FloatArray:
-    """Give a row of `STYLE_NAMES` for each text. Rates are square roots, to even their spread."""
+    """Give a row of `STYLE_NAMES` for each text. Square roots stabilise the rates' variance."""
     shapes, places = tokens.shapes, tokens.places
     found = np.zeros((len(tokens.bodies), 2 * _WIDTH), np.float32)
     for text, body in enumerate(tokens.bodies):
@@ -47,7 +48,7 @@ def measure_style(tokens: Tokens, cues: IntArray) -> FloatArray:
                 row[NO_CUE] += shape == CAPITALS and length > 2
                 row[NO_CUE + 1] += shape in (CAPITALISED, CAPITALS)
                 row[NO_CUE + 2] += shape == NUMBER
-                row[NO_CUE + 3] += length >= _LONG_WORD
+                row[NO_CUE + 3] += length >= _LONG_WORD_LETTERS
             for rate in range(_WIDTH - 2):
                 row[rate] = np.sqrt(row[rate] / (words + 3))
             row[-2], row[-1] = np.log1p(words), letters / max(words, 1)

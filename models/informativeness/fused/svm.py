@@ -15,11 +15,11 @@ from models.kernels import kernel, vector_kernel
 class Matrix(NamedTuple):
     positions: Array
     starts: IntArray
-    measures: FloatArray
+    dense: FloatArray
 
 
 @kernel
-def tally(numbers: Array, size: int) -> Array:
+def saturating_counts(numbers: Array, size: int) -> Array:
     """Count up to 255, in bytes, of which four times as many stay in cache."""
     counts = np.zeros(size, np.uint8)
     for number in numbers:
@@ -29,7 +29,7 @@ def tally(numbers: Array, size: int) -> Array:
 
 @kernel
 def count_ngrams(matrix: Matrix, rows: IntArray, labels: IntArray, counts: Array) -> None:
-    """Add each row's n-grams to its label's line of `counts`."""
+    """Add each row's n-grams to its label's row of `counts`."""
     for row in rows:
         line = counts[labels[row]]
         for position in matrix.positions[matrix.starts[row] : matrix.starts[row + 1]]:
@@ -53,8 +53,8 @@ def descend(
     matrix: Matrix,
     rows: IntArray,
     signs: FloatArray,
-    slack: FloatArray,
-    shrink: FloatArray,
+    diagonal: FloatArray,
+    inverse_norms: FloatArray,
     duals: FloatArray,
     table: FloatArray,
     slopes: FloatArray,
@@ -62,26 +62,27 @@ def descend(
     """Visit each row once, moving `duals`, `slopes` and the weights in `table`.
 
     `table` holds each n-gram's square and its weight side by side, for the cache's sake. In a row
-    its value is `shrink[row] * sqrt(square)`; the weight includes that root. `slack` is 1 / 2C.
+    its value is `inverse_norms[row] * sqrt(square)`; the weight includes that root.
+    `diagonal` is the paper's D, 1 / 2C.
     """
-    positions, starts, measures = matrix
+    positions, starts, dense = matrix
     cells = table.reshape(-1)
     for row in rows:
-        own, dense = positions[starts[row] : starts[row + 1]], measures[row]
+        own, values = positions[starts[row] : starts[row + 1]], dense[row]
         margin, length = np.float32(0), np.float32(1)
         for position in own:
             margin += cells[np.uint32(2 * position + 1)]
-        margin *= shrink[row]
-        for column in range(len(dense)):
-            margin += slopes[column] * dense[column]
-            length += dense[column] * dense[column]
-        gradient = signs[row] * margin - 1 + duals[row] * slack[row]
-        change = max(-gradient / (length + slack[row]), -duals[row])
+        margin *= inverse_norms[row]
+        for column in range(len(values)):
+            margin += slopes[column] * values[column]
+            length += values[column] * values[column]
+        gradient = signs[row] * margin - 1 + duals[row] * diagonal[row]
+        change = max(-gradient / (length + diagonal[row]), -duals[row])
         if change:
             duals[row] += change
             step = np.float32(change * signs[row])
-            for column in range(len(dense)):
-                slopes[column] += step * dense[column]
-            step *= shrink[row]
+            for column in range(len(values)):
+                slopes[column] += step * values[column]
+            step *= inverse_norms[row]
             for position in own:
                 cells[np.uint32(2 * position + 1)] += step * cells[np.uint32(2 * position)]

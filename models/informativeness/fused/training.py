@@ -15,14 +15,15 @@ from models.training.run import Run
 from models.training.splits import assign_folds, hold_out
 from models.weights import Weights
 
-# Folds are held out in turn until this many rows have been.
-_FOLDS, _ENOUGH_HELD_OUT = 5, 2000
+_FOLDS = 5
+# Cross-validation stops early once this many rows have out-of-fold scores.
+_ENOUGH_HELD_OUT = 2000
 
 
 def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
     corpus = build_corpus(read_examples(rows), options, run)
-    model, held, chances = fit_fused(corpus, options, run)
-    record_metrics(model, corpus.examples, held, chances, run)
+    model, held, probs = fit_fused(corpus, options, run)
+    record_metrics(model, corpus.examples, held, probs, run)
     return model
 
 
@@ -34,8 +35,8 @@ def fit_fused(
     if len(labels) > _FOLDS * _ENOUGH_HELD_OUT:
         folds = [hold_out(labels, units, 0.1, options.seed)]
     else:
-        dealt = assign_folds(labels, units, _FOLDS, options.seed)
-        folds = [dealt == fold for fold in np.unique(dealt)]
+        fold_of = assign_folds(labels, units, _FOLDS, options.seed)
+        folds = [fold_of == fold for fold in np.unique(fold_of)]
     held, scores = np.zeros(0, np.int64), np.zeros((0, len(corpus.examples.names)))
     for done, fold in enumerate(folds, 1):
         linear, rows, found = score_held_out(corpus, fold, options, run)
@@ -70,21 +71,21 @@ def final_model(
     linear = fit_linear(corpus, rest, options, run, tested)
     weights, slopes = (
         scale * (part[1:] - part[0])
-        for part in map(for_each_label, (linear.weights, linear.slopes * corpus.emphasis))
+        for part in map(for_each_label, (linear.weights, linear.slopes * corpus.column_weights))
     )
     arrays = {
-        "cues": pack_strings([corpus.reader.cues]),
+        "cues": pack_strings([corpus.extractor.cues]),
         "ngrams": corpus.ngrams.astype(np.int32),
         "table": np.column_stack((linear.squares, weights.T)).clip(-6e4, 6e4).astype(np.float16),
         "centre": corpus.centre,
         "scale": corpus.scale,
-        "slopes": slopes[:, :-1],
+        "slopes": slopes[:, :-1].copy(),
         "bias": slopes[:, -1] + bias[1:] - bias[0],
     }
     config = {
         "labels": corpus.examples.names,
-        "graphs": corpus.reader.graphs,
-        "embeds": corpus.reader.embeds,
+        "graphs": corpus.extractor.graphs,
+        "embeds": corpus.extractor.embeds,
         "padding": linear.padding,
     }
-    return FusedClassifier(Weights(arrays, config), corpus.reader.vectors)
+    return FusedClassifier(Weights(arrays, config), corpus.extractor.vectors)

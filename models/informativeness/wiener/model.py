@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from models.arrays import FloatArray
-from models.errors import InputError
-from models.informativeness.classifier import Attributions, stored, stored_labels
-from models.informativeness.fused.features import WIENER_NAMES, standardise
-from models.weights import Weights
+from models.cancellation import cancellation_point
+from models.informativeness.classifier import Attributions, stored_labels
+from models.informativeness.standardisation import standardise
+from models.weights import Weights, reports_damage, require
 from models.wiener.features import paper_features
 
+WIENER_NAMES = ("sentence_wiener", "sentence_detour", "word_wiener", "word_mst_wiener")
 NEIGHBOURS = 5
 _WIDTH = len(WIENER_NAMES)
-# Normal tails are far too thin to trust.
-_MOST_LOG_ODDS = 8
+# Gaussian densities fall too fast in the tails, which would make outliers certain.
+_MAX_LOG_ODDS = 8
+# The SVM and k-NN compare each text with thousands of stored points.
+_BLOCK_ROWS = 128
 
 # Standardised features -> a score for each label.
 DecisionFunction = Callable[[FloatArray], FloatArray]
@@ -24,23 +27,31 @@ DecisionFunction = Callable[[FloatArray], FloatArray]
 class WienerClassifier:
     seconds_per_character = 2e-6
 
+    @reports_damage()
     def __init__(self, weights: Weights, vectors: Any) -> None:
         self.labels, self.weights, self.vectors = stored_labels(weights), weights, vectors
-        self.rule = load_decision_function(weights, len(self.labels))
-        self.centre, self.scale = (stored(weights, name, _WIDTH) for name in ("centre", "scale"))
-        self.slope, self.bias = (
-            stored(weights, "slope", 1),
-            stored(weights, "bias", len(self.labels)),
-        )
+        self.decision_function = load_decision_function(weights, len(self.labels))
+        self.centre = weights.array("centre", _WIDTH)
+        self.scale = weights.array("scale", _WIDTH)
+        self.slope = weights.array("slope", 1)
+        self.bias = weights.array("bias", len(self.labels))
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
-        return self.slope * self.rule(self._features(texts, language)) + self.bias
+        features, scores = self._features(texts, language), []
+        for start in range(0, len(texts), _BLOCK_ROWS):
+            cancellation_point()
+            scores.append(self.decision_function(features[start : start + _BLOCK_ROWS]))
+        return self.slope * np.vstack(scores) + self.bias
 
-    def effects(self, text: str, language: str | None, label: int, rival: int) -> Attributions:
-        """A feature's effect is what is lost when it takes its usual value."""
+    def attributions(
+        self, text: str, language: str | None, label: int, runner_up: int
+    ) -> Attributions:
+        """By ablation: a feature's effect is what is lost when it is set to its mean."""
         features = self._features([text], language)
-        scores = self.slope * self.rule(np.vstack((features, features * (1 - np.eye(_WIDTH)))))
-        odds = (scores[:, label] - scores[:, rival]).tolist()
+        scores = self.slope * self.decision_function(
+            np.vstack((features, features * (1 - np.eye(_WIDTH))))
+        )
+        odds = (scores[:, label] - scores[:, runner_up]).tolist()
         effects = {
             f"{name} ({'high' if value > 0 else 'low'})": odds[0] - without
             for name, value, without in zip(WIENER_NAMES, features[0], odds[1:], strict=True)
@@ -60,35 +71,32 @@ class WienerClassifier:
 
 
 def load_decision_function(weights: Weights, count: int) -> DecisionFunction:
-    rule = _RULES.get(str(weights.config.get("classifier")))
-    if rule is None:
-        raise InputError(f"These weights name none of the classifiers {', '.join(_RULES)}.")
-    return rule(weights, count)
+    return _LOADERS[weights.config["classifier"]](weights, count)
 
 
-def _normal(weights: Weights, count: int) -> DecisionFunction:
-    means, offsets = stored(weights, "means", count, _WIDTH), stored(weights, "offsets", count)
-    whiteners = stored(weights, "whiteners", count, _WIDTH, _WIDTH)
+def _gaussians(weights: Weights, count: int) -> DecisionFunction:
+    means, offsets = weights.array("means", count, _WIDTH), weights.array("offsets", count)
+    whiteners = weights.array("whiteners", count, _WIDTH, _WIDTH)
 
     def log_odds(features: FloatArray) -> FloatArray:
         whitened = np.einsum("nkd,kde->nke", features[:, None] - means, whiteners)
         densities = offsets - (whitened**2).sum(axis=2) / 2
-        return np.maximum(densities - densities.max(axis=1, keepdims=True), -_MOST_LOG_ODDS)
+        return np.maximum(densities - densities.max(axis=1, keepdims=True), -_MAX_LOG_ODDS)
 
     return log_odds
 
 
 def _support_vectors(weights: Weights, count: int) -> DecisionFunction:
-    points, gamma = stored(weights, "points", None, _WIDTH), abs(stored(weights, "gamma", 1))
-    duals, offsets = stored(weights, "duals", count, len(points)), stored(weights, "offsets", count)
+    points, gamma = weights.array("points", None, _WIDTH), abs(weights.array("gamma", 1))
+    duals, offsets = weights.array("duals", count, len(points)), weights.array("offsets", count)
     return lambda features: np.array(
         [duals @ np.exp(-gamma * ((points - row) ** 2).sum(axis=1)) + offsets for row in features]
     )
 
 
 def _neighbours(weights: Weights, count: int) -> DecisionFunction:
-    points = stored(weights, "points", None, _WIDTH)
-    votes = stored(weights, "votes", len(points), count)
+    points = weights.array("points", None, _WIDTH)
+    votes = weights.array("votes", len(points), count)
 
     def shares(row: FloatArray) -> FloatArray:
         nearest = ((points - row) ** 2).sum(axis=1).argsort(kind="stable")[:NEIGHBOURS]
@@ -99,19 +107,14 @@ def _neighbours(weights: Weights, count: int) -> DecisionFunction:
 
 def _trees(weights: Weights, count: int) -> DecisionFunction:
     """A leaf is its own child on both sides; other nodes precede their children."""
-    thresholds = stored(weights, "thresholds", None)
+    thresholds = weights.array("thresholds", None)
     size = len(thresholds)
-    votes = stored(weights, "votes", size, count)
-    roots = stored(weights, "roots", None).astype(np.int64)
-    columns = stored(weights, "columns", size).astype(np.int64)
-    children = stored(weights, "children", size, 2).astype(np.int64)
-    if not (
-        len(roots)
-        and ((roots >= 0) & (roots < size)).all()
-        and ((columns >= 0) & (columns < _WIDTH)).all()
-        and ((children >= np.arange(size)[:, None]) & (children < size)).all()
-    ):
-        raise InputError("These weights are damaged: their trees point outside themselves.")
+    votes = weights.array("votes", size, count)
+    roots = weights.array("roots", None, dtype=np.int64, low=0, high=size - 1)
+    columns = weights.array("columns", size, dtype=np.int64, low=0, high=_WIDTH - 1)
+    children = weights.array("children", size, 2, dtype=np.int64, high=size - 1)
+    require(len(roots), "roots")
+    require((children >= np.arange(size)[:, None]).all(), "children")
 
     def shares(features: FloatArray) -> FloatArray:
         # scikit-learn compares in float32.
@@ -125,11 +128,11 @@ def _trees(weights: Weights, count: int) -> DecisionFunction:
     return shares
 
 
-_RULES = {
-    "bayes": _normal,
+_LOADERS = {
+    "bayes": _gaussians,
     "svm": _support_vectors,
     "knn": _neighbours,
     "tree": _trees,
-    "qda": _normal,
+    "qda": _gaussians,
     "forest": _trees,
 }

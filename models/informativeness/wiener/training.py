@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import Examples, read_examples, reading_order, row_weights
-from models.informativeness.fused.features import centre_and_scale, standardise
 from models.informativeness.options import WienerOptions
+from models.informativeness.standardisation import centre_and_scale, standardise
 from models.informativeness.wiener.model import WienerClassifier, load_decision_function
 from models.task import Rows
 from models.training.calibration import calibrate, softmax
@@ -21,16 +21,16 @@ from models.weights import Weights
 from models.wiener.features import paper_features
 
 # Four features learn nothing from more rows, and the SVM's time is quadratic in them.
-_MOST_ROWS = 6000
+_MAX_ROWS = 6000
 _CHUNK_ROWS = 100
-_LEAST_VARIANCE = 1e-4
-_MOST_LEAVES = 500
+_MIN_VARIANCE = 1e-4
+_MAX_LEAVES = 500
 
 
 def train(rows: Rows, options: WienerOptions, run: Run) -> WienerClassifier:
     examples = read_examples(rows)
     order, essential = reading_order(examples, options.seed)
-    order, parts, reserve = order[:_MOST_ROWS], [], max(run.seconds_left / 2, 0)
+    order, parts, reserve = order[:_MAX_ROWS], [], max(run.seconds_left / 2, 0)
     for start in range(0, len(order), _CHUNK_ROWS):
         texts = [examples.texts[row] for row in order[start : start + _CHUNK_ROWS]]
         parts.append(paper_features(texts, run.vectors))
@@ -87,28 +87,30 @@ def fit_decision_function(
     """A label may be missing from the rows, where its groups all went to the other side."""
     weights, name = row_weights(labels, options.balance), options.classifier
     if name in ("bayes", "qda"):
-        arrays = _normals(features, labels, np.bincount(labels, weights, count), name == "bayes")
+        arrays = _gaussians(features, labels, np.bincount(labels, weights, count), name == "bayes")
     elif name == "svm":
         arrays = _support_vectors(features, labels, weights, count)
     elif name == "knn":
         arrays = {"points": features, "votes": np.eye(count, dtype=np.uint8)[labels]}
     else:
-        grown = DecisionTreeClassifier if name == "tree" else RandomForestClassifier
-        model = grown(random_state=options.seed, max_leaf_nodes=_MOST_LEAVES)
+        estimator = DecisionTreeClassifier if name == "tree" else RandomForestClassifier
+        model = estimator(random_state=options.seed, max_leaf_nodes=_MAX_LEAVES)
         arrays = _flatten(model.fit(features, labels, weights), count)
     return Weights(arrays, {"classifier": name})
 
 
-def _normals(
+def _gaussians(
     features: FloatArray, labels: IntArray, shares: Array, naive: bool
 ) -> dict[str, Array]:
     """scikit-learn's QDA refuses a constant feature, which all headlines have."""
     groups = [
         features[labels == label] if share else features for label, share in enumerate(shares)
     ]
-    spreads = np.array([np.cov(group.T, bias=naive or len(group) < 2) for group in groups])
+    covariances = np.array([np.cov(group.T, bias=naive or len(group) < 2) for group in groups])
     identity = np.eye(features.shape[1])
-    values, axes = np.linalg.eigh(spreads * (identity if naive else 1) + _LEAST_VARIANCE * identity)
+    values, axes = np.linalg.eigh(
+        covariances * (identity if naive else 1) + _MIN_VARIANCE * identity
+    )
     return {
         "means": np.array([group.mean(axis=0) for group in groups]),
         "whiteners": axes / np.sqrt(values)[:, None],

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.words.letters import from_code_points, to_code_points
+from models.kernels.code_points import alphabet_table, code_points, from_code_points, to_code_points
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,14 @@ class Layout:
         inside = np.logical_and.accumulate(codes > 0, axis=1)
         points = codes[inside]
         if self.kind != "unicode":
-            points = to_code_points([alphabet])[0].take(points - 1, mode="clip")
+            points = code_points(alphabet).take(points - 1, mode="clip")
         return from_code_points(points, np.concatenate([[0], inside.sum(axis=1).cumsum()]))
 
     def _codes(self, points: IntArray, alphabet: str) -> IntArray:
-        known = to_code_points([alphabet])[0]
+        known = code_points(alphabet)
         if self.kind == "unicode":
             return np.where(points < 2**self.columns, points, known[-1])
-        # The last entry is for every code point above the alphabet's.
-        code_of = np.full(known.max() + 2, len(known), np.int32)
-        code_of[known] = np.arange(1, len(known) + 1)
-        return code_of.take(points, mode="clip")
+        return alphabet_table(known, first=1, missing=len(known)).take(points, mode="clip")
 
 
 ONE_HOT = Layout(36, 36, "one-hot")

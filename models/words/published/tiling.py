@@ -1,4 +1,4 @@
-"""A start for models I, III, IV and V that already copies every letter at every position.
+"""An initialisation for models I, III, IV and V that reconstructs any letter at any position.
 
 From random weights each position learns each letter apart, and the late positions, which few
 words reach, take hours. Here the same network learns words of one letter, in seconds, and its
@@ -16,11 +16,13 @@ from models.training.loop import Schedule, fit
 from models.training.run import Run
 from models.words.published.networks import Autoencoder, Design
 
-SPAN = (0.0, 0.2)
+PROGRESS_SPAN = (0.0, 0.2)
 _STEPS = 1000
-_COPIES = 4
-# On each float of a code. Letters sit far closer on a circle than on a sphere.
-_CIRCLE_NOISE, _SPHERE_NOISE = 0.01, 0.04
+_NOISY_COPIES = 4
+# Standard deviation of the Gaussian noise that is added to a letter's code.
+_SPHERE_NOISE = 0.04
+# Two-dimensional codes lie on a circle, where letters are far closer together.
+_CIRCLE_NOISE = 0.01
 _LEARNING_RATE = 0.03
 _CONVOLUTIONS = (nn.Conv1d, nn.Conv2d, nn.ConvTranspose2d)
 
@@ -46,16 +48,26 @@ def _learn_letters(single: Autoencoder, letters: Tensor, run: Run) -> None:
     def loss_of(batch: Tensor) -> Tensor:
         sums = single.encoder(batch).float()
         codes = functional.normalize(sums) if places is None else places
-        noisy = codes.repeat(_COPIES, 1)
+        noisy = codes.repeat(_NOISY_COPIES, 1)
         logits = single.decode(noisy + noise * torch.randn_like(noisy))
-        copying = functional.binary_cross_entropy_with_logits(logits, batch.repeat(_COPIES, 1, 1))
-        crowding = -(functional.pdist(codes) + 1e-3).log().mean()
-        return copying * batch.shape[2] + 200 * (sums - codes).square().mean() + 2 * crowding
+        reconstruction = functional.binary_cross_entropy_with_logits(
+            logits, batch.repeat(_NOISY_COPIES, 1, 1)
+        )
+        repulsion = -(functional.pdist(codes) + 1e-3).log().mean()
+        return (
+            reconstruction * batch.shape[2] + 200 * (sums - codes).square().mean() + 2 * repulsion
+        )
 
     def batches(step: int) -> Iterator[Tensor]:
         return repeat(letters)
 
-    fit(single, batches, loss_of, Schedule(_STEPS, learning_rate=_LEARNING_RATE, span=SPAN), run)
+    fit(
+        single,
+        batches,
+        loss_of,
+        Schedule(_STEPS, learning_rate=_LEARNING_RATE, span=PROGRESS_SPAN),
+        run,
+    )
     if places is not None:
         _solve_last_layer(single, places.cpu(), letters.cpu())
 

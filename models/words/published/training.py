@@ -20,9 +20,10 @@ from models.words.scores import score_words
 from models.words.shards import Shards, sharded
 from models.words.task import PublishedOptions, TiledOptions
 
-_POOL = 100_000
-# Learning rates. A tiled start is already exact, and larger steps would only shake it.
-_TILED_RATE, _RANDOM_RATE = 2e-6, 4e-3
+_SHUFFLE_BUFFER_WORDS = 100_000
+_LEARNING_RATE = 4e-3
+# A tiled initialisation already reconstructs exactly, which larger steps would undo.
+_TILED_LEARNING_RATE = 2e-6
 
 
 def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> PublishedModel:
@@ -36,7 +37,7 @@ def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> Publish
         norms = [each for each in network.modules() if hasattr(each, "running_mean")]
 
         def loss_of(words: list[str]) -> Tensor:
-            # A tiled start is tuned to the statistics of the alphabet, so those stay.
+            # Batch norm stays frozen after tiling: the weights depend on its statistics.
             nn.ModuleList(norms).train(network.training and not tiled)
             matrices = torch.tensor(design.layout.write(words, alphabet), device=run.device)
             logits = network.decode(network.encode(matrices))
@@ -46,7 +47,9 @@ def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> Publish
         steps = options.steps or (
             min(max(one_pass, 20), 1000) if tiled else min(max(one_pass, 5000), 30_000)
         )
-        rate, first = (_TILED_RATE, tiling.SPAN[1]) if tiled else (_RANDOM_RATE, 0.0)
+        rate, first = (
+            (_TILED_LEARNING_RATE, tiling.PROGRESS_SPAN[1]) if tiled else (_LEARNING_RATE, 0.0)
+        )
         schedule = Schedule(steps, learning_rate=rate, span=(first, 0.95))
         fit(network, partial(_batches, shards, options), loss_of, schedule, run)
 
@@ -57,7 +60,7 @@ def train(name: str, rows: Rows, options: PublishedOptions, run: Run) -> Publish
 
 
 def _batches(shards: Shards, options: PublishedOptions, step: int) -> Iterator[list[str]]:
-    for pool in shards.pools(_POOL, Random(f"{options.seed} {step}")):
+    for pool in shards.pools(_SHUFFLE_BUFFER_WORDS, Random(f"{options.seed} {step}")):
         for start in range(0, len(pool), options.batch_size):
             yield pool[start : start + options.batch_size]
 

@@ -7,7 +7,7 @@ from random import Random
 from models.words.typos import EDGE, known_edits
 
 # The weight, for each letter, of an edit that follows no rule, against the rules' probabilities.
-_ARBITRARY = 0.16
+_RANDOM_EDIT_WEIGHT = 0.16
 
 
 class Misspeller:
@@ -43,7 +43,7 @@ class Misspeller:
                     return (edged[:start] + typed[0] + edged[start + len(meant) :]).strip(EDGE)
             if pair[0] == pair[1] and draw < 0.4:
                 return word[:start] + word[start + 1 :]
-            if draw < _ARBITRARY:
+            if draw < _RANDOM_EDIT_WEIGHT:
                 stray, rest = random.choice(neighbour), word[start + 1 :]
                 here, after = word[start : start + 1], rest[:1]
                 dropped, swapped = rest, after + here + rest[1:]

@@ -8,13 +8,13 @@ energy, and are what puts a misspelling near its word.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray, pack_strings, unpack_strings
-from models.errors import InputError
+from models.arrays import Array, FloatArray, IntArray, pack_strings
 from models.kernels import kernel, vector_kernel
-from models.weights import Weights
+from models.weights import Weights, reports_damage, require
 from models.words.model import WordModel
 from models.words.robust.spelling import CASES, Spelling
 
@@ -24,8 +24,12 @@ SLOTS = DIMENSIONS // 2 - 1
 LENGTHS = SLOTS + 1
 # The grid runs from -REACH to REACH each way, in steps of one.
 REACH = 12
+# Pairs of symbols are hashed to this many bits.
 PAIR_BITS = 13
+# A symbol, its bigram and its skip-gram each have an embedding.
 FEATURES = 3
+# Keeps sums of squares finite in float32.
+_MAX_WEIGHT = 1e4
 
 _ANGLES = 2 * np.pi * np.arange(LENGTHS) / LENGTHS
 # At this radius, neighbouring lengths are a little more than a grid step apart.
@@ -36,19 +40,24 @@ class RobustModel(WordModel):
     dimensions = DIMENSIONS
     seconds_per_word = 2e-6
 
+    @reports_damage()
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        self.spelling = _checked_spelling(weights.arrays)
-        self._points, self._embeddings, gains, self._rotation = (
-            weights.arrays[name].astype(np.float32)
-            for name in ("points", "embeddings", "gains", "rotation")
-        )
+        swapped = weights.array("swapped", None, dtype=np.int32, low=0)
+        self.spelling = Spelling(weights.strings("alphabet")[0], swapped)
+        size = self.spelling.size
+        require(swapped.max() < len(swapped) == size <= (2 * REACH + 1) ** 2, "swapped")
+        table = partial(weights.array, dtype=np.float32, low=-_MAX_WEIGHT, high=_MAX_WEIGHT)
+        self._points = table("points", size, 2)
+        self._embeddings = table("embeddings", 2**PAIR_BITS + size, DIMENSIONS)
+        self._rotation = table("rotation", DIMENSIONS, DIMENSIONS)
+        gains = table("gains", LENGTHS, SLOTS, FEATURES, DIMENSIONS)
         self._gains = gains * later_pairs()[:, None]
         steps = np.arange(-REACH, REACH + 1)
         cells = steps[:, None, None] + 1j * steps[:, None]
         self._symbol_at = np.abs(cells - self._points.view(np.complex64)[:, 0]).argmin(axis=2)
 
-    def encode(self, words: Sequence[str]) -> FloatArray:
+    def encode_block(self, words: Sequence[str]) -> FloatArray:
         symbols, bounds = self.spelling.spell(words)
         return _encode(symbols, bounds, self._points, self._embeddings, self._gains, self._rotation)
 
@@ -68,24 +77,6 @@ def assemble(spelling: Spelling, **tables: Array) -> RobustModel:
 def later_pairs() -> Array:
     """Mark, for each slot, the dimensions to which its embeddings may add."""
     return np.arange(DIMENSIONS) // 2 > np.arange(SLOTS)[:, None] + 1
-
-
-def _checked_spelling(arrays: dict[str, Array]) -> Spelling:
-    swapped = arrays["swapped"].astype(np.int32)
-    spelling = Spelling(unpack_strings(arrays["alphabet"])[0], swapped)
-    shapes = {
-        "swapped": (spelling.size,),
-        "points": (spelling.size, 2),
-        "embeddings": (2**PAIR_BITS + spelling.size, DIMENSIONS),
-        "gains": (LENGTHS, SLOTS, FEATURES, DIMENSIONS),
-        "rotation": (DIMENSIONS, DIMENSIONS),
-    }
-    for name, shape in shapes.items():
-        if arrays[name].shape != shape or not (np.abs(arrays[name]) < 1e4).all():
-            raise InputError(f'The array "{name}" is damaged: it should be {shape}, and finite.')
-    if spelling.size > (2 * REACH + 1) ** 2 or swapped.min() < 0 or swapped.max() >= spelling.size:
-        raise InputError("The alphabet of these weights is damaged.")
-    return spelling
 
 
 @kernel

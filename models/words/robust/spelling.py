@@ -13,23 +13,30 @@ import numpy as np
 
 from models.arrays import IntArray
 from models.kernels import kernel
-from models.words.letters import CODE_POINTS, from_code_points, to_code_points
+from models.kernels.code_points import (
+    CODE_POINTS,
+    alphabet_table,
+    code_points,
+    from_code_points,
+    to_code_points,
+)
 
 AS_WRITTEN, FIRST_SWAPPED, ALL_SWAPPED = range(3)
 CASES = 3
 _PAGE = 128
+# Where each range of symbols starts, after the case symbols.
 _OFFSETS = CASES
 _PAGE_GROUPS = _OFFSETS + _PAGE
 _LETTERS = _PAGE_GROUPS + CODE_POINTS // _PAGE**2
-_SMALL_LETTERS = 184
-_ALWAYS = printable[:95] + "’äöüßабвгдеёжзийклмнопрстуфхцчшщъыьэюяәғқңөұүһі"
+_MAX_LOWERCASE_LETTERS = 184
+_BASE_ALPHABET = printable[:95] + "’äöüßабвгдеёжзийклмнопрстуфхцчшщъыьэюяәғқңөұүһі"
 
 
 def choose_alphabet(characters: Counter[str]) -> str:
     """Take ASCII, German, Russian, Kazakh and the most frequent other letters, in both cases."""
-    ranked = [*_ALWAYS, *(character for character, _ in characters.most_common())]
+    ranked = [*_BASE_ALPHABET, *(character for character, _ in characters.most_common())]
     small = dict.fromkeys(_other_case(each) if each.isupper() else each for each in ranked)
-    chosen = "".join(small)[:_SMALL_LETTERS]
+    chosen = "".join(small)[:_MAX_LOWERCASE_LETTERS]
     return "".join(dict.fromkeys(chosen + "".join(map(_other_case, chosen))))
 
 
@@ -44,9 +51,8 @@ class Spelling:
         """`swapped` is stored with a model, since case pairs grow with each Unicode release."""
         self.alphabet = alphabet
         self.size = _LETTERS + len(alphabet)
-        self._points = to_code_points([alphabet])[0].copy()
-        self._symbol_of = np.zeros(self._points.max() + 1, np.int32)
-        self._symbol_of[self._points] = np.arange(_LETTERS, self.size)
+        self._points = code_points(alphabet).copy()
+        self._symbol_of = alphabet_table(self._points, first=_LETTERS, missing=0)
         if swapped is None:
             others = [_LETTERS + alphabet.index(_other_case(letter)) for letter in alphabet]
             swapped = np.array([*range(_LETTERS), *others], np.int32)

@@ -32,12 +32,13 @@ from models.words.scores import score_words
 from models.words.shards import Shards, sharded
 from models.words.task import RobustOptions
 
-_POOL = 500_000
-_WORDS, _MISSPELT = 1536, 512
-# Words come in runs of this many neighbours in alphabetical order, which are hard to tell apart.
-_RUN = 96
+_SHUFFLE_BUFFER_WORDS = 500_000
+_BATCH_WORDS = 1536
+_BATCH_MISSPELLINGS = 512
+# Hard negatives: words come in runs of this many alphabetical neighbours.
+_NEIGHBOUR_RUN = 96
 _TEMPERATURE = 0.05
-# On each float of a unit vector. Rounding it to 255ths of [-1, 1] adds 0.0023.
+# Standard deviation, on each float of a unit vector. Quantising [-1, 1] to 8 bits adds 0.0023.
 _NOISE = 0.0065
 _RECONSTRUCTION_WEIGHT = 3.0
 _LEARNING_RATE = 0.08
@@ -60,7 +61,7 @@ class Encoder(nn.Module):
         along = slots / counts
         places = [2 * along - 1, 0.5**slots, 0.5 ** (counts - 1 - slots), counts.log() - 2]
         self.places = nn.Buffer(torch.stack([*places, slots / 8 - 1], dim=-1))
-        # Slow waves along the word: a letter that moves by one place changes little.
+        # Low-frequency position encoding, so that a letter shifted by one place changes little.
         waves = torch.cos(
             along[..., None] * 5 * torch.rand(DIMENSIONS) + 7 * torch.rand(DIMENSIONS)
         )
@@ -94,7 +95,9 @@ def train(rows: Rows, options: RobustOptions, run: Run) -> robust.RobustModel:
     torch.manual_seed(options.seed)
     with sharded(rows, run) as shards:
         spelling = Spelling(choose_alphabet(shards.characters))
-        points = _place_symbols(spelling, next(shards.pools(_POOL, Random(options.seed))))
+        points = _place_symbols(
+            spelling, next(shards.pools(_SHUFFLE_BUFFER_WORDS, Random(options.seed)))
+        )
         encoder = Encoder(points)
 
         def loss_of(batch: tuple[list[str], list[str]]) -> Tensor:
@@ -137,9 +140,8 @@ def _reconstruction_loss(sums: Tensor, counts: Tensor) -> Tensor:
     A symbol is read rightly when the noise on both floats of its pair is under half a grid step.
     """
     margins = 0.5 / (_NOISE * sums.norm(dim=1))
-    return -(2 * counts * torch.erf(margins / math.sqrt(2)).log())[counts <= SLOTS].sum() / len(
-        sums
-    )
+    log_probabilities = 2 * counts * torch.erf(margins / math.sqrt(2)).log()
+    return -log_probabilities[counts <= SLOTS].sum() / len(sums)
 
 
 def _place_symbols(spelling: Spelling, words: list[str]) -> FloatArray:
@@ -154,20 +156,24 @@ def _place_symbols(spelling: Spelling, words: list[str]) -> FloatArray:
 def _batches(shards: Shards, seed: int, step: int) -> Iterator[tuple[list[str], list[str]]]:
     """Yield words, and misspellings of the first of them."""
     random, misspeller = Random(f"{seed} {step}"), Misspeller()
-    for pool in shards.pools(_POOL, random):
+    for pool in shards.pools(_SHUFFLE_BUFFER_WORDS, random):
         orders = sorted(pool), sorted(pool, key=lambda word: word[::-1])
-        for _ in range(len(pool) // _MISSPELT + 20):
+        for _ in range(len(pool) // _BATCH_MISSPELLINGS + 20):
             words = []
-            for _ in range(_WORDS // _RUN):
+            for _ in range(_BATCH_WORDS // _NEIGHBOUR_RUN):
                 start = random.randrange(len(pool))
-                words += random.choice(orders)[max(start - _RUN // 2, 0) : start + _RUN // 2]
+                words += random.choice(orders)[
+                    max(start - _NEIGHBOUR_RUN // 2, 0) : start + _NEIGHBOUR_RUN // 2
+                ]
             # Compounds reach the lengths that single words seldom do.
             for parts in random.choices((2, 3, 4), k=len(words) // 24):
-                words.append("-".join(random.choices(words[:_RUN], k=parts)))
+                words.append("-".join(random.choices(words[:_NEIGHBOUR_RUN], k=parts)))
             # One of "Word" and "word", or the loss would push them apart.
             words = list({word.lower(): word for word in words}.values())
             random.shuffle(words)
-            misspelt = [misspeller.misspell(word, word, random) for word in words[:_MISSPELT]]
+            misspelt = [
+                misspeller.misspell(word, word, random) for word in words[:_BATCH_MISSPELLINGS]
+            ]
             for index in range(0, len(misspelt), 16):
                 misspelt[index] = random.choice((str.upper, str.title))(misspelt[index])
             yield words, misspelt
