@@ -11,10 +11,9 @@ import numpy as np
 import orjson
 
 from models.starters.catalogue import load_starter
-from models.wiener.features import graph_of
+from models.wiener.features import graph_of, sentence_vectors
 from models.wiener.graphs import describe_edges, describe_points
 from models.wiener.passage import read_passage
-from models.wiener.points import centroids
 
 TREES = ("minimum_spanning_tree", "greedy_tree", "best_tree")
 
@@ -100,11 +99,10 @@ def on_real_texts(data: Path) -> None:
         for whole in texts_of(data, name)[::step]:
             text = " ".join(whole.split(" ")[:3000])
             passage = read_passage(text, None)
-            if len(passage.content) < 3:
+            if len(passage.lengths) < 3:
                 continue
             edges = word_edges(text)
-            table = vectors.word_vectors(passage.forms)
-            points = centroids(table, passage.running_forms, passage.lengths).tolist()
+            points = sentence_vectors(passage, vectors).tolist()
             results = describe_edges(edges, True), describe_points(points, True)
             assert results[0]["wiener_index"] == np.sum(igraph.Graph(edges).distances()) // 2
             checked += 1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel
 
 
@@ -18,7 +18,7 @@ class Edges(NamedTuple):
         """Whether all have one positive weight, so that counting hops is enough."""
         return bool(0 < self.weights.min() == self.weights.max())
 
-    def take(self, positions: IntArray) -> "Edges":
+    def take(self, positions: Array) -> "Edges":
         return Edges(self.tails[positions], self.heads[positions], self.weights[positions])
 
 
@@ -31,7 +31,7 @@ class Adjacency(NamedTuple):
 
 
 @kernel
-def link(count: int, tails: IntArray, heads: IntArray) -> tuple[Adjacency, IntArray]:
+def adjacency_lists(count: int, tails: IntArray, heads: IntArray) -> tuple[Adjacency, IntArray]:
     """List each edge at both its ends, in the order given. Also give each entry's edge."""
     starts = np.zeros(count + 1, np.uint32)
     for edge in range(len(tails)):
@@ -51,7 +51,7 @@ def link(count: int, tails: IntArray, heads: IntArray) -> tuple[Adjacency, IntAr
 
 
 @kernel
-def leader(leaders: IntArray, vertex: int) -> int:
+def find_set(leaders: IntArray, vertex: int) -> int:
     """Find a vertex's set in a union-find forest."""
     while leaders[vertex] != vertex:
         leaders[vertex] = leaders[leaders[vertex]]
@@ -60,7 +60,7 @@ def leader(leaders: IntArray, vertex: int) -> int:
 
 
 @kernel
-def span(count: int, tails: IntArray, heads: IntArray) -> tuple[IntArray, IntArray]:
+def kruskal(count: int, tails: IntArray, heads: IntArray) -> tuple[IntArray, IntArray]:
     """Run Kruskal's algorithm over edges in the order given.
 
     Gives the edges that it keeps, and for each vertex the first vertex of its component.
@@ -69,7 +69,7 @@ def span(count: int, tails: IntArray, heads: IntArray) -> tuple[IntArray, IntArr
     kept = np.empty(count, np.int64)
     size = 0
     for edge in range(len(tails)):
-        one, other = leader(leaders, tails[edge]), leader(leaders, heads[edge])
+        one, other = find_set(leaders, tails[edge]), find_set(leaders, heads[edge])
         if one != other:
             leaders[max(one, other)] = min(one, other)
             kept[size] = edge

@@ -5,10 +5,13 @@ import numpy as np
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency
-from models.wiener.trees import Tree, plant
+from models.wiener.slices import run_in_slices
+from models.wiener.trees import Tree, empty_tree
+
+# What one vertex's way through the heap costs.
+_HEAP_STEPS = 30
 
 
-@kernel
 def search_from(
     graph: Adjacency, weights: FloatArray, sources: IntArray
 ) -> tuple[FloatArray, float, Tree]:
@@ -17,16 +20,34 @@ def search_from(
     Gives each source's distance sum, the sum of all inverse distances, and the last source's
     tree of shortest paths.
     """
+    sums, inverses = np.zeros(len(sources)), np.zeros(1)
+    tree = empty_tree(len(graph.starts) - 1)
+    run_in_slices(_search, 0, len(sources), graph, weights, sources, sums, inverses, tree)
+    return sums, float(inverses[0]), tree
+
+
+@kernel
+def _search(
+    first: int,
+    stop: int,
+    steps: int,
+    graph: Adjacency,
+    weights: FloatArray,
+    sources: IntArray,
+    sums: FloatArray,
+    inverse_sum: FloatArray,
+    tree: Tree,
+) -> int:
     starts, neighbours = graph
     count = len(starts) - 1
-    sums, inverses = np.zeros(len(sources)), 0.0
-    tree = plant(count)
+    stop = min(stop, first + 1 + steps // (len(neighbours) + _HEAP_STEPS * count))
+    inverses = inverse_sum[0]
     distances, last_weights = np.zeros(count), np.zeros(count)
     last_places = np.zeros(count, np.int64)
     # A binary heap from slot 1, in which a vertex moves up when its distance falls.
     keys, heap = np.zeros(count + 2), np.zeros(count + 2, np.uint32)
     slots = np.zeros(count, np.int64)
-    for number in range(len(sources)):
+    for number in range(first, stop):
         for vertex in range(count):
             distances[vertex], slots[vertex] = np.inf, 0
         source = sources[number]
@@ -64,4 +85,5 @@ def search_from(
                         keys[slot], heap[slot], slots[heap[above]] = keys[above], heap[above], slot
                         slot = above
                     keys[slot], heap[slot], slots[other] = key, other, slot
-    return sums, inverses, tree
+    inverse_sum[0] = inverses
+    return stop

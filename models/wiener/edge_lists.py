@@ -1,22 +1,29 @@
 """Check the edges or points of a request, and turn them into arrays."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NoReturn
 
 import numpy as np
 
-from models.arrays import FloatArray
+from models.arrays import FloatArray, IntArray
+from models.cancellation import cancellation_point
 from models.errors import InputError, TooLargeError
-from models.wiener.adjacency import Edges, span
+from models.wiener.adjacency import Edges, kruskal
 
 # Time grows as vertices times edges, and as the square of the points.
-MAX_VERTICES, MAX_EDGES = 50_000, 1_000_000
-MAX_WEIGHTED_VERTICES, MAX_WEIGHTED_EDGES = 10_000, 500_000
-MAX_POINTS, MAX_COORDINATES = 10_000, 2_000_000
+MAX_VERTICES = 50_000
+MAX_EDGES = 1_000_000
+MAX_WEIGHTED_VERTICES = 10_000
+MAX_WEIGHTED_EDGES = 500_000
+MAX_POINTS = 10_000
+MAX_COORDINATES = 2_000_000
 # So that no sum of distances, and no square of a coordinate, overflows.
 MAX_MAGNITUDE = 1e100
+# Edges read at a time: `map`, `set` and `fromiter` hold the GIL until they end.
+_CHUNK = 50_000
 
 Vertex = int | str
 _NUMBERS = {int, float}
@@ -25,28 +32,16 @@ _NUMBERS = {int, float}
 def read_edges(listed: list[Any]) -> tuple[list[Vertex], Edges]:
     """Number the vertices of a connected graph in order of appearance."""
     _check_size("edges", len(listed), MAX_EDGES, "edges")
-    widths = set(map(len, listed)) if set(map(type, listed)) == {list} else {0}
-    if not widths <= {2, 3}:
-        _refuse(
-            "edges",
-            listed,
-            lambda edge: type(edge) is list and len(edge) in (2, 3),
-            "must be [u, v] or [u, v, weight]",
-        )
-    weights = _weights(listed) if 3 in widths else np.ones(len(listed))
-    ends = list(chain.from_iterable(map(itemgetter(0, 1), listed) if 3 in widths else listed))
-    if not set(map(type, ends)) <= {int, str}:
-        _refuse(
-            "edges",
-            listed,
-            lambda edge: {type(edge[0]), type(edge[1])} <= {int, str},
-            "has a vertex that is neither a string nor a 64-bit integer",
-        )
     numbers = _Numbering()
-    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends))
-    edges = Edges(pairs[::2].copy(), pairs[1::2].copy(), weights)
+    tails, heads = np.empty((2, len(listed)), np.int64)
+    edges = Edges(tails, heads, np.empty(len(listed)))
+    for first in range(0, len(listed), _CHUNK):
+        cancellation_point()
+        part = slice(first, first + _CHUNK)
+        ends, edges.weights[part] = _read_chunk(listed[part], first, numbers)
+        tails[part], heads[part] = ends[::2], ends[1::2]
+        _check_size("edges", len(numbers), MAX_VERTICES, "vertices or more")
     names = list(numbers)
-    _check_size("edges", len(names), MAX_VERTICES, "vertices")
     if not edges.uniform:
         _check_size("edges", len(names), MAX_WEIGHTED_VERTICES, "vertices", " with weights")
         _check_size("edges", len(listed), MAX_WEIGHTED_EDGES, "edges", " with weights")
@@ -61,11 +56,13 @@ def read_points(listed: list[list[float]]) -> FloatArray:
     if set(map(len, listed)) != {dimensions}:
         _refuse(
             "points",
+            0,
             listed,
             lambda point: len(point) == dimensions,
             f"must have {dimensions} coordinates, as the first point has",
         )
-    points = np.array(listed, np.float64)
+    # Row by row, so that the GIL can change hands.
+    points = np.array([np.array(point, np.float64) for point in listed])
     if len(beyond := np.flatnonzero(np.abs(points).max(axis=1) > MAX_MAGNITUDE)):
         raise InputError(f"points[{beyond[0]}] has a coordinate beyond ±{MAX_MAGNITUDE:g}.")
     return points
@@ -77,23 +74,43 @@ class _Numbering(dict[Vertex, int]):
         return number
 
 
-def _weights(listed: list[list[Any]]) -> FloatArray:
-    given = [edge[2] if len(edge) == 3 else 1 for edge in listed]
-    if not set(map(type, given)) <= _NUMBERS:
-        _refuse("edges", given, lambda w: type(w) in _NUMBERS, "has a weight that is not a number")
-    if min(given) < 0:
-        _refuse(
-            "edges", given, lambda w: w >= 0, "has a negative weight; weights must be 0 or more"
+def _read_chunk(
+    listed: list[Any], first: int, numbers: _Numbering
+) -> tuple[IntArray, FloatArray | float]:
+    """Give the numbers of the edges' ends, in pairs, and the weights."""
+    refuse = partial(_refuse, "edges", first, listed)
+    widths = set(map(len, listed)) if set(map(type, listed)) == {list} else {0}
+    if not widths <= {2, 3}:
+        refuse(
+            lambda edge: type(edge) is list and len(edge) in (2, 3),
+            "must be [u, v] or [u, v, weight]",
         )
+    weights = _weights(listed, first) if 3 in widths else 1.0
+    ends = list(chain.from_iterable(map(itemgetter(0, 1), listed) if 3 in widths else listed))
+    if not set(map(type, ends)) <= {int, str}:
+        refuse(
+            lambda edge: {type(edge[0]), type(edge[1])} <= {int, str},
+            "has a vertex that is neither a string nor a 64-bit integer",
+        )
+    return np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends)), weights
+
+
+def _weights(listed: list[list[Any]], first: int) -> FloatArray:
+    given = [edge[2] if len(edge) == 3 else 1 for edge in listed]
+    refuse = partial(_refuse, "edges", first, given)
+    if not set(map(type, given)) <= _NUMBERS:
+        refuse(lambda w: type(w) in _NUMBERS, "has a weight that is not a number")
+    if min(given) < 0:
+        refuse(lambda w: w >= 0, "has a negative weight; weights must be 0 or more")
     if max(given) > MAX_MAGNITUDE:
-        _refuse("edges", given, lambda w: w <= MAX_MAGNITUDE, f"weighs over {MAX_MAGNITUDE:g}")
+        refuse(lambda w: w <= MAX_MAGNITUDE, f"weighs over {MAX_MAGNITUDE:g}")
     return np.array(given, np.float64)
 
 
 def _check_connected(names: list[Vertex], edges: Edges) -> None:
     if len(names) < 2:
         raise InputError("edges: the graph has one vertex, and an index needs at least two.")
-    kept, leaders = span(len(names), edges.tails, edges.heads)
+    kept, leaders = kruskal(len(names), edges.tails, edges.heads)
     if len(kept) < len(names) - 1:
         apart = names[int(np.argmax(leaders > 0))]
         raise InputError(
@@ -107,6 +124,8 @@ def _check_size(field: str, found: int, limit: int, what: str, case: str = "") -
         raise TooLargeError(f"{field}: there are {found:,} {what}; the limit{case} is {limit:,}.")
 
 
-def _refuse(field: str, items: list[Any], is_right: Callable[[Any], bool], fault: str) -> NoReturn:
-    position = next(position for position, item in enumerate(items) if not is_right(item))
+def _refuse(
+    field: str, first: int, items: list[Any], is_right: Callable[[Any], bool], fault: str
+) -> NoReturn:
+    position = next(position for position, item in enumerate(items, first) if not is_right(item))
     raise InputError(f"{field}[{position}] {fault}.")

@@ -5,21 +5,24 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from models.arrays import FloatArray
+from models.arrays import FloatArray, IntArray
+from models.cancellation import cancellation_point
 from models.choice import Choice
 from models.errors import TooLargeError
+from models.kernels import kernel
 from models.task import Row
 from models.wiener.adjacency import normalised
 from models.wiener.greedy import greedy_point_tree
-from models.wiener.hops import count_hops, hop_indices
+from models.wiener.hops import count_hops, eccentricity, hop_indices
 from models.wiener.passage import Passage, read_passage
-from models.wiener.points import centroids, survey
+from models.wiener.points import pair_distances
 from models.wiener.trees import Tree, tree_wiener_index
 from models.wiener.word_graph import WordGraph, first_spanning_tree, greedy_word_tree, word_graph
 
-# Time grows with the square of each.
-MAX_WORDS = 100_000
-MAX_SENTENCES = 60_000
+# Searches along a chain of sentences share few steps, so they cost its length times the words.
+MAX_WORDS_TIMES_DEPTH = 100_000_000
+# Word vectors held at a time.
+_CHUNK = 8_192
 
 _MEASURES = (
     "sentence_wiener",
@@ -49,7 +52,7 @@ def text_features(
 ) -> list[dict[str, Any]]:
     """Give one JSON object a text, with its greedy word tree if asked."""
     return [
-        _describe(checked_passage(text, language, position), vectors, trees)
+        _describe(read_passage(text, language, f"texts[{position}]"), vectors, trees)
         for position, text in enumerate(texts)
     ]
 
@@ -64,10 +67,12 @@ def paper_features(
     """Give x1 to x4, one row a text, with NaN where a text is too short to have one."""
     found = np.full((len(texts), 4), np.nan)
     for position, text in enumerate(texts):
-        passage = checked_passage(text, languages[position] if languages else None, position)
+        passage = read_passage(
+            text, languages[position] if languages else None, f"texts[{position}]"
+        )
         if passage.vertex_count < 2:
             continue
-        if len(passage.content) == 1:
+        if len(passage.lengths) == 1:
             # Both trees of a clique are stars.
             found[position, 2:] = 1.0
         else:
@@ -79,23 +84,46 @@ def paper_features(
     return found
 
 
-def checked_passage(text: str, language: str | None, position: int) -> Passage:
-    passage = read_passage(text, language)
-    for found, limit, what in (
-        (passage.vertex_count, MAX_WORDS, "distinct words"),
-        (len(passage.content), MAX_SENTENCES, "sentences"),
-    ):
-        if found > limit:
+def graph_of(passage: Passage) -> WordGraph:
+    count = passage.vertex_count
+    graph = word_graph(count, np.array(passage.vertices)[passage.running_forms], passage.lengths)
+    if count**2 > MAX_WORDS_TIMES_DEPTH:
+        depth = eccentricity(graph.incidence) // 2
+        if count * depth > MAX_WORDS_TIMES_DEPTH:
             raise TooLargeError(
-                f"texts[{position}] has {found:,} {what}, and the limit is {limit:,}. "
+                f"{passage.name} has {count:,} distinct words in a chain {depth:,} sentences long, "
+                f"and the limit for so many words is {MAX_WORDS_TIMES_DEPTH // count:,}. "
                 "Send it in parts."
             )
-    return passage
+    return graph
 
 
-def graph_of(passage: Passage) -> WordGraph:
-    words = np.array(passage.vertices)[passage.running_forms]
-    return word_graph(passage.vertex_count, words, passage.lengths)
+def sentence_vectors(passage: Passage, vectors: WordVectors) -> FloatArray:
+    """Average each sentence's word vectors."""
+    for first in range(0, len(passage.forms), _CHUNK):
+        cancellation_point()
+        found = vectors.word_vectors(passage.forms[first : first + _CHUNK])
+        if first == 0:
+            means = np.zeros((len(passage.lengths), found.shape[1]), np.float32)
+        table = np.ascontiguousarray(found, np.float32)
+        _add_shares(means, table, first, passage.running_forms, passage.lengths)
+    return means
+
+
+@kernel
+def _add_shares(
+    means: FloatArray, table: FloatArray, offset: int, forms: IntArray, lengths: IntArray
+) -> None:
+    """Add to each sentence's mean those of its words that `table` holds, from form `offset` on."""
+    first = 0
+    for sentence in range(len(lengths)):
+        share, mean = np.float32(1 / lengths[sentence]), means[sentence]
+        for form in forms[first : first + lengths[sentence]]:
+            if offset <= form < offset + len(table):
+                vector = table[form - offset]
+                for axis in range(len(mean)):
+                    mean[axis] += vector[axis] * share
+        first += lengths[sentence]
 
 
 def word_tree(graph: WordGraph) -> Tree:
@@ -149,16 +177,15 @@ def _word_features(graph: WordGraph, greedy: Tree) -> tuple[float, float]:
 
 
 def _sentence_features(passage: Passage, vectors: WordVectors) -> tuple[float | None, float | None]:
-    if len(passage.content) < 2:
+    if len(passage.lengths) < 2:
         return None, None
-    table = np.ascontiguousarray(vectors.word_vectors(passage.forms), np.float32)
-    points = centroids(table, passage.running_forms, passage.lengths)
-    surveyed = survey(points)
-    straight = surveyed.wiener_index
+    points = sentence_vectors(passage, vectors)
+    distances = pair_distances(points)
+    straight = distances.wiener_index
     if not np.isfinite(straight):
         return None, None
     if straight == 0:
         return 0.0, None
-    wiener = tree_wiener_index(greedy_point_tree(points, surveyed))
+    wiener = tree_wiener_index(greedy_point_tree(points, distances))
     # No path is shorter than the straight one, whatever float32 rounds to.
     return normalised(wiener, len(points)), max(wiener / straight, 1.0)

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.wiener.adjacency import Adjacency, Edges, link, normalised, span
+from models.cancellation import cancellation_point
+from models.wiener.adjacency import Adjacency, Edges, adjacency_lists, kruskal, normalised
 from models.wiener.dijkstra import search_from
 from models.wiener.edge_lists import Vertex, read_edges, read_points
 from models.wiener.greedy import greedy_point_tree, greedy_tree
 from models.wiener.hops import count_graph_hops, count_tree_hops, hop_indices
-from models.wiener.points import euclidean_spanning_tree, list_nearest, survey
+from models.wiener.points import euclidean_spanning_tree, list_nearest, pair_distances
 from models.wiener.swaps import improve
-from models.wiener.trees import Tree, hang, tree_wiener_index
+from models.wiener.trees import Tree, root_tree, tree_wiener_index
 
 # The search for the best tree counts steps, not seconds, so that its answer is repeatable.
 _STEPS = 40_000_000
+# How many of the most central vertices its starting trees grow from.
 _ROOTS = 12
 # Among many points, only about this many edges to near neighbours are tried in swaps.
 _POINT_EDGES = 200_000
@@ -27,12 +29,12 @@ _POINT_EDGES = 200_000
 def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
     names, edges = read_edges(listed)
     count = len(names)
-    graph, entries = link(count, edges.tails, edges.heads)
+    graph, entries = adjacency_lists(count, edges.tails, edges.heads)
     sums = None
     if edges.uniform:
         weight = float(edges.weights[0])
         if len(edges.tails) == count - 1:
-            pairs = count_tree_hops(hang(*edges).parents)
+            pairs = count_tree_hops(root_tree(*edges).parents)
         else:
             pairs = count_graph_hops(graph)
         hops, inverses = hop_indices(pairs)
@@ -42,12 +44,12 @@ def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
         wiener, harary = float(sums.sum()) / 2, inverses / 2
     result = _indices(count, wiener, harary)
     if trees:
+        del graph, entries
         edges = _simplified(count, edges)
         graph, weights = _by_weight(count, edges)
         degrees = np.diff(graph.starts)
         greedy = greedy_tree(graph, weights, int(degrees.argmax()))
-        lightest = edges.take(np.argsort(edges.weights, kind="stable"))
-        spanning = hang(*lightest.take(span(count, lightest.tails, lightest.heads)[0]))
+        spanning = _minimum_spanning_tree(count, edges)
         roots = np.argsort(-degrees if sums is None else sums, kind="stable")[:_ROOTS]
         best = _best_tree(greedy, spanning, edges, graph, weights, roots)
         result |= _trees(names, greedy, best, spanning)
@@ -57,17 +59,23 @@ def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
 def describe_points(listed: list[list[float]], trees: bool) -> dict[str, Any]:
     points = read_points(listed)
     count = len(points)
-    surveyed = survey(points)
-    result = _indices(count, surveyed.wiener_index, surveyed.harary_index)
+    distances = pair_distances(points)
+    result = _indices(count, distances.wiener_index, distances.harary_index)
     if trees:
-        greedy = greedy_point_tree(points, surveyed)
+        greedy = greedy_point_tree(points, distances)
         spanning = euclidean_spanning_tree(points)
-        roots = np.argsort(surveyed.sums, kind="stable")[:_ROOTS]
+        roots = np.argsort(distances.sums, kind="stable")[:_ROOTS]
         parts = (_edges_of(greedy), _edges_of(spanning), *_promising_edges(points, roots))
         edges = _simplified(count, Edges(*map(np.concatenate, zip(*parts, strict=True))))
         best = _best_tree(greedy, spanning, edges, *_by_weight(count, edges), roots)
         result |= _trees(range(count), greedy, best, spanning)
     return result
+
+
+def _minimum_spanning_tree(count: int, edges: Edges) -> Tree:
+    order = np.argsort(edges.weights, kind="stable")
+    kept, _ = kruskal(count, edges.tails[order], edges.heads[order])
+    return root_tree(*edges.take(order[kept]))
 
 
 def _best_tree(
@@ -111,10 +119,12 @@ def _promising_edges(points: FloatArray, roots: IntArray) -> Iterator[Edges]:
     listed = min(count, _POINT_EDGES // count)
     skipped = np.zeros(count, np.bool_)
     for point in range(count):
+        cancellation_point()
         found, lengths = np.zeros(listed, np.uint32), np.zeros(listed)
         list_nearest(points, point, skipped, found, lengths)
         yield Edges(np.full(listed, point), found.astype(np.int64), lengths)
     for root in roots:
+        cancellation_point()
         lengths = np.linalg.norm(points - points[root], axis=1)
         yield Edges(np.full(count, root), np.arange(count), lengths)
 
@@ -122,17 +132,21 @@ def _promising_edges(points: FloatArray, roots: IntArray) -> Iterator[Edges]:
 def _simplified(count: int, edges: Edges) -> Edges:
     """Drop loops, and all but the lightest of parallel edges; the rest keep their order."""
     keys = np.minimum(edges.tails, edges.heads) * count + np.maximum(edges.tails, edges.heads)
-    order = np.argsort(edges.weights, kind="stable")
-    kept = np.sort(order[np.unique(keys[order], return_index=True)[1]])
-    return edges.take(kept[edges.tails[kept] != edges.heads[kept]])
+    order = np.lexsort((edges.weights, keys))
+    cancellation_point()
+    kept = np.zeros(len(keys), np.bool_)
+    kept[order[np.diff(keys[order], prepend=-1) != 0]] = True
+    del keys, order
+    return edges.take(kept & (edges.tails != edges.heads))
 
 
 def _by_weight(count: int, edges: Edges) -> tuple[Adjacency, FloatArray]:
     """List each vertex's neighbours by weight, then by number."""
     # With one end fixed, the sum of the ends orders edges by their other end.
-    ordered = edges.take(np.lexsort((edges.tails + edges.heads, edges.weights)))
-    graph, entries = link(count, ordered.tails, ordered.heads)
-    return graph, ordered.weights[entries]
+    order = np.lexsort((edges.tails + edges.heads, edges.weights))
+    cancellation_point()
+    graph, entries = adjacency_lists(count, edges.tails[order], edges.heads[order])
+    return graph, edges.weights[order][entries]
 
 
 def _edges_of(tree: Tree) -> Edges:

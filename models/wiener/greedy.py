@@ -6,11 +6,12 @@ distances within the tree T. Ties go to the root, else to the first v; then to t
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Adjacency
-from models.wiener.points import Survey, list_nearest
-from models.wiener.trees import Tree, measure_from, plant
+from models.wiener.points import PairDistances, distance_steps, list_nearest
+from models.wiener.slices import run_in_slices
+from models.wiener.trees import Tree, empty_tree, tree_distances
 
 # How many of a point's nearest neighbours are listed at a time.
 _LISTED = 32
@@ -24,18 +25,31 @@ def greedy_tree(graph: Adjacency, weights: FloatArray, root: int) -> Tree:
     return _grow(root, *lists, np.empty((0, 0)), zeros, zeros, np.arange(len(zeros)))
 
 
-def greedy_point_tree(points: FloatArray, surveyed: Survey) -> Tree:
+def greedy_point_tree(points: FloatArray, distances: PairDistances) -> Tree:
     """Grow it in the complete graph of points, from the most central."""
     room = len(points) * _LISTED
     ends = np.arange(_LISTED, room + 1, _LISTED)
     lists = ends.copy(), ends, np.zeros(room, np.uint32), np.empty(room)
-    bounds = surveyed.margins, surveyed.radii, surveyed.radii.argsort()
-    return _grow(surveyed.centre, *lists, points.astype(np.float64), *bounds)
+    bounds = distances.margins, distances.radii, distances.radii.argsort()
+    return _grow(distances.centre, *lists, points, *bounds)
+
+
+def _grow(root: int, cursors: IntArray, *edges: Array) -> Tree:
+    count = len(cursors)
+    tree, inside = empty_tree(count), np.zeros(count, np.bool_)
+    tree.vertices[0], inside[root] = root, True
+    run_in_slices(_add_vertices, 1, count, tree, inside, np.zeros((2, count)), cursors, *edges)
+    return tree
 
 
 @kernel
-def _grow(
-    root: int,
+def _add_vertices(
+    first: int,
+    count: int,
+    steps: int,
+    tree: Tree,
+    inside: Array,
+    costs: FloatArray,
     cursors: IntArray,
     ends: IntArray,
     neighbours: IntArray,
@@ -44,19 +58,18 @@ def _grow(
     margins: FloatArray,
     radii: FloatArray,
     by_radius: IntArray,
-) -> Tree:
-    """A vertex's lightest edge out is looked for only where it may win.
+) -> int:
+    """Look up a vertex's lightest edge out of the tree only if a lower bound lets it win.
 
-    It is no lighter than the last time, nor than the vertex's margin plus the least radius outside.
+    That edge is no lighter than at the last look, nor than the vertex's margin plus the least
+    radius outside the tree.
     """
-    count = len(cursors)
-    tree = plant(count)
-    tree.vertices[0] = root
-    inside = np.zeros(count, np.bool_)
-    inside[root] = True
-    sums, distances, lightest = np.zeros(count), np.zeros(count), np.zeros(count)
+    # By place: h, and the lower bound.
+    sums, lightest = costs[0], costs[1]
+    distances = np.zeros(count)
     measured = innermost = tree.parents[0]
-    for size in range(1, count):
+    tree_distances(tree, first, measured, distances)
+    for size in range(first, count):
         while inside[by_radius[innermost]]:
             innermost += 1
         least, winner, radius = np.inf, measured, radii[by_radius[innermost]]
@@ -73,6 +86,10 @@ def _grow(
             while entry < end and inside[neighbours[entry]]:
                 entry += 1
             if entry == end and len(points):
+                if steps <= 0:
+                    # The next slice chooses this vertex afresh, with the lists made so far.
+                    return size
+                steps -= count * distance_steps(points)
                 entry -= _LISTED
                 list_nearest(points, vertex, inside, neighbours[entry:end], weights[entry:end])
             cursors[vertex] = entry
@@ -82,7 +99,7 @@ def _grow(
                 least, winner = cost, place
         added, weight = neighbours[cursors[tree.vertices[winner]]], lightest[winner]
         if winner != measured:
-            measure_from(tree, size, winner, distances)
+            tree_distances(tree, size, winner, distances)
             measured = winner
         for place in range(size):
             sums[place] += distances[place] + weight
@@ -92,4 +109,7 @@ def _grow(
         if weight == 0 and len(points):
             # A repeated point only ever ties with its first copy, and loses.
             lightest[size] = np.inf
-    return tree
+        steps -= 2 * size
+        if steps <= 0:
+            return size + 1
+    return count

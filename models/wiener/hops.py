@@ -1,24 +1,18 @@
 """Distances in unweighted graphs, by breadth-first search, mostly from 64 sources at a time."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
-from models.arrays import IntArray
+from models.arrays import Array, IntArray
 from models.kernels import kernel
+from models.kernels.bits import popcount
 from models.wiener.adjacency import Adjacency
+from models.wiener.slices import run_in_slices
 
-# With at most this many edge ends at each distance, as on a ring, 64 searches share too few steps.
+# A graph with at most this many edge ends at each distance, such as a ring, is searched from one
+# vertex at a time: 64 searches would share too few steps.
 _THIN = 12
 
 
-@intrinsic
-def _popcount(_: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, values: builder.ctpop(values[0])
-
-
-@kernel
 def count_hops(
     graph: Adjacency, sources: IntArray, stride: int, deepest: int
 ) -> tuple[IntArray, IntArray]:
@@ -27,15 +21,32 @@ def count_hops(
     `stride` edges make one unit of distance: two where sentences stand between their words.
     The sources are all the other vertices, which are numbered first, in any order.
     """
+    pairs, degrees = np.zeros((2, len(graph.starts)), np.int64)
+    run_in_slices(_search_batches, 0, len(sources), graph, sources, stride, deepest, pairs, degrees)
+    return pairs, degrees
+
+
+@kernel
+def _search_batches(
+    start: int,
+    stop: int,
+    steps: int,
+    graph: Adjacency,
+    sources: IntArray,
+    stride: int,
+    deepest: int,
+    pairs: IntArray,
+    degrees: IntArray,
+) -> int:
     starts, neighbours = graph
     count = len(starts) - 1
-    pairs = np.zeros(count + 1, np.int64)
-    degrees = np.zeros(count, np.int64)
+    # At worst a batch's searches share no step, and each reads every edge.
+    stop = min(stop, start + 64 * (1 + steps // (64 * len(neighbours))))
     # Bit i stands for the batch's source i. `fresh` is by place in the frontier.
     seen, fresh = np.zeros(count, np.int64), np.zeros(count, np.int64)
     arriving = np.zeros(count, np.int64)
     frontier, touched = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32)
-    for first in range(0, len(sources), 64):
+    for first in range(start, stop, 64):
         seen[:] = 0
         size = min(64, len(sources) - first)
         everyone = ~(-2 << (size - 1))
@@ -71,32 +82,45 @@ def count_hops(
                 bits = fresh[place] = arriving[vertex]
                 arriving[vertex] = 0
                 seen[vertex] |= bits
-                found += _popcount(bits)
+                found += popcount(bits)
                 if depth == stride:
-                    degrees[vertex] += _popcount(bits)
+                    degrees[vertex] += popcount(bits)
             if size == 0:
                 break
             if depth % stride == 0:
                 pairs[depth // stride] += found
-    return pairs, degrees
+    return stop
 
 
 def count_graph_hops(graph: Adjacency) -> IntArray:
     """Count a connected graph's ordered pairs at each distance."""
     count = len(graph.starts) - 1
-    if len(graph.neighbours) <= _THIN * np.count_nonzero(_count_hops_singly(graph, 1)):
+    if len(graph.neighbours) <= _THIN * eccentricity(graph):
         return _count_hops_singly(graph, count)
-    return count_hops(graph, _clustered_order(graph), 1, count)[0]
+    order, taken = np.empty(count, np.int64), np.zeros(count, np.bool_)
+    run_in_slices(_cluster, 0, count, graph, order, taken)
+    return count_hops(graph, order, 1, count)[0]
+
+
+def eccentricity(graph: Adjacency) -> int:
+    """Give the distance from vertex 0 to the vertex farthest from it."""
+    return int(np.count_nonzero(_count_hops_singly(graph, 1)))
+
+
+def _count_hops_singly(graph: Adjacency, sources: int) -> IntArray:
+    """Search from each of the first vertices in turn."""
+    pairs = np.zeros(len(graph.starts), np.int64)
+    run_in_slices(_search_singly, 0, sources, graph, pairs)
+    return pairs
 
 
 @kernel
-def _count_hops_singly(graph: Adjacency, sources: int) -> IntArray:
-    """Search from each of the first vertices in turn."""
+def _search_singly(first: int, stop: int, steps: int, graph: Adjacency, pairs: IntArray) -> int:
     starts, neighbours = graph
     count, one = len(starts) - 1, np.uint64(1)
-    pairs, queue = np.zeros(count + 1, np.int64), np.empty(count, np.uint32)
-    seen_by = np.full(count, -1, np.int32)
-    for source in range(sources):
+    stop = min(stop, first + 1 + steps // len(neighbours))
+    queue, seen_by = np.empty(count, np.uint32), np.full(count, -1, np.int32)
+    for source in range(first, stop):
         queue[0] = seen_by[source] = source
         head, tail, depth = np.uint64(0), one, one
         while head < tail:
@@ -113,7 +137,7 @@ def _count_hops_singly(graph: Adjacency, sources: int) -> IntArray:
                 head += one
             pairs[depth] += np.int64(tail - end)
             depth += one
-    return pairs
+    return stop
 
 
 @kernel
@@ -141,14 +165,17 @@ def count_tree_hops(parents: IntArray) -> IntArray:
     # A vertex has one ancestor at each distance up to its depth.
     for distance in range(count - 1, 0, -1):
         pairs[distance] += pairs[distance + 1]
-    counts = np.ones(count, np.int64)
+    counts = np.ones(count, np.uint32)
     for place in range(count - 1, 0, -1):
         parent = parents[place]
         if tallest[parent] != place:
             own, merged = slots[place], slots[parent] + 1
             for down in range(heights[place] + 1):
+                # Views of 32-bit counts let this loop use SIMD. It runs at most (count / 2)² times,
+                # which is too short to need slices.
+                sums, others, twice = pairs[down + 2 :], counts[merged:], 2 * counts[own + down]
                 for across in range(heights[parent]):
-                    pairs[down + across + 2] += 2 * counts[own + down] * counts[merged + across]
+                    sums[across] += np.int64(np.uint32(twice)) * others[across]
             for down in range(heights[place] + 1):
                 counts[merged + down] += counts[own + down]
     return pairs
@@ -165,14 +192,12 @@ def hop_indices(pairs: IntArray) -> tuple[int, float]:
 
 
 @kernel
-def _clustered_order(graph: Adjacency) -> IntArray:
+def _cluster(
+    size: int, count: int, steps: int, graph: Adjacency, order: IntArray, taken: Array
+) -> int:
     """Order the vertices so that each 64 lie close together, and their searches move in step."""
     starts, neighbours = graph
-    count = len(starts) - 1
-    order, queue = np.empty(count, np.int64), np.empty(count, np.int64)
-    taken = np.zeros(count, np.bool_)
-    queued_by = np.full(count, -1)
-    size = 0
+    queue, queued_by = np.empty(count, np.int64), np.full(count, -1)
     for seed in range(count):
         if taken[seed]:
             continue
@@ -186,9 +211,12 @@ def _clustered_order(graph: Adjacency) -> IntArray:
                 size += 1
                 if size % 64 == 0:
                     break
+            steps -= starts[vertex + 1] - starts[vertex]
             for entry in range(starts[vertex], starts[vertex + 1]):
                 other = neighbours[entry]
                 if queued_by[other] != seed:
                     queue[tail], queued_by[other] = other, seed
                     tail += 1
-    return order
+        if steps <= 0:
+            break
+    return size

@@ -1,40 +1,42 @@
 """A text as the graphs see it: sentences of the words that are not stop words."""
 
-from collections.abc import Iterable
+from array import array
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from models.arrays import IntArray
+from models.cancellation import cancellation_point
+from models.errors import TooLargeError
 from models.text import detect_language, fold, is_unspaced, sentences, stems, stop_words, words
+
+# Time grows with the square of each.
+MAX_WORDS = 100_000
+MAX_SENTENCES = 60_000
+# Beyond its first sentences a text may have one for so many characters. Prose has one in about
+# 100, and a list of single words would cost a hundred times as much as prose of its length.
+FREE_SENTENCES = 5_000
+CHARACTERS_PER_SENTENCE = 40
+# Words, or characters, between cancellation points.
+_CHUNK = 10_000
 
 
 @dataclass
 class Passage:
+    # How an error names the text.
+    name: str
     language: str | None
-    # Folded words. Sentences of stop words alone are left out.
-    content: list[list[str]]
+    unspaced: bool
+    # The distinct folded words, and the vertex of each one's stem.
+    forms: list[str]
+    vertices: list[int]
+    vertex_count: int
+    # Each word as its position in `forms`, and how many each sentence has, if any.
+    running_forms: IntArray
+    lengths: IntArray
     # These two count the stop words and their sentences too.
-    tokens: int = 0
-    sentences: int = 0
-    unspaced: bool = False
-
-    def __post_init__(self) -> None:
-        # The distinct words, and each word of the content as its position among them.
-        self.forms, self._running = _numbered(chain.from_iterable(self.content))
-        # By form: the vertex of its stem.
-        distinct, self.vertices = _numbered(stems(self.forms, self.language))
-        self.vertex_count = len(distinct)
-
-    @cached_property
-    def running_forms(self) -> IntArray:
-        return np.array(self._running, np.int64)
-
-    @cached_property
-    def lengths(self) -> IntArray:
-        return np.fromiter(map(len, self.content), np.int64)
+    tokens: int
+    sentences: int
 
     def labels(self) -> list[str]:
         """Name each vertex by the first word that had its stem."""
@@ -42,24 +44,55 @@ class Passage:
         return [firsts[vertex] for vertex in range(self.vertex_count)]
 
 
-def read_passage(text: str, language: str | None) -> Passage:
+def read_passage(text: str, language: str | None, name: str = "The text") -> Passage:
+    """Read a text, and refuse it as soon as it passes a limit."""
     language = language or detect_language(text)
-    if is_unspaced(text):
-        return Passage(language, [], unspaced=True)
-    stops = stop_words(language)
-    content = []
-    tokens = count = 0
-    for sentence in sentences(text, language or "en"):
-        found = words(fold(sentence, language))
+    unspaced, stops = is_unspaced(text), stop_words(language)
+    limit = min(MAX_SENTENCES, FREE_SENTENCES + len(text) // CHARACTERS_PER_SENTENCE)
+    forms: dict[str, int] = {}
+    running = array("q")
+    lengths = []
+    tokens = count = unchecked = 0
+    for sentence in () if unspaced else sentences(text, language or "en"):
+        found, before = words(fold(sentence, language)), len(running)
         tokens += len(found)
         count += bool(found)
-        if kept := [word for word in found if word not in stops]:
-            content.append(kept)
-    return Passage(language, content, tokens, count)
+        unchecked += len(sentence)
+        if unchecked < _CHUNK:
+            running.fromlist(_numbered(found, forms, stops))
+        else:
+            unchecked = 0
+            for first in range(0, len(found) + 1, _CHUNK):
+                cancellation_point()
+                running.fromlist(_numbered(found[first : first + _CHUNK], forms, stops))
+        if len(running) > before:
+            lengths.append(len(running) - before)
+            if len(lengths) > limit:
+                raise TooLargeError(
+                    f"{name} has over {limit:,} sentences, the limit for a text of "
+                    f"{len(text):,} characters. Send it in parts."
+                )
+    distinct = list(forms)
+    vertices, vertex_count = _stem_vertices(distinct, language, name)
+    runs = np.frombuffer(running, np.int64), np.array(lengths, np.int64)
+    return Passage(name, language, unspaced, distinct, vertices, vertex_count, *runs, tokens, count)
 
 
-def _numbered(items: Iterable[str]) -> tuple[list[str], list[int]]:
-    """Give the distinct items in order of appearance, and each item's position among them."""
+def _stem_vertices(forms: list[str], language: str | None, name: str) -> tuple[list[int], int]:
     numbers: dict[str, int] = {}
-    positions = [numbers.setdefault(item, len(numbers)) for item in items]
-    return list(numbers), positions
+    vertices = []
+    for first in range(0, len(forms), _CHUNK):
+        cancellation_point()
+        vertices += _numbered(stems(forms[first : first + _CHUNK], language), numbers)
+        if len(numbers) > MAX_WORDS:
+            raise TooLargeError(
+                f"{name} has over {MAX_WORDS:,} distinct words, the limit. Send it in parts."
+            )
+    return vertices, len(numbers)
+
+
+def _numbered(
+    items: list[str], numbers: dict[str, int], skipped: frozenset[str] = frozenset()
+) -> list[int]:
+    """Give each item's number. A new item gets the next one."""
+    return [numbers.setdefault(item, len(numbers)) for item in items if item not in skipped]

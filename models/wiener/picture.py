@@ -12,8 +12,8 @@ from models.wiener.trees import Tree, subtree_sizes
 _SIDE = 900
 _RADIUS = 330
 # Past these, lines and labels merge into a blot.
-_MOST_DRAWN = 700
-_MOST_LABELS = 130
+_MAX_DRAWN = 700
+_MAX_LABELS = 130
 _LONGEST_LABEL = 18
 
 
@@ -63,13 +63,13 @@ def _sizes(above: IntArray) -> IntArray:
 
 def _choose(above: IntArray) -> IntArray:
     """Pick the places to draw: the largest branches, and an even sample of their leaves."""
-    if len(above) <= _MOST_DRAWN:
+    if len(above) <= _MAX_DRAWN:
         return np.arange(len(above))
     sizes = _sizes(above)
     # A parent's branch is larger than its child's, so none is picked without its parent.
-    hubs = np.argsort(-sizes, kind="stable")[: min(_MOST_DRAWN // 10, int((sizes > 1).sum()))]
+    hubs = np.argsort(-sizes, kind="stable")[: min(_MAX_DRAWN // 10, int((sizes > 1).sum()))]
     others = np.setdiff1d(np.flatnonzero(np.isin(above, hubs)), hubs)
-    room = min(len(others), _MOST_DRAWN - len(hubs))
+    room = min(len(others), _MAX_DRAWN - len(hubs))
     return np.union1d(hubs, others[np.arange(room) * len(others) // room])
 
 
@@ -120,5 +120,5 @@ def _labels(
             fill="#0f172a" if children[place] else "#475569",
         )
         written += 1
-        if written == _MOST_LABELS:
+        if written == _MAX_LABELS:
             return

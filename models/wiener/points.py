@@ -6,7 +6,8 @@ import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel, vector_kernel
-from models.wiener.trees import Tree, plant
+from models.wiener.slices import run_in_slices
+from models.wiener.trees import Tree, empty_tree
 
 # This many points are compared with all the others in one matrix product.
 _BLOCK = 128
@@ -14,14 +15,22 @@ _BLOCK = 128
 
 @vector_kernel
 def distance(points: FloatArray, one: int, other: int) -> float:
-    total = points.dtype.type(0)
+    total = 0.0
     for axis in range(points.shape[1]):
-        difference = points[one, axis] - points[other, axis]
+        difference = np.float64(points[one, axis]) - np.float64(points[other, axis])
         total += difference * difference
-    return np.sqrt(np.float64(total))
+    return np.sqrt(total)
 
 
-class Survey(NamedTuple):
+@kernel
+def distance_steps(points: FloatArray) -> int:
+    """Give what one `distance` costs: SIMD takes about eight axes in a step."""
+    return 1 + points.shape[1] // 8
+
+
+class PairDistances(NamedTuple):
+    """What is kept of the distances between all pairs of points."""
+
     wiener_index: float
     harary_index: float
     # The rest are by point. Its distances to the others, added up.
@@ -37,49 +46,69 @@ class Survey(NamedTuple):
         return int(np.argmax(self.sums <= self.sums.min() * (1 + 1e-12)))
 
 
-def survey(points: FloatArray) -> Survey:
-    count, harary = len(points), 0.0
-    sums, margins = np.zeros(count), np.zeros(count)
+def pair_distances(points: FloatArray) -> PairDistances:
+    count = len(points)
+    totals, originals = np.zeros((3, count)), np.arange(count)
     centred = points - points.mean(axis=0)
     squares = np.vecdot(centred, centred)
     radii = np.sqrt(squares, dtype=np.float64)
+    buffer = np.empty(min(count, _BLOCK) * count, points.dtype)
     for first in range(0, count, _BLOCK):
-        last = first + _BLOCK
-        products = centred[first:last] @ centred[:last].T
-        harary += _tally(points, first, products, squares, radii, sums, margins)
-    # Less what float32 may have rounded up.
-    return Survey(float(sums.sum()) / 2, harary, sums, radii, margins - 1e-4 * radii.max())
+        last = min(first + _BLOCK, count)
+        products = buffer[: (last - first) * last].reshape(-1, last)
+        np.matmul(centred[first:last], centred[:last].T, out=products)
+        run_in_slices(_add_pairs, first, last, points, products, squares, radii, originals, totals)
+    sums, inverses, margins = totals
+    # The margins are lower bounds, so they allow for what float32 may have rounded up.
+    margins -= 1e-4 * radii.max()
+    return PairDistances(float(sums.sum()) / 2, float(inverses.sum()), sums, radii, margins)
 
 
 @vector_kernel
-def _tally(
-    points: FloatArray,
+def _add_pairs(
     first: int,
+    last: int,
+    steps: int,
+    points: FloatArray,
     products: FloatArray,
     squares: FloatArray,
     radii: FloatArray,
-    sums: FloatArray,
-    margins: FloatArray,
-) -> float:
-    """Count in each pair of a block's point and an earlier one. Gives their inverse distances."""
-    inverses = 0.0
-    # Between close points the subtraction leaves too few digits, and in a few dimensions it saves
+    originals: IntArray,
+    totals: FloatArray,
+) -> int:
+    """Add each pair of a block's point and an earlier one to the totals.
+
+    `originals` gives each point's first copy, so that repeated points are compared only once.
+    """
+    sums, inverses, margins = totals[0], totals[1], totals[2]
+    # Between close points |a|² + |b|² - 2ab leaves too few digits, and in a few dimensions it saves
     # nothing: those distances are measured directly.
     close = 0.02 if points.shape[1] > 8 else 4.0
-    for row in range(len(products)):
-        one = first + row
-        total, least = 0.0, np.inf
+    for one in range(first, last):
+        row = products[one % _BLOCK]
+        total, inverse, least, original = 0.0, 0.0, np.inf, one
         for other in range(one):
             both = squares[one] + squares[other]
-            square = both - 2 * products[row, other]
-            length = np.sqrt(square) if square > close * both else distance(points, one, other)
+            square = both - 2 * row[other]
+            if square > close * both:
+                length = np.sqrt(square)
+            elif originals[other] == original:
+                length = 0.0
+            else:
+                length = distance(points, one, other)
+                steps -= distance_steps(points)
+                if length == 0:
+                    original = originals[other]
             total += length
             sums[other] += length
             least = min(least, length - radii[other])
             margins[other] = min(margins[other], length - radii[one])
-            inverses += 1 / length if length else np.inf
-        sums[one], margins[one] = total, least
-    return inverses
+            inverse += 1 / length if length else np.inf
+        sums[one], inverses[one], margins[one], originals[one] = total, inverse, least, original
+        steps -= one
+        if steps <= 0:
+            return one + 1
+    return last
 
 
 @kernel
@@ -103,14 +132,28 @@ def list_nearest(
             found[place], lengths[place] = other, length
 
 
-@kernel
 def euclidean_spanning_tree(points: FloatArray) -> Tree:
     """Grow the minimum spanning tree by Prim's algorithm, ties to the first."""
     count = len(points)
-    tree = plant(count)
+    tree = empty_tree(count)
     # By point: its distance to the tree, or -1 once inside, and the place that is that near.
     gaps, anchors = np.full(count, np.inf), np.zeros(count, np.int64)
-    for place in range(1, count):
+    run_in_slices(_add_nearest, 1, count, points, tree, gaps, anchors)
+    return tree
+
+
+@kernel
+def _add_nearest(
+    first: int,
+    count: int,
+    steps: int,
+    points: FloatArray,
+    tree: Tree,
+    gaps: FloatArray,
+    anchors: IntArray,
+) -> int:
+    stop = min(count, first + 1 + steps // (count * distance_steps(points)))
+    for place in range(first, stop):
         latest = tree.vertices[place - 1]
         gaps[latest], least = -1.0, np.inf
         for point in range(count):
@@ -122,18 +165,4 @@ def euclidean_spanning_tree(points: FloatArray) -> Tree:
             if gaps[point] < least:
                 least = tree.weights[place] = gaps[point]
                 tree.vertices[place], tree.parents[place] = point, anchors[point]
-    return tree
-
-
-@kernel
-def centroids(vectors: FloatArray, rows: IntArray, lengths: IntArray) -> FloatArray:
-    """Average the vectors of each run of `rows`."""
-    means = np.zeros((len(lengths), vectors.shape[1]), np.float32)
-    first = 0
-    for run in range(len(lengths)):
-        share = np.float32(1 / lengths[run])
-        for row in rows[first : first + lengths[run]]:
-            for axis in range(vectors.shape[1]):
-                means[run, axis] += vectors[row, axis] * share
-        first += lengths[run]
-    return means
+    return stop

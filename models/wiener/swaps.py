@@ -5,7 +5,8 @@ import numpy as np
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
 from models.wiener.adjacency import Edges
-from models.wiener.trees import Tree, hang, subtree_sizes, tree_wiener_index
+from models.wiener.slices import run_in_slices
+from models.wiener.trees import Tree, root_tree, subtree_sizes, tree_wiener_index
 
 
 def improve(tree: Tree, edges: Edges, steps: int) -> tuple[Tree, int]:
@@ -14,13 +15,17 @@ def improve(tree: Tree, edges: Edges, steps: int) -> tuple[Tree, int]:
     parents, weights = tree.vertices[tree.parents][places], tree.weights[places]
     # A gain below this is rounding, and could go round in circles.
     noise = 1e-12 * tree_wiener_index(tree)
-    left = _swap(*edges, parents, weights, subtree_sizes(tree)[places], noise, steps)
+    sizes, progress = subtree_sizes(tree)[places], np.zeros(3, np.int64)
+    run_in_slices(_swap, 0, steps, *edges, parents, weights, sizes, noise, progress)
     children = tree.vertices[1:]
-    return hang(children, parents[children], weights[children]), left
+    return root_tree(children, parents[children], weights[children]), steps - int(progress[2])
 
 
 @kernel
 def _swap(
+    spent: int,
+    allowed: int,
+    steps: int,
     tails: IntArray,
     heads: IntArray,
     lengths: FloatArray,
@@ -28,19 +33,22 @@ def _swap(
     weights: FloatArray,
     sizes: IntArray,
     noise: float,
-    steps: int,
+    progress: IntArray,
 ) -> int:
     """Try each edge against every tree edge of the cycle that it closes, in O(cycle).
 
     With h a vertex's distance sum, h(child) - h(parent) = w·(N - 2·size), so a walk along the
-    cycle gives every difference of h that a swap's gain depends on.
+    cycle gives every difference of h that a swap's gain depends on. `progress` holds the last edge
+    tried, how many were tried since the last swap, and the steps spent.
     """
     count = len(parents)
-    edge = fruitless = 0
-    while fruitless < len(tails) and steps > 0:
+    edge, fruitless = progress[0], progress[1]
+    # A step here is a climb by one edge, which costs about as much as four elsewhere.
+    pause = min(allowed, spent + 1 + steps // 4)
+    while fruitless < len(tails) and spent < pause:
         edge = edge + 1 if edge + 1 < len(tails) else 0
         fruitless += 1
-        steps -= 1
+        spent += 1
         tail, head = tails[edge], heads[edge]
         if parents[tail] == head or parents[head] == tail:
             continue
@@ -57,7 +65,7 @@ def _swap(
                 around += weights[other]
                 tail_excess -= weights[other] * (count - 2 * sizes[other])
                 other = parents[other]
-            steps -= 1
+            spent += 1
 
         least, cut, inner, outer = -noise, -1, tail, head
         for near, far, excess in ((tail, head, tail_excess), (head, tail, -tail_excess)):
@@ -91,4 +99,5 @@ def _swap(
             weights[inner], weight = weight, weights[inner]
             sizes[inner], size = size, moved - sizes[inner]
             inner, outer = above, inner
-    return steps
+    progress[0], progress[1], progress[2] = edge, fruitless, spent
+    return spent if fruitless < len(tails) else allowed

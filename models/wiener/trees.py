@@ -6,7 +6,7 @@ import numpy as np
 
 from models.arrays import FloatArray, IntArray
 from models.kernels import kernel
-from models.wiener.adjacency import link
+from models.wiener.adjacency import adjacency_lists
 
 
 class Tree(NamedTuple):
@@ -19,7 +19,7 @@ class Tree(NamedTuple):
 
 
 @kernel
-def plant(count: int) -> Tree:
+def empty_tree(count: int) -> Tree:
     return Tree(np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count))
 
 
@@ -42,7 +42,7 @@ def tree_wiener_index(tree: Tree) -> float:
 
 
 @kernel
-def measure_from(tree: Tree, size: int, start: int, distances: FloatArray) -> None:
+def tree_distances(tree: Tree, size: int, start: int, distances: FloatArray) -> None:
     """Fill in the distances from the place `start` to the first `size` places."""
     distances[:size] = -1.0
     distances[start] = 0.0
@@ -55,11 +55,11 @@ def measure_from(tree: Tree, size: int, start: int, distances: FloatArray) -> No
 
 
 @kernel
-def hang(tails: IntArray, heads: IntArray, weights: FloatArray) -> Tree:
+def root_tree(tails: IntArray, heads: IntArray, weights: FloatArray) -> Tree:
     """Root a tree, given as edges, at vertex 0."""
     count = len(tails) + 1
-    (starts, neighbours), edges = link(count, tails, heads)
-    tree = plant(count)
+    (starts, neighbours), edges = adjacency_lists(count, tails, heads)
+    tree = empty_tree(count)
     size = 1
     for place in range(count):
         vertex, above = tree.vertices[place], tree.vertices[tree.parents[place]]

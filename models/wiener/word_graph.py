@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Array, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel
-from models.wiener.adjacency import Adjacency, leader, link, span
+from models.wiener.adjacency import Adjacency, adjacency_lists, find_set, kruskal
 from models.wiener.hops import count_hops
-from models.wiener.trees import Tree, hang, measure_from, plant
+from models.wiener.slices import run_in_slices
+from models.wiener.trees import Tree, empty_tree, root_tree, tree_distances
 
 
 class WordGraph(NamedTuple):
@@ -27,9 +28,9 @@ def word_graph(count: int, words: IntArray, lengths: IntArray) -> WordGraph:
     """Join sentences, each a run of `words`, and chain the components through their hubs."""
     tails, heads = _memberships(count, words, lengths)
     total = count + len(lengths)
-    incidence, _ = link(total, tails, heads)
+    incidence, _ = adjacency_lists(total, tails, heads)
     degrees = count_hops(incidence, np.arange(count), 2, 1)[1][:count]
-    hubs = _hubs(span(total, tails, heads)[1], degrees)
+    hubs = _hubs(kruskal(total, tails, heads)[1], degrees)
     if len(hubs) > 1:
         degrees[hubs[:-1]] += 1
         degrees[hubs[1:]] += 1
@@ -37,7 +38,7 @@ def word_graph(count: int, words: IntArray, lengths: IntArray) -> WordGraph:
         bridges = np.arange(total, total + len(hubs) - 1)
         tails = np.concatenate((tails, hubs[:-1], hubs[1:]))
         heads = np.concatenate((heads, bridges, bridges))
-        incidence, _ = link(total + len(bridges), tails, heads)
+        incidence, _ = adjacency_lists(total + len(bridges), tails, heads)
     return WordGraph(incidence, degrees, len(hubs))
 
 
@@ -83,53 +84,65 @@ def _open_sentences(incidence: Adjacency, word: int, taken: Array, found: IntArr
     return size
 
 
-@kernel
 def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
-    """Grow the greedy tree. With equal weights a word that wins once wins until it has no
-    neighbour left outside, so it takes them all in one step."""
-    tree = plant(count)
-    tree.vertices[0] = root
-    taken = np.zeros(len(incidence.starts), np.bool_)
-    taken[root] = True
-    found = np.empty(len(incidence.neighbours), np.int64)
-    sums, distances = np.zeros(count), np.zeros(count)
+    """Grow the greedy tree.
+
+    With equal weights a word that wins once wins until it has no neighbour left outside, so it
+    takes them all in one step.
+    """
     starts, neighbours = incidence
+    tree, taken = empty_tree(count), np.zeros(len(starts), np.bool_)
+    tree.vertices[0], taken[root] = root, True
     # By sentence: how many of its words are not in the tree yet.
-    outside = np.zeros(len(starts), np.int64)
-    for sentence in range(count, len(starts) - 1):
-        outside[sentence] = starts[sentence + 1] - starts[sentence]
-    counted = winner = tree.parents[0]
-    size = counted + 1
-    while size < count:
+    outside = starts[1:] - starts[:-1]
+    outside[neighbours[starts[root] : starts[root + 1]]] -= 1
+    run_in_slices(_add_words, 1, count, incidence, tree, taken, outside, np.zeros(count))
+    return tree
+
+
+@kernel
+def _add_words(
+    size: int,
+    count: int,
+    steps: int,
+    incidence: Adjacency,
+    tree: Tree,
+    taken: Array,
+    outside: IntArray,
+    sums: FloatArray,
+) -> int:
+    starts, neighbours = incidence
+    found, distances = np.empty(len(neighbours), np.int64), np.empty(count)
+    while size < count and steps > 0:
+        least, first, winner = np.inf, -1, tree.parents[0]
+        for place in range(size):
+            word = tree.vertices[place]
+            if sums[place] > least or (sums[place] == least and word > first):
+                continue
+            for entry in range(starts[word], starts[word + 1]):
+                steps -= 1
+                if outside[neighbours[entry]]:
+                    least, first, winner = sums[place], word, place
+                    break
+            else:
+                sums[place] = np.inf
+
         before = size
         for word in found[: _open_sentences(incidence, tree.vertices[winner], taken, found)]:
             if not taken[word]:
                 taken[word] = True
                 tree.vertices[size], tree.parents[size], tree.weights[size] = word, winner, 1.0
                 size += 1
+                for entry in range(starts[word], starts[word + 1]):
+                    outside[neighbours[entry]] -= 1
         added = size - before
-        measure_from(tree, before, winner, distances)
+        tree_distances(tree, before, winner, distances)
         for place in range(before, size):
             sums[place] = sums[winner] + before + 2 * (added - 1)
         for place in range(before):
             sums[place] += added * (distances[place] + 1)
-        for word in tree.vertices[counted:size]:
-            for entry in range(starts[word], starts[word + 1]):
-                outside[neighbours[entry]] -= 1
-        counted = size
-
-        least, first = np.inf, -1
-        for place in range(size):
-            word = tree.vertices[place]
-            if sums[place] > least or (sums[place] == least and word > first):
-                continue
-            for entry in range(starts[word], starts[word + 1]):
-                if outside[neighbours[entry]]:
-                    least, first, winner = sums[place], word, place
-                    break
-            else:
-                sums[place] = np.inf
-    return tree
+        steps -= 2 * size
+    return size
 
 
 @kernel
@@ -145,14 +158,14 @@ def first_spanning_tree(incidence: Adjacency, count: int) -> Tree:
     for word in range(count):
         others = found[: _open_sentences(incidence, word, taken, found)]
         for other in others:
-            component = leader(leaders, other)
+            component = find_set(leaders, other)
             firsts[component] = min(firsts[component], other)
-        own = leader(leaders, word)
+        own = find_set(leaders, word)
         for other in others:
-            component = leader(leaders, other)
+            component = find_set(leaders, other)
             if component != own:
                 leaders[component] = own
                 tails[size], heads[size] = word, firsts[component]
                 size += 1
         firsts[own] = count
-    return hang(tails, heads, np.full(count - 1, 1.0))
+    return root_tree(tails, heads, np.full(count - 1, 1.0))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from models.errors import TooLargeError
-from models.wiener import features
 from models.wiener.features import paper_features, text_features
+from models.wiener.passage import MAX_WORDS
 from models.wiener.picture import draw_tree
 from tests.wiener import literal
 from tests.wiener.literal import SeededVectors, quick
@@ -89,7 +89,7 @@ def test_sentence_features_equal_the_literal_ones(count):
 
 def test_a_much_repeated_text_has_the_tree_of_its_distinct_sentences():
     # Copies of a sentence all tie, and looking into every tie would take this many minutes.
-    sentences, copies = [["w1"], ["w2"]], 4000
+    sentences, copies = [["w1"], ["w2"]], 2500
     apart = np.linalg.norm(np.subtract(*VECTORS.word_vectors(["w1", "w2"])))
     result = measure(written(sentences * copies), "xx")
     assert result["sentence_wiener"] == approx(apart * copies**2 / (2 * copies - 1) ** 2, rel=1e-5)
@@ -138,9 +138,22 @@ def test_the_matrix_for_classifiers_equals_the_results():
 
 
 def test_too_many_distinct_words_are_refused():
-    text = " ".join(f"w{number}" for number in range(features.MAX_WORDS + 1))
-    with pytest.raises(TooLargeError, match=r"texts\[1\] has 100,001 distinct words"):
+    text = " ".join(f"w{number}" for number in range(MAX_WORDS + 1))
+    with pytest.raises(TooLargeError, match=r"texts\[1\] has over 100,000 distinct words"):
         text_features([STORY, text], VECTORS, "xx")
+
+
+def test_a_long_list_of_single_words_is_refused():
+    text = written([f"w{number}"] for number in range(59_000))
+    limit = 5_000 + len(text) // 40
+    with pytest.raises(TooLargeError, match=f"has over {limit:,} sentences"):
+        measure(text, "xx")
+
+
+def test_a_long_chain_of_sentences_is_refused():
+    text = written([f"w{6 * line + word}" for word in range(7)] for line in range(4_500))
+    with pytest.raises(TooLargeError, match="27,001 distinct words in a chain 4,500 sentences"):
+        measure(text, "xx")
 
 
 @pytest.mark.parametrize(("count", "vocabulary"), [(2, 50), (40, 200), (1500, 9000)])
