@@ -25,6 +25,10 @@ class ConflictError(LexigraphError):
     status = 409
 
 
+class UnsupportedEncodingError(LexigraphError):
+    status = 415
+
+
 class UnavailableError(LexigraphError):
     status = 503
 

@@ -54,9 +54,11 @@ class Settings(BaseSettings):
     max_wait_seconds: PositiveFloat = 2
     """While a heavy request has waited this long, new ones get a 503."""
     max_pending_bytes: PositiveInt = 256 * MIB
-    """JSON bodies that one process holds at once; past it, large requests get a 503."""
+    """JSON bodies and unread replies that one process holds; past it, large ones get a 503."""
     max_silence_seconds: PositiveFloat = 30
     """A client that pauses this long in the middle of a body gets a 408."""
+    min_bytes_per_second: PositiveInt = 8192
+    """A client that sends JSON or reads a reply more slowly, for the time above, is dropped."""
     model_cache_bytes: PositiveInt = 2048 * MIB
     """Weights of users' models that one process keeps loaded; the least recently used go first."""
     shard_bytes: PositiveInt = 2 * MIB

@@ -2,17 +2,26 @@
 
 import asyncio
 import re
+import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import ForbiddenError, StalledError, UnauthorisedError, UnavailableError
+from app.errors import (
+    ForbiddenError,
+    StalledError,
+    UnauthorisedError,
+    UnavailableError,
+    UnsupportedEncodingError,
+)
+from app.http.connections import BoundedProtocol
 from app.service import Service
 from app.serving.keyring import Caller
+from app.settings import Settings
 from models.errors import TooLargeError
 
 UPLOAD_PATHS = ("/v1/admin/datasets", "/v1/admin/models/import")
 _MULTIPART_SLACK = 1 << 16
-# Requests this small are let in even while large ones fill the budget.
+# Bodies and replies this small are let in even while large ones fill the budget.
 _SMALL_BYTES = 1 << 16
 _LOOPBACK_HOST = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _FORWARDING = re.compile(rb"x-forwarded|forwarded|via$|x-original-|.*-(real|client|connecting)-ip$")
@@ -29,39 +38,57 @@ class Gate:
         path, headers = scope["path"], dict(scope["headers"])
         if path.startswith(("/v1", "/metrics")):
             scope["state"]["caller"] = await self._admit(path, headers)
+        _check_encoding(headers.get(b"content-encoding", b""))
 
         settings, streamed = self._service.settings, path in UPLOAD_PATHS
         limit = settings.max_dataset_bytes if streamed else settings.max_request_bytes
         received = held = 0
-        patience: float | None = settings.max_silence_seconds
+        # Seconds left to wait for the body. Waiting spends them, and bytes earn them back.
+        patience = settings.max_silence_seconds
+        more_body = True
 
-        def check(size: int) -> None:
-            if size > limit + streamed * _MULTIPART_SLACK:
-                raise TooLargeError(f"body: it is larger than the limit of {limit:,} bytes.")
-            others = self._pending_bytes - held
-            crowded = others and others + size > settings.max_pending_bytes
-            if crowded and size > _SMALL_BYTES and not streamed:
+        def check_room(size: int) -> None:
+            others = self._pending_bytes - held + BoundedProtocol.unread_bytes
+            if size > _SMALL_BYTES and others and others + size > settings.max_pending_bytes:
                 raise UnavailableError("The service is busy with other large requests. Try again.")
 
-        async def counting() -> Message:
-            nonlocal received, held, patience
+        def check_body(size: int) -> None:
+            if size > limit + streamed * _MULTIPART_SLACK:
+                raise TooLargeError(f"body: it is larger than the limit of {limit:,} bytes.")
+            if not streamed:
+                check_room(size)
+
+        async def receiving() -> Message:
+            nonlocal received, held, patience, more_body
+            if not more_body:
+                return await receive()
+            started = time.monotonic()
             try:
                 async with asyncio.timeout(patience):
                     message = await receive()
             except TimeoutError:
-                raise StalledError(f"body: none of it came for {patience:g} seconds.") from None
-            # A body that has stopped halfway would keep its share of the budget for good.
-            patience = settings.max_silence_seconds if message.get("more_body") else None
-            received += len(message.get("body", b""))
-            check(received)
+                raise _stalled(settings, streamed) from None
+            size, more_body = len(message.get("body", b"")), message.get("more_body", False)
+            received += size
+            check_body(received)
+            # An upload goes to disk and holds no memory, so it may be as slow as it likes.
             if not streamed:
-                self._pending_bytes += received - held
+                patience += size / settings.min_bytes_per_second - (time.monotonic() - started)
+                patience = min(patience, settings.max_silence_seconds)
+                self._pending_bytes += size
                 held = received
             return message
 
-        check(int(headers.get(b"content-length", 0)))
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                check_room(int(dict(message["headers"]).get(b"content-length", 0)))
+            await send(message)
+
+        check_body(int(headers.get(b"content-length", 0)))
+        # Only an answer can be withheld: downloads are streamed, and an admin's change is made.
+        infers = scope.get("method") == "POST" and not path.startswith("/v1/admin")
         try:
-            return await self._app(scope, counting, send)
+            return await self._app(scope, receiving, sending if infers else send)
         finally:
             self._pending_bytes -= held
 
@@ -86,3 +113,18 @@ class Gate:
             and _LOOPBACK_HOST.fullmatch(headers.get(b"host", b"")) is not None
             and not any(map(_FORWARDING.match, headers))
         )
+
+
+def _check_encoding(header: bytes) -> None:
+    if header and {name.strip() for name in header.lower().split(b",")} - {b"identity", b""}:
+        raise UnsupportedEncodingError(
+            f'Content-Encoding: "{header[:60].decode("latin-1")}" is not supported. '
+            "Send the body uncompressed."
+        )
+
+
+def _stalled(settings: Settings, streamed: bool) -> StalledError:
+    slow = "" if streamed else f", or under {settings.min_bytes_per_second:,} bytes a second,"
+    return StalledError(
+        f"body: none of it came{slow} for {settings.max_silence_seconds:g} seconds."
+    )

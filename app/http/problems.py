@@ -17,7 +17,13 @@ from app.store.database import OUTAGES
 from models.errors import InputError, LexigraphError, TooLargeError
 
 MEDIA_TYPE = "application/problem+json"
-_FAULTS_NAMED, _KEY_CHARACTERS = 5, 60
+_FAULTS_NAMED = 5
+_KEY_CHARACTERS = 60
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    415: {"Accept-Encoding": "identity"},
+}
 
 
 class Problem(BaseModel):
@@ -39,7 +45,7 @@ def problem(error: Exception) -> Response:
     if known is None:
         log.error("request failed", exc_info=error)
         return _render(500, "The service failed. Its log has the cause, under this X-Request-ID.")
-    headers = {"WWW-Authenticate": "Bearer"} if known.status == 401 else {}
+    headers = dict(_HEADERS.get(known.status, {}))
     if isinstance(known, UnavailableError):
         headers["Retry-After"] = str(known.retry_after)
     return _render(known.status, str(known), headers)

@@ -1,0 +1,181 @@
+"""One pass over a large JSON body, without the GIL: what it would cost, and where to cut it.
+
+Only strings, brackets and commas are followed. Whether the text is JSON is left to the parser.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from models.kernels import kernel
+
+# Near what CPython takes for an item with its pointer, and what a string, list or dict adds.
+ITEM_BYTES = 36
+_STRING_BYTES = 20
+_LIST_BYTES = 88
+_DICT_BYTES = 184
+
+_QUOTE, _BACKSLASH, _COMMA, _OPEN_LIST, _CLOSE_LIST, _OPEN_DICT, _CLOSE_DICT = b'"\\,[]{}'
+_IS_STRUCTURAL = np.isin(np.arange(256), list(b'",[]{}'))
+# A longer key is not worth naming in an error.
+_KEY = re.compile(rb'\s{0,999}("(?:[^"\\]|\\.){0,999}")')
+
+# The columns of the stack of open containers. The "child" is a cut container in the current item.
+_OPENER, _COMMAS, _PIECE_START, _ITEM_START, _CHILD_START, _CHILD_END = range(6)
+
+
+class Outcome(IntEnum):
+    COMPLETE = 0
+    MALFORMED = 1
+    TOO_DEEP = 2
+    TOO_MANY_KEYS = 3
+    TOO_MANY_VALUES = 4
+
+
+@dataclass(frozen=True)
+class Scan:
+    outcome: Outcome
+    # Where the scan stopped: as an offset, as keys and indices, and as a count of values.
+    position: int
+    path: list[str | int]
+    values: int
+    # The top-level lists and objects, as (name, items, bytes of memory once parsed).
+    fields: list[tuple[str, int, int]]
+    # Runs of items as (depth, opener, start, child start, child end, end), children first.
+    # An item with a child is a piece alone. The last piece is the document, at depth 0.
+    pieces: list[list[int]]
+
+
+def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memory: int) -> Scan:
+    stack = np.zeros((max_depth + 1, 6), np.int64)
+    # At each depth, every long run of items can end a short run before it and one after it.
+    pieces = np.empty((3 * (len(data) // piece_bytes + 1) * (max_depth + 1), 6), np.int64)
+    fields = np.zeros((max_keys, 3), np.int64)
+    outcome, position, depth, values, count = _scan(
+        np.frombuffer(data, np.uint8), piece_bytes, max_memory, stack, fields, pieces
+    )
+    path = [
+        commas if data[opener] == _OPEN_LIST else _key_at(data, item_start)
+        for opener, commas, _, item_start, *_ in stack[1 : depth + 1].tolist()
+    ]
+    return Scan(
+        Outcome(outcome),
+        position,
+        [step for step in path if step != ""],
+        values,
+        [(_key_at(data, at), items, size) for at, items, size in fields[fields[:, 0] > 0].tolist()],
+        pieces[:count].tolist(),
+    )
+
+
+def _key_at(data: bytes, start: int) -> str:
+    with suppress(orjson.JSONDecodeError):
+        if key := _KEY.match(data, start):
+            return str(orjson.loads(key[1]))
+    return ""
+
+
+@kernel
+def _scan(
+    data: NDArray[np.uint8],
+    piece_bytes: int,
+    max_memory: int,
+    stack: NDArray[np.int64],
+    fields: NDArray[np.int64],
+    pieces: NDArray[np.int64],
+) -> tuple[int, int, int, int, int]:
+    outcome = Outcome.COMPLETE.value
+    depth = values = memory = memory_before_field = count = 0
+    at = _next_structural(data, 0)
+    while at < len(data):
+        byte = data[at]
+        if byte == _QUOTE:
+            memory += _STRING_BYTES
+            at = _closing_quote(data, at + 1)
+        elif byte in (_OPEN_LIST, _OPEN_DICT):
+            if depth + 1 == len(stack):
+                outcome = Outcome.TOO_DEEP.value
+                break
+            if depth == 1:
+                memory_before_field = memory
+            memory += _LIST_BYTES if byte == _OPEN_LIST else _DICT_BYTES
+            depth += 1
+            stack[depth, _OPENER] = at
+            stack[depth, _COMMAS] = stack[depth, _CHILD_END] = 0
+            stack[depth, _PIECE_START] = stack[depth, _ITEM_START] = at + 1
+        else:
+            opener = stack[depth, _OPENER]
+            closer = _CLOSE_LIST if data[opener] == _OPEN_LIST else _CLOSE_DICT
+            if depth == 0 or byte not in (_COMMA, closer):
+                outcome = Outcome.MALFORMED.value
+                break
+            values += 1
+            if depth == 2 and stack[1, _COMMAS] < len(fields):
+                fields[stack[1, _COMMAS]] = (
+                    stack[1, _ITEM_START],
+                    stack[2, _COMMAS] + 1,
+                    memory - memory_before_field,
+                )
+            if byte == _COMMA:
+                memory += ITEM_BYTES
+                if at - stack[depth, _PIECE_START] > piece_bytes:
+                    count = _cut(stack, depth, at, pieces, count)
+                stack[depth, _COMMAS] += 1
+                stack[depth, _ITEM_START] = at + 1
+                if closer == _CLOSE_DICT and stack[depth, _COMMAS] >= len(fields):
+                    outcome, depth = Outcome.TOO_MANY_KEYS.value, depth - 1
+                    break
+            else:
+                if at - opener - 1 > piece_bytes:
+                    count = _cut(stack, depth, at, pieces, count)
+                    if stack[depth - 1, _CHILD_END]:
+                        outcome, at, depth = Outcome.MALFORMED.value, opener, depth - 1
+                        break
+                    stack[depth - 1, _CHILD_START], stack[depth - 1, _CHILD_END] = opener, at + 1
+                depth -= 1
+        if memory > max_memory:
+            outcome = Outcome.TOO_MANY_VALUES.value
+            break
+        at = _next_structural(data, at + 1)
+    if outcome == Outcome.COMPLETE.value:
+        at = len(data)
+        if depth:
+            outcome = Outcome.MALFORMED.value
+        else:
+            count = _cut(stack, 0, at, pieces, count)
+    return outcome, at, depth, values, count
+
+
+@kernel
+def _cut(
+    stack: NDArray[np.int64], depth: int, end: int, pieces: NDArray[np.int64], count: int
+) -> int:
+    """End the open container's piece at `end`, and give the new count of pieces."""
+    opener, _, start, item_start, child_start, child_end = stack[depth]
+    if child_end and item_start > start:
+        pieces[count] = (depth, opener, start, 0, 0, item_start - 1)
+        count, start = count + 1, item_start
+    pieces[count] = (depth, opener, start, child_start, child_end, end)
+    stack[depth, _PIECE_START], stack[depth, _CHILD_END] = end + 1, 0
+    return count + 1
+
+
+@kernel
+def _next_structural(data: NDArray[np.uint8], at: int) -> int:
+    while at < len(data) and not _IS_STRUCTURAL[data[np.uint64(at)]]:
+        at += 1
+    return at
+
+
+@kernel
+def _closing_quote(data: NDArray[np.uint8], at: int) -> int:
+    while at < len(data) and data[np.uint64(at)] != _QUOTE:
+        if data[np.uint64(at)] == _BACKSLASH:
+            at += 1
+        at += 1
+    return at
