@@ -147,8 +147,9 @@ def _check(found: Scan, schema: type[BaseModel]) -> None:
     if found.outcome is Outcome.TOO_MANY_KEYS:
         raise TooLargeError(f"{locate(found.path)}: it has more than {_MAX_KEYS:,} fields.")
     if found.outcome is Outcome.TOO_MANY_VALUES:
+        top_field = [step for step in found.path[:1] if isinstance(step, str)]
         raise TooLargeError(
-            f"{locate(found.path[:1])}: it has too many values. "
+            f"{locate(top_field)}: it has too many values. "
             f"A body of this size and shape may hold {found.values:,}."
         )
 

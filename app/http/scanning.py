@@ -90,12 +90,14 @@ def _scan(
     pieces: NDArray[np.int64],
 ) -> tuple[int, int, int, int, int]:
     outcome = Outcome.COMPLETE.value
-    depth = values = memory = memory_before_field = count = 0
+    depth = values = memory = field_name = memory_before_field = count = 0
     at = _next_structural(data, 0)
     while at < len(data):
         byte = data[at]
         if byte == _QUOTE:
             memory += _STRING_BYTES
+            if depth == 1:
+                field_name = at
             at = _closing_quote(data, at + 1)
         elif byte in (_OPEN_LIST, _OPEN_DICT):
             if depth + 1 == len(stack):
@@ -117,7 +119,7 @@ def _scan(
             values += 1
             if depth == 2 and stack[1, _COMMAS] < len(fields):
                 fields[stack[1, _COMMAS]] = (
-                    stack[1, _ITEM_START],
+                    field_name,
                     stack[2, _COMMAS] + 1,
                     memory - memory_before_field,
                 )

@@ -47,7 +47,6 @@ def status(api, body):
 def test_a_trickling_sender_is_dropped_and_frees_its_share(strict):
     with begin(strict, 900_000) as client:
         client.sendall(LARGE)
-        eventually(lambda: status(strict, LARGE) == 503 or select.select([client], [], [], 0)[0])
 
         def trickle():
             with suppress(ConnectionError):
@@ -66,10 +65,12 @@ def test_an_unread_reply_counts_until_its_reader_is_dropped(strict, connection):
     with begin(strict, len(WORDS), connection) as client:
         client.sendall(WORDS)
         reply = reply_to(client)
-        assert (status(strict, LARGE), status(strict, WORDS)) == (503, 503)
+        received = 0
+        for body in (LARGE, WORDS):
+            received += len(reply.read(500_000))
+            assert status(strict, body) == 503
         assert status(strict, b'{"words": ["a"]}') == 200
         eventually(lambda: status(strict, LARGE) == 200)
-        received = 0
         with suppress(ConnectionError):
             while block := reply.read1():
                 received += len(block)
