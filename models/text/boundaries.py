@@ -6,9 +6,16 @@ from collections.abc import Iterator
 import regex
 import sentencex
 
+from models.cancellation import cancellation_point
+from models.errors import InputError
 from models.text.language import detect_language
-from models.text.layout import paragraphs, pieces
+from models.text.layout import paragraphs
 
+# sentencex takes quadratic time where ends have no spaces, so it reads this much at once.
+_WINDOW = 3000
+_LOOKAHEAD = 500
+# It panics on a space of several bytes after an initial, and refuses half a surrogate pair.
+_UNSAFE = re.compile(r"[\x85\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\ud800-\udfff]")
 # sentencex never ends a sentence inside a quotation, so that one unpaired mark joins many, in
 # quadratic time. It is shown spaces in place of these marks; an apostrophe within a word stays.
 _QUOTE = re.compile(r"""["“”„‟«»‹›‘‚‛`「」《》'’](?:(?<!\w['’])|(?!\w))""")
@@ -29,6 +36,7 @@ def sentences(text: str, language: str | None = None) -> list[str]:
     language = language or detect_language(text) or "en"
     found = []
     for paragraph in paragraphs(text):
+        cancellation_point()
         start = 0
         for end in _ends(paragraph, language):
             if not _goes_on(paragraph, start, end):
@@ -48,17 +56,38 @@ def _goes_on(paragraph: str, start: int, end: int) -> bool:
 
 def _ends(paragraph: str, language: str) -> Iterator[int]:
     """Give the offsets at which sentences other than the first may start."""
-    offset = 0
-    for piece in pieces(paragraph):
-        unquoted = _QUOTE.sub(" ", piece)
-        start = 0
-        for segment in sentencex.segment(language, unquoted):
-            end = min(start + len(segment), len(piece))
-            if end < len(piece):
-                # Marks after the last space open the next sentence.
-                space = piece.rfind(" ", start + len(segment.rstrip()), end)
-                yield offset + (space + 1 or end)
-            start = end
-        offset += len(piece)
-        if offset < len(paragraph) and unquoted.rstrip().endswith((".", "!", "?")):
-            yield offset
+    start = 0
+    while len(paragraph) - start > _WINDOW:
+        cancellation_point()
+        window = paragraph[start : start + _WINDOW]
+        # An end depends on what follows it, so the window's last stretch is read again.
+        settled = _WINDOW - _LOOKAHEAD
+        ends = [end for end in _window_ends(window, language) if end <= settled]
+        yield from (start + end for end in ends)
+        if ends and ends[-1] > _LOOKAHEAD:
+            start += ends[-1]
+        else:
+            start += window.rfind(" ", settled - _LOOKAHEAD, settled - 1) + 1 or settled - 1
+    yield from (start + end for end in _window_ends(paragraph[start:], language))
+
+
+def _window_ends(window: str, language: str) -> Iterator[int]:
+    start = 0
+    for segment in _segments(window, language):
+        end = start + len(segment)
+        if end < len(window):
+            # Marks after the last space open the next sentence.
+            yield window.rfind(" ", start + len(segment.rstrip()), end) + 1 or end
+        start = end
+
+
+def _segments(window: str, language: str) -> list[str]:
+    try:
+        return sentencex.segment(language, _UNSAFE.sub(" ", _QUOTE.sub(" ", window)))
+    except BaseException as error:
+        # A Rust panic is no Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise InputError(
+            f"The text could not be split into sentences, from {window[:40]!r} on."
+        ) from error

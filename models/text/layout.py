@@ -1,7 +1,7 @@
 """Undo what an editor or a transport did to a text."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 import regex
 
@@ -12,6 +12,8 @@ from models.text.normalisation import normalise
 PIECE = 50_000
 # Fewer breaks in mid-sentence than this do not show the width of a page.
 _TELLING_WRAPS = 5
+# Those of `str.splitlines`.
+_LINE_BREAK = re.compile(r"[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
 # Searching backwards, a character that no word can hold.
 _LAST_SEPARATOR = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cf}'’\-‐‑·\u05f3\u05f4.,]")
 
@@ -39,34 +41,48 @@ def paragraphs(text: str) -> list[str]:
 
     A line break is a wrap when the next word would not have fitted within the longest line.
     """
-    lines = [line.rstrip() for line in normalise(text).splitlines()]
-    if len(lines) == 1:
-        return [lines[0].lstrip()] if lines[0] else []
-    # By line: how long the one above would be with this one's first word.
-    breaks = [
-        (above, line, len(above) + 1 + len(line.split(None, 1)[0]))
-        for above, line in pairwise(["", *lines])
-        if line
-    ]
-    width = _wrap_width(max(map(len, lines), default=0), breaks)
-    found: list[list[str]] = []
-    for above, line, needed in breaks:
+    text = normalise(text)
+    if not _LINE_BREAK.search(text):
+        return [text.strip()] if text.strip() else []
+    width = _wrap_width(text)
+    found = []
+    parts: list[str] = []
+    for above, line, needed in _breaks(text):
         if not above or needed <= width:
-            found.append([])
+            found.append("".join(parts))
+            parts = []
         elif not (above[-1] == "-" and above[-2:-1].isalnum()):
-            found[-1].append(" ")
-        found[-1].append(line.lstrip())
-    return ["".join(parts) for parts in found]
+            parts.append(" ")
+        parts.append(line.lstrip())
+    found.append("".join(parts))
+    return found[1:]
 
 
-def _wrap_width(longest: int, breaks: list[tuple[str, str, int]]) -> float:
+def _breaks(text: str) -> Iterator[tuple[str, str, int]]:
+    """Give each line after the one above it, and that one's length with this one's first word."""
+    above, start = "", 0
+    while start < len(text):
+        cancellation_point()
+        last = _LINE_BREAK.search(text, start + PIECE)
+        end = last.end() if last else len(text)
+        for line in map(str.rstrip, text[start:end].splitlines()):
+            if line:
+                yield above, line, len(above) + 1 + len(line.split(None, 1)[0])
+            above = line
+        start = end
+
+
+def _wrap_width(text: str) -> float:
     """Give the longest line's length, unless lines often break in mid-sentence well short of it.
 
     They do in a text that was edited after it was wrapped, or that holds one long address.
     """
-    wraps = sorted(
-        [needed for above, line, needed in breaks if line[0].islower() and above[-1:].isalpha()]
-    )
+    longest, wraps = 0, []
+    for above, line, needed in _breaks(text):
+        longest = max(longest, len(line))
+        if line[0].islower() and above[-1:].isalpha():
+            wraps.append(needed)
+    wraps.sort()
     if len(wraps) < _TELLING_WRAPS:
         return longest
     ragged = 0.75 * wraps[len(wraps) // 2]

@@ -3,15 +3,17 @@ import unicodedata
 from xml.etree.ElementTree import fromstring
 
 import pytest
+import sentencex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.cancellation import CancellationToken, Cancelled
+from models.errors import InputError
 from models.svg import document, element
 from models.text import (
-    detect_language,
     fold,
-    identify_language,
     is_unspaced,
+    normalise,
     paragraphs,
     sentences,
     stems,
@@ -85,6 +87,51 @@ def test_sentences_lose_nothing_but_spaces(text):
     assert "".join("".join(sentences(text)).split()) == "".join("".join(paragraphs(text)).split())
 
 
+@settings(quick, max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"BЯİǅß1 .!(。\xa0\u2003\u3000\u200b\u0301\ud800😀", "Dr", "B\xa0."])
+    ).map("".join),
+    st.sampled_from(["en", "de", "ru", "kk", "fi", "el", "ja", "xx"]),
+)
+def test_odd_characters_are_split_like_any_other(text, language):
+    assert "".join("".join(sentences(text, language)).split()) == "".join(normalise(text).split())
+
+
+@pytest.mark.parametrize("space", "\xa0\u1680\u2003\u202f\u205f\u3000")
+def test_any_space_may_stand_before_a_full_stop(space):
+    expected = [f"We chose plan B{space}.", "It failed."]
+    assert sentences(" ".join(expected), "en") == expected
+
+
+def test_a_panic_in_the_splitter_is_an_error_for_that_text(monkeypatch):
+    # No input is known that still makes it panic.
+    def panic(language, text):
+        raise type("PanicException", (BaseException,), {})
+
+    monkeypatch.setattr(sentencex, "segment", panic)
+    with pytest.raises(InputError, match="The ferry"):
+        sentences("The ferry is late.", "en")
+
+
+def test_sentences_without_spaces_are_split_alike_at_any_length():
+    short, long = (sentences("Word.Next!" * repeats, "en") for repeats in (10, 10_000))
+    assert set(long) == set(short) and len(long) == 1000 * len(short)
+
+
+@quick
+@given(st.integers(0, 4000))
+def test_an_abbreviation_ends_no_sentence_wherever_it_falls(length):
+    expected = ["So" + " on" * length + " it went.", *["We met Dr. Lee and J. R. Hill."] * 150]
+    assert sentences(" ".join(expected), "en") == expected
+
+
+@pytest.mark.parametrize("unit", ["a\n", "Word.Next!"])
+def test_splitting_can_be_cancelled(unit):
+    with pytest.raises(Cancelled):
+        CancellationToken(cancelled=True).run(lambda: sentences(unit * 1000, "en"))
+
+
 def test_a_paragraph_of_many_pieces_is_split_as_a_short_one():
     repeats = 3 * PIECE // 30
     found = sentences("The ferry is late. “Nobody minds! " * repeats, "en")
@@ -117,34 +164,6 @@ def test_one_overlong_line_does_not_turn_wraps_into_breaks():
     address = "https://example.org/" + "x" * 100
     text = f"Café reopens\n{textwrap.fill(STORY, 60)}\n\n{address}"
     assert paragraphs(text) == ["Café reopens", STORY, address]
-
-
-@pytest.mark.parametrize(
-    ("language", "text"),
-    [
-        ("en", STORY),
-        ("en", "Rates rise again"),
-        ("ru", "Паром снова ходит"),
-        ("kk", "Бүгін қалада жаңа мектеп ашылды."),
-        ("es", "El puerto abre hoy https://example.org/the-story-of-the-harbour @TheNews"),
-        ("es", "Final de la Champions League"),
-        ("el", "Καλημέρα κόσμε"),
-        (None, "?! 12"),
-    ],
-)
-def test_language(language, text):
-    assert detect_language(text) == language
-
-
-def test_a_few_words_give_only_a_guess():
-    assert identify_language(STORY).clear
-    assert not identify_language("Rates rise").clear
-
-
-def test_any_character_can_reach_the_language_detector():
-    for first in range(0, 0x110000, 2000):
-        text = STORY[:300] + "".join(map(chr, range(first, min(first + 2000, 0x110000))))
-        assert isinstance(identify_language(text).clear, bool)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +200,3 @@ def test_text_stays_text_in_a_picture():
 
 def test_a_mark_of_stress_is_folded_away_only_where_it_is_optional():
     assert (fold("За\u0301мок", "ru"), fold("ẹ\u0301", "yo")) == ("замок", "ẹ\u0301")
-
-
-def test_a_script_alone_is_no_language():
-    assert detect_language("ᱥᱟᱱᱛᱟᱲᱤ ᱯᱟᱹᱨᱥᱤ᱾ ᱚᱞ ᱪᱤᱠᱤ᱾") is None
