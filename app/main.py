@@ -16,27 +16,27 @@ from threadpoolctl import threadpool_limits
 
 from app import routes
 from app.http import document, problems
-from app.http.direct import Direct, direct_routes
+from app.http.fast_path import FastPath
 from app.http.gate import Gate
 from app.http.observer import Observer
 from app.logs import configure_logs, log
-from app.server import stop_with_supervisor
+from app.routes.operations import add_operation, warm_up
+from app.server import on_stop_signal, stop_with_supervisor
 from app.service import Service
 from app.settings import settings
+from models.operations import OPERATIONS
 
 
 def create_app(on_loopback: bool = False) -> FastAPI:
     configure_logs(settings().log_level)
     stop_with_supervisor()
     service = Service(settings())
-    routers = _routers()
-    direct = list(direct_routes(routers))
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         async with service.running():
-            for route in direct:
-                await route.warm_up(service)
+            await warm_up(service)
+            on_stop_signal(service.scheduler.stop)
             _tune_process()
             log.info("ready")
             yield
@@ -52,11 +52,13 @@ def create_app(on_loopback: bool = False) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
     app.state.service = service
-    for router in routers:
+    for operation in OPERATIONS.values():
+        add_operation(app, operation)
+    for router in _routers():
         app.include_router(router)
     document.complete(app.openapi())
-    # The last added is the outermost.
-    app.add_middleware(Direct, service=service, routes=direct)
+    # The last added is the outermost, so the fast path lies within all the others.
+    app.add_middleware(FastPath, router=app.router)
     app.add_middleware(Gate, service=service, on_loopback=on_loopback)
     app.add_middleware(Observer)
     return app

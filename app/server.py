@@ -1,16 +1,21 @@
 """Run the API under uvicorn."""
 
+import asyncio
 import ipaddress
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
+from types import FrameType
 
 import uvicorn
 
 _DRAIN_SECONDS = 5
+# Answers under way get this long to finish. Uploads and downloads get the whole drain.
+_GRACE_SECONDS = 1
 
 
 def run_server(host: str, port: int, processes: int) -> None:
@@ -50,6 +55,18 @@ def stop_with_supervisor() -> None:
             os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def on_stop_signal(stop: Callable[[], None]) -> None:
+    """Call `stop` soon after the signal: uvicorn tells the application only once it has drained."""
+    loop = asyncio.get_running_loop()
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(loop.call_later, _GRACE_SECONDS, stop)
+        if callable(handler := previous[number]):
+            handler(number, frame)
+
+    previous = {int(each): signal.signal(each, handle) for each in (signal.SIGINT, signal.SIGTERM)}
 
 
 def is_loopback(host: str) -> bool:

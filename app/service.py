@@ -8,8 +8,8 @@ from joblib import cpu_count
 
 from app.broker import Broker
 from app.logs import log
+from app.serving.batcher import DynamicBatcher
 from app.serving.keyring import Keyring
-from app.serving.merger import Merger
 from app.serving.model_cache import ModelCache
 from app.serving.scheduler import Scheduler
 from app.settings import Settings
@@ -28,7 +28,7 @@ class Service:
         self.models = ModelCache(self.store.versions, settings.model_cache_bytes)
         # joblib's count respects a container's CPU quota.
         self.scheduler = Scheduler(settings, cpu_count())
-        self.merger = Merger(self.scheduler)
+        self.batcher = DynamicBatcher()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -6,19 +6,11 @@ from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
-MIB = 1 << 20
+from models.limits import MIB, Limits
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="LEXIGRAPH_",
-        env_ignore_empty=True,
-        use_attribute_docstrings=True,
-        hide_input_in_errors=True,
-    )
-
+class Settings(Limits):
     home: Path = Field(default_factory=lambda: user_data_path("lexigraph"))
     """Holds the embedded store and the caches. By default, the platform's user data folder."""
     database_url: str | None = None
@@ -34,18 +26,8 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """At `info`, every request is logged."""
 
-    max_request_bytes: PositiveInt = 64 * MIB
-    """The largest JSON body."""
     max_nesting: PositiveInt = 64
     """The deepest JSON body."""
-    max_batch_words: PositiveInt = 32_000
-    """Words in one request."""
-    max_batch_texts: PositiveInt = 10_000
-    """Texts in one request."""
-    max_word_characters: PositiveInt = 256
-    """The longest word."""
-    max_text_characters: PositiveInt = 4_000_000
-    """The longest text."""
     max_dataset_bytes: PositiveInt = 2048 * MIB
     """The largest dataset or model archive, packed or unpacked."""
 

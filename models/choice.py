@@ -1,13 +1,18 @@
 """Which model answers an item: the one that was named, or the starter for its language."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+import regex
 
 M = TypeVar("M")
+T = TypeVar("T")
 
 # Among models by language, the key of the one that answers whatever the language is.
 ANY_LANGUAGE = ""
+_CYRILLIC = regex.compile(r"\p{Cyrillic}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +27,67 @@ class Versioned(Generic[M]):
 class Choice(Generic[M]):
     # The caller's model, or the task's only starter. None where starters are per language.
     named: Versioned[M] | None
+    # By language. Each is loaded when it is first looked up.
     starters: Mapping[str, Versioned[M]] = field(default_factory=dict)
     # The request's `language`, which replaces detection.
     language: str | None = None
+    # For the request's other fields that name a model, as `vocabulary` does.
+    others: Mapping[str, "Choice[Any]"] = field(default_factory=dict)
 
-    def pick(self, detected: str | None) -> Versioned[M] | None:
-        return self.named or self.starters.get(self.language or detected or "")
+    def pick(self, detected: str | None = None) -> Versioned[M] | None:
+        return self.named or self.starters.get(self.language or detected or ANY_LANGUAGE)
+
+    def refusal(self, detected: str | None = None) -> str:
+        """Say why `pick` found no model."""
+        return uncovered_language(self.language or detected, sorted(self.starters))
 
     @property
     def only(self) -> Versioned[M]:
         """The model of a task whose starters are not per language."""
         assert self.named is not None
         return self.named
+
+    def answer_each(
+        self,
+        items: Sequence[str],
+        detect: Callable[[Sequence[str]], Sequence[str | None]],
+        answer: Callable[[M, list[str]], Sequence[T]],
+    ) -> tuple[list[T | None], list[str | None], list[str | None]]:
+        """Give for each item its result, the model that gave it, and why there is none."""
+        count = len(items)
+        if picked := self.pick():
+            return [*answer(picked.model, [*items])], [picked.reference] * count, [None] * count
+        positions = defaultdict(list)
+        for position, language in enumerate([None] * count if self.language else detect(items)):
+            positions[language].append(position)
+        results: list[T | None] = [None] * count
+        models: list[str | None] = [None] * count
+        reasons: list[str | None] = [None] * count
+        for language, group in positions.items():
+            if picked := self.pick(language):
+                found = answer(picked.model, [items[position] for position in group])
+                for position, result in zip(group, found, strict=True):
+                    results[position], models[position] = result, picked.reference
+            else:
+                reason = self.refusal(language)
+                for position in group:
+                    reasons[position] = reason
+        return results, models, reasons
+
+    def first_to_answer(self, models: Sequence[str | None]) -> str | None:
+        """Give a reply's `model`, where each item names its own."""
+        picked = self.pick()
+        return picked.reference if picked else next(filter(None, models), None)
+
+
+def uncovered_language(language: str | None, covered: Sequence[str]) -> str:
+    found = f'the language "{language}"' if language else "this language, which was not recognised"
+    return (
+        f"There is no starter for {found}, only for {', '.join(covered)}. "
+        "Train a model on your own data for any other."
+    )
+
+
+def language_by_script(word: str) -> str:
+    """One word is too little to detect a language by, so its script decides."""
+    return "ru" if not word.isascii() and _CYRILLIC.search(word, concurrent=False) else "en"

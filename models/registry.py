@@ -1,9 +1,9 @@
-"""The table of tasks, read by the jobs route, the worker and batches."""
+"""The table of tasks, read by the jobs route and the worker."""
 
 from pkgutil import resolve_name
 
 from models.errors import InputError
-from models.task import Method, Operation, Task
+from models.task import Method, Task
 
 _DECLARATIONS = (
     "models.patterns.task:TASK",
@@ -26,10 +26,3 @@ def find_method(task: str, method: str | None) -> tuple[str, Method]:
     if name not in methods:
         raise InputError(f'method: "{task}" has no method "{name}". It has {", ".join(methods)}.')
     return name, methods[name]
-
-
-def find_operation(name: str) -> tuple[Task, Operation]:
-    known = {route: task for task in TASKS.values() for route in task.operations}
-    if name not in known:
-        raise InputError(f'operation: "{name}" cannot run as a batch. Use {", ".join(known)}.')
-    return known[name], known[name].operations[name]

@@ -34,3 +34,10 @@ def document(width: float, height: float, title: str, children: Iterable[Element
         font_family="sans-serif",
     )
     return _ILLEGAL.sub("\ufffd", tostring(root, encoding="unicode"))
+
+
+def draw_notice(reason: str) -> str:
+    """Stand in for a picture that cannot be drawn."""
+    return document(
+        32 + 8 * len(reason), 60, reason, [element("text", reason, x=16, y=35, font_size=14)]
+    )

@@ -5,7 +5,7 @@ imports what only training needs.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Literal, Protocol
 
@@ -74,20 +74,9 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class Operation:
-    """A route that maps one row to one result, and so can run as a batch."""
-
-    # (choice, rows) -> one JSON object a row, equal to the route's; may raise InputError
-    answer: str
-    columns: Columns
-
-
-@dataclass(frozen=True)
 class Task:
     name: str
     summary: str
     # The first is the default.
     methods: Mapping[str, Method]
     evaluation: Evaluation | None = None
-    # By route, as "words/encode".
-    operations: Mapping[str, Operation] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """Jobs that call a stored model: evaluations, and the shards of a batch."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 from pkgutil import resolve_name
@@ -8,11 +8,11 @@ from typing import Any
 
 import orjson
 
-from app.settings import settings
 from app.store.store import Store
 from app.store.tables import Job
 from models.choice import ANY_LANGUAGE, Choice, Versioned
 from models.errors import InputError
+from models.operations import OPERATIONS
 from models.registry import TASKS
 from models.task import Row
 from workers.retries import with_retries
@@ -38,10 +38,12 @@ def evaluate(store: Store, job: Job) -> None:
 
 
 def answer_shard(store: Store, job: Job) -> None:
-    assert job.operation
+    operation = OPERATIONS[job.operation or ""]
+    options = {name: value for name, value in job.options.items() if name != "columns"}
     loaded = {key: with_retries(load_version, store, used) for key, used in job.uses.items()}
-    choice = Choice(loaded.get(ANY_LANGUAGE), loaded, job.options["language"])
-    answer = partial(resolve_name(TASKS[job.task].operations[job.operation].answer), choice)
+    others = {field: Choice(loaded.pop(field, None)) for field in operation.other_models}
+    choice = Choice(loaded.get(ANY_LANGUAGE), loaded, options["language"], others)
+    answer = partial(operation.answer_rows, choice, options=options)
     rows = with_retries(store.datasets.shard, job.dataset, job.shard, job.options["columns"])
     count = errors = 0
     with store.blobs.scratch_file() as path:
@@ -56,12 +58,10 @@ def answer_shard(store: Store, job: Job) -> None:
 
 
 def _answer_each(
-    answer: Callable[[list[Row]], list[dict[str, Any]]], rows: list[Row]
-) -> Iterator[dict[str, Any]]:
+    answer: Callable[[list[Row]], Sequence[Mapping[str, Any]]], rows: list[Row]
+) -> Iterator[Mapping[str, Any]]:
     """Halve the rows until each bad one stands alone."""
     try:
-        for row in rows:
-            _check_lengths(row)
         yield from answer(rows)
     except InputError as error:
         if len(rows) == 1:
@@ -69,12 +69,3 @@ def _answer_each(
         else:
             yield from _answer_each(answer, rows[: len(rows) // 2])
             yield from _answer_each(answer, rows[len(rows) // 2 :])
-
-
-def _check_lengths(row: Row) -> None:
-    for column, cell in row.items():
-        limit = (
-            settings().max_word_characters if column == "word" else settings().max_text_characters
-        )
-        if len(cell) > limit:
-            raise InputError(f"{column}: it has {len(cell):,} characters; the limit is {limit:,}.")

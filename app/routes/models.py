@@ -2,15 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import Path
+from fastapi import APIRouter, Path
 from pydantic import BaseModel
 
-from app.routes.context import Context, inference_router
+from app.routes.context import Context
 from app.routes.paging import Limit, Offset, Page
-from app.store.names import REFERENCE, split_reference
 from app.store.versions import History
+from models.names import REFERENCE, split_reference
 
-router = inference_router("")
+router = APIRouter(prefix="/v1", tags=["general"])
 
 
 class EvaluationReply(BaseModel):

@@ -9,10 +9,10 @@ from typing import Any
 
 from app.logs import log
 from app.monitoring import MODEL_LOADS
-from app.store.names import split_reference
 from app.store.versions import Versions
 from models.choice import ANY_LANGUAGE, Versioned
 from models.errors import LexigraphError
+from models.names import split_reference
 from models.starters.catalogue import cards
 
 

@@ -12,11 +12,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from app.errors import is_disk_full
 from app.store.blobs import CHUNK_BYTES, file_hash
-from app.store.names import MAX_VERSION, NAME
 from app.store.store import Store
 from app.store.tables import Version
 from app.store.trial import try_weights
 from models.errors import InputError, LexigraphError, TooLargeError
+from models.names import MAX_VERSION, NAME
 from models.registry import find_method
 from models.task import VectorOptions
 

@@ -9,15 +9,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from pkgutil import resolve_name
 from random import Random
 from typing import Any
 
-import orjson
-
 from models.choice import Choice, Versioned
 from models.errors import InputError
-from models.registry import TASKS, find_method
+from models.operation import to_json
+from models.operations import batch_operations
+from models.registry import find_method
 from models.weights import Weights
 
 # A first use compiles kernels.
@@ -53,17 +52,19 @@ def try_version(task: str, method: str, path: str, vectors: Any) -> Any:
         raise ValueError("its weights hold NaN or infinity")
     model = find_method(task, method)[1].restore(weights, vectors)
     choice = Choice(Versioned("trial@1", task, model))
-    for operation in TASKS[task].operations.values():
+    for operation in batch_operations(task).values():
+        assert operation.batch
         for word, text in _SAMPLES.items():
             # A different text in each column, since what two texts share is not compared.
             row = {
                 column: " ".join(Random(column).choices(text.split(), k=_TEXT_WORDS))
-                for column in operation.columns[0]
-            } | {"word": word}
+                if column != "word"
+                else word
+                for column in operation.batch.columns[0]
+            }
             # A route may refuse the sample, as `decode` does.
             with suppress(InputError):
-                answers = resolve_name(operation.answer)(choice, [row])
-                orjson.dumps(answers, option=orjson.OPT_SERIALIZE_NUMPY)
+                to_json(operation.answer_rows(choice, [row], {}))
     return model
 
 

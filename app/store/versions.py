@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError
 from app.store.blobs import Blobs
 from app.store.database import Database
-from app.store.names import DEFAULT_ALIAS, REFERENCE, split_reference
 from app.store.tables import LIVE, Alias, Job, Name, Score, Version
 from models.choice import ANY_LANGUAGE
 from models.errors import InputError
+from models.names import DEFAULT_ALIAS, REFERENCE, split_reference
 from models.registry import TASKS, find_method
 from models.starters.catalogue import cards
 from models.weights import Model, Weights

@@ -28,12 +28,12 @@ class Audit(TypedDict):
 
 
 class AuthorshipAttributeReply(TypedDict):
-    model: str
+    model: str | None
     results: list[Attribution]
 
 
 class AuthorshipClusterReply(TypedDict):
-    model: str
+    model: str | None
     groups: list[int]
     linkage: list[list[float]]
     models: list[str | None]
@@ -41,7 +41,7 @@ class AuthorshipClusterReply(TypedDict):
 
 
 class AuthorshipVerifyReply(TypedDict):
-    model: str
+    model: str | None
     results: list[Verification]
 
 
@@ -178,7 +178,8 @@ class Key(TypedDict):
 class LexiconExpandReply(TypedDict):
     model: str
     vocabulary: str | None
-    results: list[Ranked]
+    results: list[Ranked] | None
+    reason: str | None
 
 
 class LexiconScoreReply(TypedDict):
@@ -222,21 +223,24 @@ class Node(TypedDict):
 
 
 class PatternsGraphReply(TypedDict):
-    model: str
-    nodes: list[Node]
-    edges: list[Edge]
+    model: str | None
+    nodes: list[Node] | None
+    edges: list[Edge] | None
+    reason: str | None
 
 
 class PatternsSegmentReply(TypedDict):
     model: str | None
     models: list[str | None]
-    segments: list[list[str]]
+    reasons: list[str | None]
+    segments: list[list[str] | None]
 
 
 class PatternsTraceReply(TypedDict):
     model: str | None
     models: list[str | None]
-    results: list[list[Step]]
+    reasons: list[str | None]
+    results: list[list[Step] | None]
 
 
 class Ranked(TypedDict):
@@ -339,6 +343,7 @@ class WordsEncodeReply(TypedDict):
 
 
 class WordsSimilarReply(TypedDict):
-    model: str
-    models: list[str]
-    results: list[list[SimilarWord]]
+    model: str | None
+    models: list[str | None]
+    reasons: list[str | None]
+    results: list[list[SimilarWord] | None]

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from models.errors import InputError
-from models.task import Evaluation, Method, Operation, Options, Rows, Task
+from models.task import Evaluation, Method, Options, Rows, Task
 
 _COLUMNS = (("text", "author"),)
 
@@ -66,9 +66,4 @@ TASK = Task(
         ),
     },
     evaluation=Evaluation("models.authorship.evaluation:evaluate", _COLUMNS, ("work",)),
-    operations={
-        "authorship/verify": Operation(
-            "models.authorship.verification:answer_rows", (("known", "questioned"),)
-        )
-    },
 )

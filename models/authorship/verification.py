@@ -1,6 +1,6 @@
 """Say whether a questioned text is by the author of some known texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from models.authorship.odds import CONFIDENT, probability
@@ -10,7 +10,6 @@ from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import join, tokenise
 from models.authorship.verifier import Verifier, language_of, pick_model, too_short
 from models.choice import Choice
-from models.task import Row
 
 Result = dict[str, Any]
 
@@ -54,7 +53,3 @@ def verify(
         weak = f"The evidence is weak: a verdict needs a probability of {CONFIDENT} either way."
         return result | {"reason": comparison.caution or weak}
     return result | {"verdict": "same" if chance > 0.5 else "different"}
-
-
-def answer_rows(choice: Choice[Verifier], rows: Iterable[Row]) -> list[Result]:
-    return [verify(choice, [row["known"]], row["questioned"]) for row in rows]

@@ -1,9 +1,11 @@
-"""Labels, probabilities and evidence, for the route and for batches."""
+"""Labels, probabilities and evidence."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, cast
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from models.arrays import FloatArray
 from models.cancellation import cancellation_point
@@ -11,12 +13,31 @@ from models.choice import Choice
 from models.informativeness.classifier import Classifier
 from models.informativeness.evidence import find_evidence
 from models.informativeness.limits import as_read, has_words
-from models.task import Row
 from models.training.calibration import softmax
 
 _NO_WORDS = "The text has no words."
 # Texts are scored this many characters at a time, which bounds the memory.
 _CHUNK_CHARACTERS = 50_000
+
+
+class Evidence(TypedDict):
+    text: Annotated[str | None, Field(description="For a span: the text from `start` up to `end`.")]
+    start: Annotated[int | None, Field(description="In code points of the text as sent.")]
+    end: int | None
+    feature: Annotated[str | None, Field(description="For a feature of the whole text: its name.")]
+    weight: Annotated[
+        float, Field(description="Log-odds for the answer, against the next likeliest label.")
+    ]
+    label: Annotated[str, Field(description="The label that this speaks for.")]
+
+
+class Classification(TypedDict):
+    label: str | None
+    probabilities: dict[str, float] | None
+    evidence: Annotated[
+        list[Evidence] | None, Field(description="With `explain`; the strongest first.")
+    ]
+    reason: Annotated[str | None, Field(description="Why `label` is null.")]
 
 
 def probabilities(model: Classifier, texts: Sequence[str], language: str | None) -> FloatArray:
@@ -30,11 +51,11 @@ def probabilities(model: Classifier, texts: Sequence[str], language: str | None)
 
 def classify(
     choice: Choice[Classifier], texts: Sequence[str], explain: bool = False
-) -> list[dict[str, Any]]:
+) -> list[Classification]:
     model, language = choice.only.model, choice.language
     labels, results = model.labels, []
     for text, chances in zip(texts, probabilities(model, texts, language).tolist(), strict=True):
-        result: dict[str, Any] = {
+        result: Classification = {
             "label": None,
             "probabilities": None,
             "evidence": None,
@@ -44,16 +65,14 @@ def classify(
             result["label"] = labels[chances.index(most)]
             result["probabilities"] = dict(zip(labels, chances, strict=True))
             if explain:
-                result["evidence"] = find_evidence(model, text, language, chances)
+                result["evidence"] = cast(
+                    list[Evidence], find_evidence(model, text, language, chances)
+                )
         else:
             read = as_read(text)
             result["reason"] = model.refusal(read, language) if has_words(read) else _NO_WORDS
         results.append(result)
     return results
-
-
-def answer_rows(choice: Choice[Classifier], rows: Sequence[Row]) -> list[dict[str, Any]]:
-    return classify(choice, [row["text"] for row in rows])
 
 
 def _chunks(texts: Sequence[str]) -> Iterator[tuple[list[int], list[str]]]:

@@ -2,7 +2,7 @@
 
 from models.informativeness.checks import check_rows
 from models.informativeness.options import FinetuneOptions, FusedOptions, WienerOptions
-from models.task import Evaluation, Method, Operation, Options, Task
+from models.task import Evaluation, Method, Options, Task
 
 _LABELLED = (("text", "label"),)
 
@@ -30,9 +30,4 @@ TASK = Task(
         ),
     },
     evaluation=Evaluation("models.informativeness.evaluation:evaluate", _LABELLED),
-    operations={
-        "informativeness/classify": Operation(
-            "models.informativeness.answers:answer_rows", (("text",),)
-        )
-    },
 )

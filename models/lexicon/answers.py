@@ -1,22 +1,39 @@
-"""What a lexicon answers: for the routes, for batches and for evaluations."""
+"""What a lexicon answers: for its operations and for evaluations."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from models.arrays import Array, FloatArray
 from models.choice import Choice
 from models.errors import InputError
 from models.lexicon.examples import read_examples, word_key
 from models.lexicon.model import Lexicon
-from models.task import Metrics, Row, Rows
+from models.task import Metrics, Rows
 from models.training.labels import label_key
 from models.training.metrics import classification_metrics
-from models.words.answers import word_cells
 
 
-def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[dict[str, Any]]:
+class Scored(TypedDict):
+    state: Annotated[str | None, Field(description="The likeliest state, or null when none fits.")]
+    scores: Annotated[
+        dict[str, float] | None,
+        Field(
+            description="Each state's probability. States may overlap, so the sum need not be 1."
+        ),
+    ]
+    strength: Annotated[float | None, Field(description="Where the examples had strengths.")]
+
+
+class Ranked(TypedDict):
+    word: str
+    score: float
+
+
+def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[Scored]:
     lexicon = choice.only.model
     judged, states = lexicon.judge(words), lexicon.states
     columns = judged.best.tolist(), judged.scores.tolist(), judged.strengths.tolist()
@@ -31,13 +48,7 @@ def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[dict[str, Any]]
     ]
 
 
-def score_rows(choice: Choice[Lexicon], rows: Sequence[Row]) -> list[dict[str, Any]]:
-    return score(choice, word_cells(rows))
-
-
-def expand(
-    lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int
-) -> list[dict[str, Any]]:
+def expand(lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int) -> list[Ranked]:
     ranked = lexicon.rank(state_column(lexicon, state, "state"), candidates, limit)
     return [{"word": word, "score": score} for word, score in ranked]
 

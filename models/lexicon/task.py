@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from models.lexicon.examples import check_examples
-from models.task import Evaluation, Method, Operation, Task, VectorOptions
+from models.task import Evaluation, Method, Task, VectorOptions
 
 _COLUMNS = (("word", "state"),)
 
@@ -56,7 +56,4 @@ TASK = Task(
         "centroid": _method(VectorOptions, "prototypes:train_centroid"),
     },
     evaluation=Evaluation("models.lexicon.answers:evaluate", _COLUMNS),
-    operations={
-        "lexicon/score": Operation("models.lexicon.answers:score_rows", (("word",), ("text",)))
-    },
 )

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from models.patterns.letters import require_words
-from models.task import Evaluation, Method, Operation, Options, Task
+from models.task import Evaluation, Method, Options, Task
 
 LARGEST_SIDE = 48
 
@@ -47,8 +47,4 @@ TASK = Task(
     summary="Learn a language's letter patterns, stems and endings from raw text.",
     methods={"batch": _method(BatchOptions, True), "online": _method(OnlineOptions, False)},
     evaluation=Evaluation("models.patterns.evaluation:score", (("word", "parts"),)),
-    operations={
-        "patterns/segment": Operation("models.patterns.answers:segment_rows", (("word",),)),
-        "patterns/trace": Operation("models.patterns.answers:trace_rows", (("word",),)),
-    },
 )

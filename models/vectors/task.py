@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from models.errors import InputError
-from models.task import Method, Operation, Options, Rows, Task
+from models.task import Method, Options, Rows, Task
 from models.text import words
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -91,5 +91,4 @@ TASK = Task(
             columns=(),
         ),
     },
-    operations={"wiener/features": Operation("models.wiener.features:answer_rows", (("text",),))},
 )

@@ -6,7 +6,7 @@ from itertools import islice
 from pydantic import Field
 
 from models.errors import InputError
-from models.task import Evaluation, Method, Operation, Options, Row, Rows, Task
+from models.task import Evaluation, Method, Options, Row, Rows, Task
 from models.training.numbers import read_number
 from models.words.shards import check_words, words_of
 
@@ -59,7 +59,4 @@ TASK = Task(
         )
     },
     evaluation=Evaluation("models.vocabulary.training:evaluate", (("typed", "meant"),)),
-    operations={
-        "words/similar": Operation("models.vocabulary.answers:similar_rows", (("word",), ("text",)))
-    },
 )

@@ -7,10 +7,8 @@ import numpy as np
 
 from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
-from models.choice import Choice
 from models.errors import TooLargeError
 from models.kernels import kernel
-from models.task import Row
 from models.wiener.adjacency import normalised
 from models.wiener.greedy import greedy_point_tree
 from models.wiener.hops import count_hops, eccentricity, hop_indices
@@ -55,10 +53,6 @@ def text_features(
         _describe(read_passage(text, language, f"texts[{position}]"), vectors, trees)
         for position, text in enumerate(texts)
     ]
-
-
-def answer_rows(choice: Choice[WordVectors], rows: Sequence[Row]) -> list[dict[str, Any]]:
-    return text_features((row["text"] for row in rows), choice.only.model, choice.language)
 
 
 def paper_features(

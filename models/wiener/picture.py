@@ -53,10 +53,6 @@ def draw_tree(words: list[str], parents: list[int | None]) -> str:
     return document(_SIDE, _SIDE, title, parts)
 
 
-def draw_notice(reason: str) -> str:
-    return document(_SIDE, 60, reason, [element("text", reason, x=16, y=35, font_size=14)])
-
-
 def _sizes(above: IntArray) -> IntArray:
     return subtree_sizes(Tree(above, above, np.zeros(len(above))))
 

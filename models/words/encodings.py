@@ -24,7 +24,7 @@ def to_base64(vectors: FloatArray) -> list[str]:
     return [encode(data[start : start + size]) for start in range(0, len(data), size)]
 
 
-def to_json(vectors: FloatArray, encoding: Encoding) -> orjson.Fragment:
+def write_vectors(vectors: FloatArray, encoding: Encoding) -> orjson.Fragment:
     """Give what orjson writes as a list of vectors, with no Python object for each."""
     if encoding == "float" or not len(vectors):
         # In parts, since orjson holds the GIL while it writes.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from models.task import Evaluation, Method, Operation, Options, Task
+from models.task import Evaluation, Method, Options, Task
 from models.words.shards import check_words
 
 _COLUMNS = (("word",), ("text",))
@@ -60,8 +60,4 @@ TASK = Task(
         "unicode": _published("unicode"),
     },
     evaluation=Evaluation("models.words.scores:evaluate", _COLUMNS),
-    operations={
-        "words/encode": Operation("models.words.answers:encode_rows", _COLUMNS),
-        "words/decode": Operation("models.words.answers:decode_rows", (("vector",),)),
-    },
 )

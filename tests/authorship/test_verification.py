@@ -5,7 +5,7 @@ import pytest
 
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.tokens import tokenise
-from models.authorship.verification import answer_rows, verify
+from models.authorship.verification import verify
 from tests.authorship.writers import write
 
 RUSSIAN = (
@@ -99,11 +99,6 @@ def test_evidence_gives_the_rates_that_a_reader_would_count(starters):
     assert semicolon["questioned_rate"] == 0
     alike = verify(starters, [FERRY_HOUSE], ORGANIST, explain=True)["evidence"]
     assert any(habit["kind"] == "shared" and habit["weight"] > 0 for habit in alike)
-
-
-def test_a_batch_row_is_answered_as_the_route_does(starters):
-    rows = [{"known": FERRY_HOUSE, "questioned": ORGANIST}]
-    assert answer_rows(starters, rows) == [verify(starters, [FERRY_HOUSE], ORGANIST)]
 
 
 def test_style_vectors_are_nearest_within_an_author(trained):

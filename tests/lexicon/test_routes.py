@@ -60,7 +60,7 @@ def test_expand_draws_on_the_vocabulary_for_the_language(api):
 def test_expand_names_what_is_wrong(api):
     assert "It has danger, intensity-down" in expand(api, 422, state="joy", candidates=[])["detail"]
     assert "not both" in expand(api, 422, state="danger", candidates=["a"], among=5)["detail"]
-    assert "give `candidates`" in expand(api, 422, state="danger", language="sv")["detail"]
+    assert "give `candidates`" in expand(api, state="danger", language="sv")["reason"]
 
 
 @pytest.mark.parametrize("method", ["discriminative", "quantised", "centroid"])

@@ -33,9 +33,8 @@ def test_a_trace_has_a_step_for_each_character(api):
 
 
 def test_refusals_name_the_cause(api):
-    assert "en, kk, ru" in post(api, "segment", 422, words=["Haus"], language="de")["detail"]
     assert "50000" in post(api, "trace", 413, words=["a" * 200] * 251)["detail"]
-    for query in ({"threshold": 2}, {"threshold": "nan"}, {"format": "png"}, {"language": "de"}):
+    for query in ({"threshold": 2}, {"threshold": "nan"}, {"format": "png"}):
         assert api.get(GRAPH, params=query).status_code == 422
     job = {"task": "patterns", "name": "few", "dataset": api.upload([{"text": "only three words"}])}
     refused = api.post("/v1/admin/jobs", json=job)

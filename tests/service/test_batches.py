@@ -71,3 +71,12 @@ def test_text_is_never_a_formula_in_csv_nor_a_date_in_parquet(store, tmp_path):
     write_output(store.blobs, shards, "parquet", tmp_path / "parquet")
     table = duckdb.read_parquet(str(tmp_path / "parquet"))
     assert table.fetchall() == [(word, -1.5, None) for word in words]
+
+
+def test_a_batch_takes_its_routes_options(api):
+    _, output = run_batch(api, "words/similar", [{"word": "recieve"}], options={"limit": 2})
+    assert len(lines(api.get(output))[0]["similar"]) == 2
+    body = {"operation": "wiener/features", "dataset": api.upload([{"text": "A calm sea."}])}
+    for options in ({"tree": "tall"}, {"trees": True}, {"format": "svg"}, {"texts": ["a"]}):
+        refusal = api.ask("POST", "/v1/admin/batches", 422, json=body | {"options": options})
+        assert refusal["detail"].startswith(f"options.{next(iter(options))}: ")

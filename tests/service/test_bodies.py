@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from app.http import bodies
-from app.routes.wiener import GraphRequest
 from models.cancellation import CancellationToken, Cancelled
 from models.errors import InputError
+from models.wiener.operations import GraphRequest
 
 JSON = st.recursive(
     st.none() | st.integers(-99, 99) | st.text('a"\\,[]{}: é', max_size=4),

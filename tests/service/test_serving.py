@@ -2,7 +2,6 @@ import asyncio
 import socket
 import sqlite3
 import ssl
-import threading
 from contextlib import closing
 
 import pytest
@@ -15,52 +14,10 @@ from app.errors import StalledError, UnavailableError
 from app.http.connections import BoundedProtocol
 from app.http.gate import Gate
 from app.service import Service
-from app.serving.merger import Merger
 from app.serving.model_cache import ModelCache
-from app.serving.scheduler import Scheduler
 from app.settings import Settings
 from app.store.tables import Version
-from models.choice import Choice
-from models.errors import InputError
 from models.starters.catalogue import cards
-
-
-def test_a_full_queue_refuses_at_once_and_leaves_the_other_lane_free():
-    async def scenario():
-        scheduler = Scheduler(Settings(max_queued_requests=2, max_wait_seconds=600), threads=1)
-        release = threading.Event()
-        books = [asyncio.create_task(scheduler.run(10, release.wait)) for _ in range(3)]
-        await asyncio.sleep(0)
-        try:
-            with pytest.raises(UnavailableError, match="2 requests waiting"):
-                await scheduler.run(10, release.wait)
-            assert await scheduler.run(0.01, len, "page") == 4
-        finally:
-            release.set()
-        assert await asyncio.gather(*books) == [True] * 3
-        assert await scheduler.run(10, len, "book") == 4
-
-    asyncio.run(scenario())
-
-
-def test_requests_merge_and_a_bad_one_fails_alone():
-    batches = []
-
-    def shout(_choice, words):
-        batches.append(words)
-        if "bad" in words:
-            raise InputError(f"words[{words.index('bad')}]")
-        return [word.upper() for word in words]
-
-    async def ask(*requests):
-        merger = Merger(Scheduler(Settings(), threads=1))
-        calls = (merger.run(0, shout, Choice(None), words, ()) for words in requests)
-        return await asyncio.gather(*calls, return_exceptions=True)
-
-    assert asyncio.run(ask(["a"], [], ["b", "c"])) == [["A"], [], ["B", "C"]]
-    assert batches == [["a", "b", "c"]]
-    good, bad = asyncio.run(ask(["a"], ["bad"]))
-    assert (good, str(bad)) == (["A"], "words[0]")
 
 
 def test_the_least_recently_used_model_leaves_a_full_cache(store):

@@ -6,9 +6,8 @@ import orjson
 import pytest
 
 from models.choice import Choice, Versioned
+from models.operations import OPERATIONS
 from models.starters.catalogue import load_starter
-from models.vocabulary.answers import similar_rows
-from models.words.answers import decode_rows, encode_rows
 
 WORDS = ["🦀", "don’t", "İstanbul", "naïve", "", "x" * 200]
 ROWS = [{"word": word} for word in ("ferry", "harbour", "storm", "pilot")]
@@ -68,20 +67,18 @@ def test_each_word_goes_to_the_vocabulary_of_its_script(api):
     ]  # fmt: skip
     large = post(api, "similar", words=["карова", "recieve", "?!"] * 200, limit=2)
     assert large["results"] == found["results"] * 200
-    assert (
-        "no starter vocabulary" in post(api, "similar", 422, words=["a"], language="de")["detail"]
-    )
 
 
 def test_batch_rows_equal_the_routes(api):
-    def choice(name):
-        return Choice(Versioned(f"{name}@1", "", load_starter(name)))
+    def rows(route, starter, cells):
+        choice = Choice(Versioned(f"{starter}@1", "", load_starter(starter)))
+        return OPERATIONS[f"words/{route}"].answer_rows(choice, cells, {})
 
-    encoded = encode_rows(choice("words"), ROWS)
+    encoded = rows("encode", "words", [{"word": "ferry"}])
     assert encoded[0]["vector"] == post(api, "encode", words=["ferry"])["vectors"][0]
     cells = [{"vector": orjson.dumps(encoded[0]["vector"]).decode()}, {"vector": ""}]
-    assert [row["word"] for row in decode_rows(choice("words"), cells)] == ["ferry", None]
-    (found,) = similar_rows(choice("vocabulary-en"), [{"word": "fery"}])
+    assert [row["word"] for row in rows("decode", "words", cells)] == ["ferry", None]
+    (found,) = rows("similar", "vocabulary-en", [{"word": "fery"}])
     assert [found["similar"]] == post(api, "similar", words=["fery"])["results"]
 
 

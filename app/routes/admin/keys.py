@@ -6,7 +6,7 @@ from pydantic import Field
 
 from app.routes.admin.context import Admin, PathId, Record, Seconds, admin_router
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
-from app.routes.schemas import Schema, example
+from models.schemas import Schema, example
 
 router = admin_router()
 

@@ -9,9 +9,9 @@ from app.routes.admin.context import Admin, admin_router
 from app.routes.admin.downloads import download
 from app.routes.models import ModelReply, VersionReply, describe
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
-from app.routes.schemas import Schema, example
 from app.store.archives import export_version, import_version
-from app.store.names import ALIAS, MAX_VERSION, NAME
+from models.names import ALIAS, MAX_VERSION, NAME
+from models.schemas import Schema, example
 
 router = admin_router()
 Name = Annotated[str, Path(pattern=NAME)]

@@ -11,15 +11,17 @@ from pydantic import Field, ValidationError
 from app.http.problems import invalid
 from app.routes.admin.context import Admin, Id, admin_router
 from app.routes.admin.jobs import JobReply
-from app.routes.schemas import ModelRequest, Reference, Schema, example
 from app.store.jobs import CPU, GPU
-from app.store.names import ALIAS, NAME
 from app.store.rows import match_columns
 from app.store.store import Store
 from app.store.tables import Job
 from models.choice import ANY_LANGUAGE
 from models.errors import InputError
-from models.registry import TASKS, find_method, find_operation
+from models.names import ALIAS, NAME
+from models.operation import Operation, check_task
+from models.operations import find_batch_operation
+from models.registry import TASKS, find_method
+from models.schemas import ModelRequest, Reference, Schema, example
 from models.task import Method, Options, VectorOptions
 
 router = admin_router()
@@ -61,6 +63,9 @@ class BatchRequest(ModelRequest):
     operation: str = Field(max_length=64)
     dataset: Id
     columns: Renames = Field(default={})
+    options: dict[str, Any] = Field(
+        default={}, max_length=100, description="The route's other fields, such as `explain`."
+    )
 
 
 @router.post("/jobs", status_code=202)
@@ -119,7 +124,7 @@ def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
     store.versions.check_name(body.name, body.task)
     uses = {}
     if isinstance(options, VectorOptions):
-        options.vectors = _resolve(store, options.vectors, "vectors", "options.vectors")
+        options.vectors = _resolve(store, options.vectors, ("vectors",), "options.vectors")
         uses[ANY_LANGUAGE] = options.vectors
     _check_datasets(body, method, options, store)
     prefers_gpu = options.device == "auto" and method.gains_from_gpu and store.jobs.gpu_is_served()
@@ -167,29 +172,49 @@ def _evaluation(body: EvaluationRequest, store: Store) -> tuple[Job, int]:
 
 
 def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
-    route = body.operation.removeprefix("/v1/")
-    task, operation = find_operation(route)
+    operation = find_batch_operation(body.operation.removeprefix("/v1/"))
+    assert operation.batch
+    options = _batch_options(body, operation)
     dataset = store.datasets.get(body.dataset)
-    present = dataset.columns
-    # A list of words saved as .txt has the one column "text".
-    only = {operation.columns[0][0]: present[0]} if len(present) == 1 else {}
-    sources = match_columns(present, operation.columns, (), body.columns or only)
-    references = {ANY_LANGUAGE: body.model} if body.model else store.versions.starters(task.name)
-    uses = {key: _resolve(store, name, task.name, "model") for key, name in references.items()}
+    present, needed = dataset.columns, operation.batch.columns
+    # A file with one column needs no mapping, whatever its header.
+    only = {needed[0][0]: present[0]} if len(present) == 1 else {}
+    sources = match_columns(present, needed, (), body.columns or only)
+    task = operation.tasks[0]
+    references = {ANY_LANGUAGE: body.model} if body.model else store.versions.starters(task)
+    uses = {
+        key: _resolve(store, name, operation.tasks, "model") for key, name in references.items()
+    }
+    for field, other_task in operation.other_models.items():
+        if isinstance(options.get(field), str):
+            uses[field] = _resolve(store, options[field], (other_task,), f"options.{field}")
     job = Job(
         kind="batch",
-        task=task.name,
-        operation=route,
+        task=task,
+        operation=operation.route,
         model=uses.get(ANY_LANGUAGE) or uses.get(body.language or ANY_LANGUAGE),
         dataset=body.dataset,
-        options={"columns": sources, "language": body.language},
+        options={"columns": sources, "language": body.language} | options,
         uses=uses,
     )
     return job, len(dataset.cuts) - 1
 
 
-def _resolve(store: Store, reference: str, task: str, field: str) -> str:
+def _batch_options(body: BatchRequest, operation: Operation[Any, Any]) -> dict[str, Any]:
+    assert operation.batch
+    for field in body.options.keys() & {"model", "language", "format", operation.batch.field}:
+        raise InputError(
+            f"options.{field}: a batch takes its items from `dataset`, its `model` and `language` "
+            "beside `options`, and its format when the output is fetched."
+        )
+    try:
+        operation.batch_request(body.options, [])
+    except ValidationError as error:
+        raise invalid(error.errors(), within="options") from None
+    return body.options
+
+
+def _resolve(store: Store, reference: str, tasks: tuple[str, ...], field: str) -> str:
     version = store.versions.resolve(reference)
-    if version.task != task:
-        raise InputError(f'{field}: "{reference}" is a model of "{version.task}", not of "{task}".')
+    check_task(field, reference, version.task, tasks)
     return version.reference

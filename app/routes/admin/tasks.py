@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from app.routes.admin.context import admin_router
 from app.routes.paging import Page
+from models.operations import batch_operations
 from models.registry import TASKS
 from models.task import Columns
 
@@ -46,7 +47,11 @@ def list_tasks() -> Page[TaskReply]:
                 for name, method in task.methods.items()
             ],
             evaluation_columns=task.evaluation.columns if task.evaluation else None,
-            operations={route: operation.columns for route, operation in task.operations.items()},
+            operations={
+                route: each.batch.columns
+                for route, each in batch_operations(task.name).items()
+                if each.batch
+            },
         )
         for task in TASKS.values()
     ]

@@ -9,7 +9,6 @@ import sqlite3
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
-from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
 import orjson
@@ -17,7 +16,7 @@ import orjson
 from app.settings import Settings
 from app.store.store import Store
 from models.choice import Choice
-from models.registry import TASKS
+from models.operations import batch_operations
 from tests.servers import Api
 from tests.tiny_encoder import write_tiny_encoder
 from workers.answering import load_version
@@ -60,9 +59,10 @@ def contents(store):
         if not history.name.starter:
             choice = Choice(load_version(store, history.name.name))
             found[history.name.name] = {
-                route: resolve_name(operation.answer)(choice, [{c: PROBE[c] for c in columns}])
-                for route, operation in TASKS[history.name.task].operations.items()
-                if PROBE.keys() >= set(columns := operation.columns[0])
+                route: operation.answer_rows(choice, [{c: PROBE[c] for c in columns}], {})
+                for route, operation in batch_operations(history.name.task).items()
+                if PROBE.keys() >= set(columns := operation.batch.columns[0])
+                and route != "authorship/attribute"
             } | {"aliases": history.aliases, "scores": [s.metrics for s in history.scores]}
     return orjson.loads(orjson.dumps(found, option=orjson.OPT_SERIALIZE_NUMPY))
 

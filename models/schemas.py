@@ -1,16 +1,20 @@
-"""What the routes' schemas share."""
+"""What the requests' schemas share."""
 
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from typing_extensions import TypedDict
 
-from app.settings import settings
-from app.store.names import REFERENCE
+from models.limits import limits
+from models.names import REFERENCE
 
-Word = Annotated[str, Field(max_length=settings().max_word_characters)]
-Words = Annotated[list[Word], Field(max_length=settings().max_batch_words, fail_fast=True)]
-Text = Annotated[str, Field(max_length=settings().max_text_characters)]
-Texts = Annotated[list[Text], Field(max_length=settings().max_batch_texts, fail_fast=True)]
+Word = Annotated[str, Field(max_length=limits().max_word_characters)]
+Words = Annotated[list[Word], Field(max_length=limits().max_batch_words, fail_fast=True)]
+Text = Annotated[str, Field(max_length=limits().max_text_characters)]
+Texts = Annotated[list[Text], Field(max_length=limits().max_batch_texts, fail_fast=True)]
+
+# A list of words saved as .txt has the one column "text".
+WORD_COLUMNS = (("word",), ("text",))
 
 Reference = Annotated[
     str, Field(pattern=REFERENCE, description="`name`, `name@3` or `name@alias`.")
@@ -36,6 +40,14 @@ class Schema(BaseModel):
 class ModelRequest(Schema):
     model: Reference | None = None
     language: Language | None = None
+
+
+class PerItemReply(TypedDict):
+    """A reply whose items may each go to the starter of their own language."""
+
+    model: Annotated[str | None, Field(description="The first model that answered.")]
+    models: Annotated[list[str | None], Field(description="The model that answered each item.")]
+    reasons: Annotated[list[str | None], Field(description="For each item, why no model did.")]
 
 
 def examples(*bodies: dict[str, Any]) -> ConfigDict:

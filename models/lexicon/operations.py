@@ -1,0 +1,120 @@
+"""Score words for a lexicon's states, and find more words for one."""
+
+from statistics import mode
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+from typing_extensions import TypedDict
+
+from models.choice import Choice, language_by_script
+from models.lexicon import answers
+from models.lexicon.answers import Ranked, Scored
+from models.lexicon.model import Lexicon
+from models.operation import Batch, Operation
+from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Word, Words, example
+
+# How many of a vocabulary's words are ranked by default: about this much work, within bounds.
+_EXPAND_SECONDS = 1.0
+_MIN_RANKED = 3_000
+_MAX_RANKED = 200_000
+
+
+class ScoreRequest(ModelRequest):
+    model_config = example(words=["delightful", "мерзкий", "landslide", "table"])
+    words: Words
+
+
+class ScoreReply(TypedDict):
+    model: str
+    results: list[Scored]
+
+
+class ExpandRequest(ModelRequest):
+    model_config = example(state="danger", candidates=["picnic", "meltdown", "spoon"], limit=2)
+    state: Word
+    limit: int = Field(default=20, ge=1, le=10_000)
+    candidates: Words | None = Field(default=None, description="The words to rank.")
+    vocabulary: Reference | None = Field(
+        default=None,
+        description="Without `candidates`, the `vocabulary` model whose words are ranked. Left "
+        "out, it is the starter for `language`, or for the script of the lexicon's examples.",
+    )
+    among: int | None = Field(
+        default=None,
+        ge=1,
+        le=_MAX_RANKED,
+        description="How many of the vocabulary's commonest words to rank. Left out, about "
+        "45,000, or 3,000 where the lexicon is built on an encoder.",
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.candidates is not None and (self.vocabulary or self.among):
+            raise ValueError("give `candidates`, or `vocabulary` and `among`, but not both")
+        return self
+
+
+class ExpandReply(TypedDict):
+    model: str
+    vocabulary: Annotated[str | None, Field(description="The model that supplied the candidates.")]
+    results: list[Ranked] | None
+    reason: Annotated[str | None, Field(description="Why `results` is null.")]
+
+
+def score(request: ScoreRequest, choice: Choice[Lexicon]) -> ScoreReply:
+    """Give each word's probability of every state."""
+    return {"model": choice.only.reference, "results": answers.score(choice, request.words)}
+
+
+def expand(request: ExpandRequest, choice: Choice[Lexicon]) -> ExpandReply:
+    """List the words that best fit a state, leaving out the lexicon's own examples."""
+    lexicon, candidates = choice.only.model, request.candidates
+    reply: ExpandReply = {
+        "model": choice.only.reference,
+        "vocabulary": None,
+        "results": None,
+        "reason": None,
+    }
+    if candidates is None:
+        vocabularies = choice.others["vocabulary"]
+        language = mode(map(language_by_script, lexicon.examples[:50]))
+        if (vocabulary := vocabularies.pick(language)) is None:
+            reply["reason"] = f"{vocabularies.refusal(language)} Or give `candidates`."
+            return reply
+        candidates = vocabulary.model.words[: _ranked_count(request, lexicon)]
+        reply["vocabulary"] = vocabulary.reference
+    reply["results"] = answers.expand(lexicon, request.state, candidates, request.limit)
+    return reply
+
+
+def _ranked_count(request: ExpandRequest, lexicon: Lexicon) -> int:
+    if request.candidates is not None:
+        return len(request.candidates)
+    return request.among or max(_MIN_RANKED, int(_EXPAND_SECONDS / lexicon.seconds_per_word))
+
+
+def _expand_cost(request: ExpandRequest, choice: Choice[Lexicon]) -> float:
+    return _ranked_count(request, choice.only.model) * choice.only.model.seconds_per_word
+
+
+OPERATIONS = (
+    Operation(
+        "lexicon/score",
+        ScoreRequest,
+        ScoreReply,
+        score,
+        cost=lambda request, choice: len(request.words) * choice.only.model.seconds_per_word,
+        tasks=("lexicon",),
+        items="words",
+        batch=Batch("words", WORD_COLUMNS),
+    ),
+    Operation(
+        "lexicon/expand",
+        ExpandRequest,
+        ExpandReply,
+        expand,
+        _expand_cost,
+        tasks=("lexicon",),
+        other_models={"vocabulary": "vocabulary"},
+    ),
+)

@@ -1,0 +1,176 @@
+"""One question that the service answers. Its route, its docs and its batch all derive from this."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any, Generic, Literal, TypeVar
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from models.cancellation import cancellation_point
+from models.choice import Choice
+from models.errors import InputError
+from models.task import Columns, Row
+
+Request = TypeVar("Request", bound=BaseModel)
+Reply = TypeVar("Reply", bound=Mapping[str, Any])
+
+JSON = "application/json"
+SVG = "image/svg+xml"
+# A list is answered in parts of about this cost, which bounds its memory and each hold on the GIL.
+_PART_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Document:
+    """A reply as it is sent."""
+
+    content: bytes | str
+    media_type: str
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch(Generic[Reply]):
+    """How an operation maps a dataset's rows to results."""
+
+    # The request's list that the rows fill.
+    field: str
+    columns: Columns
+    item: Callable[[Row], object] = lambda row: next(iter(row.values()))
+    results: Callable[[Reply], Sequence[Mapping[str, Any]]] = itemgetter("results")
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Request, Reply]):
+    # Under /v1, as "words/encode".
+    route: str
+    request: type[Request]
+    reply: type[Reply]
+    # Its docstring describes the route. Where it runs long, it calls `cancellation_point`.
+    answer: Callable[[Request, Choice[Any]], Reply | Document]
+    # Roughly, in seconds. It decides only in which thread the answer is first tried.
+    cost: Callable[[Request, Choice[Any]], float]
+    # The tasks whose models `model` may name. The first gives the starters.
+    tasks: tuple[str, ...] = ()
+    # The request's other fields that may name a model, each with its task.
+    other_models: Mapping[str, str] = field(default_factory=dict)
+    # Refuses, quickly, what the request's schema cannot: limits that depend on the model.
+    check: Callable[[Request, Choice[Any]], None] | None = None
+    # A list whose items are answered independently, so that a large request can be cut into parts
+    # and small ones can be joined. Every list in the reply then has one entry an item.
+    items: str | None = None
+    batch: Batch[Reply] | None = None
+    http_method: Literal["POST", "GET"] = "POST"
+    # Of the documents that `answer` may give instead of a reply.
+    media_types: tuple[str, ...] = ()
+    # Go around FastAPI's routing, which costs more than most answers do.
+    fast_path: bool = True
+
+    def estimate(self, request: Request, choice: Choice[Any]) -> float:
+        if self.check:
+            self.check(request, choice)
+        return self.cost(request, choice)
+
+    def respond(self, request: Request, choice: Choice[Any], cost: float) -> Document:
+        parts = list(self._parts(request, choice, cost, 0))
+        if len(parts) == 1:
+            return as_document(self.run(request, choice))
+        whole: dict[str, Any] = {}
+        for start, part in parts:
+            cancellation_point()
+            reply = self.run(part, choice, start)
+            assert not isinstance(reply, Document)
+            for name, value in reply.items():
+                if isinstance(value, list):
+                    # Written at once: as Python objects, the results take ten times the memory.
+                    whole.setdefault(name, []).append(orjson.Fragment(to_json(value)[1:-1]))
+                elif whole.get(name) is None:
+                    whole[name] = value
+        return as_document(whole)
+
+    def run(self, request: Request, choice: Choice[Any], start: int = 0) -> Reply | Document:
+        """Answer the request, whose items begin at `start` in the caller's list."""
+        with _item_errors(self.items, start):
+            return self.answer(request, choice)
+
+    def with_items(self, request: Request, items: list[Any]) -> Request:
+        assert self.items
+        return request.model_copy(update={self.items: items})
+
+    def batch_request(self, options: Mapping[str, Any], rows: Sequence[Row]) -> Request:
+        assert self.batch
+        items = list(map(self.batch.item, rows))
+        return self.request.model_validate({**options, self.batch.field: items})
+
+    def answer_rows(
+        self, choice: Choice[Any], rows: Sequence[Row], options: Mapping[str, Any]
+    ) -> Sequence[Mapping[str, Any]]:
+        """Give one result a row, under the route's own limits."""
+        assert self.batch
+        try:
+            request = self.batch_request(options, rows)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            found = fault["input"]
+            size = f" It has {len(found):,}." if isinstance(found, str) else ""
+            raise InputError(f"{' or '.join(rows[0])}: {fault['msg']}.{size}") from None
+        self.estimate(request, choice)
+        reply = self.run(request, choice)
+        assert not isinstance(reply, Document)
+        return self.batch.results(reply)
+
+    def _parts(
+        self, request: Request, choice: Choice[Any], cost: float, start: int
+    ) -> Iterator[tuple[int, Request]]:
+        items = getattr(request, self.items) if self.items else []
+        if cost <= _PART_SECONDS or len(items) < 2:
+            yield start, request
+            return
+        middle = len(items) // 2
+        for offset, some in ((0, items[:middle]), (middle, items[middle:])):
+            half = self.with_items(request, some)
+            yield from self._parts(half, choice, self.cost(half, choice), start + offset)
+
+
+def check_task(field: str, reference: str, task: str, taken: Sequence[str]) -> None:
+    if task not in taken:
+        raise InputError(
+            f'{field}: "{reference}" is a model of the task "{task}"; this route takes one of '
+            f"{' or '.join(taken)}."
+        )
+
+
+def by_item(**columns: str) -> Callable[[Mapping[str, Any]], list[dict[str, Any]]]:
+    """Make a batch's results from a reply's parallel lists, given as `column="list"`."""
+    return lambda reply: [
+        dict(zip(columns, values, strict=True))
+        for values in zip(*(reply[name] for name in columns.values()), strict=True)
+    ]
+
+
+def to_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def as_document(reply: Mapping[str, Any] | Document) -> Document:
+    return reply if isinstance(reply, Document) else Document(to_json(reply), JSON)
+
+
+@contextmanager
+def _item_errors(items: str | None, start: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not start:
+            raise
+        position = re.compile(rf"(?<=^{items}\[)\d+")
+        raise type(error)(position.sub(lambda n: str(start + int(n[0])), str(error))) from error
+    except BaseException as error:
+        # Each Rust library has a class of its own by this name, and it is no Exception.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise InputError(f"{items or 'body'}: a library could not read this input.") from error
