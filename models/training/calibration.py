@@ -3,8 +3,10 @@
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
+from models.cancellation import cancellation_point
 
-_PENALTY = 1e-3
+# Keeps the optimum unique: softmax is unchanged by a constant added to every bias.
+_L2_PENALTY = 1e-3
 
 
 def softmax(scores: FloatArray) -> FloatArray:
@@ -25,37 +27,33 @@ def calibrate(
 
     `scores` has a column for each label; for one score `s` of two labels, pass `[0, s]`.
     """
+    # Imported here, so that a process that only needs `softmax` starts without it.
+    from scipy.optimize import minimize
+
     rows, count = scores.shape
     weights = np.ones(rows) if weights is None else weights
     scores = scores.astype(np.float64) - scores.mean(axis=1, keepdims=True)
-    spread = scores.std() or 1.0
-    scores /= spread
+    deviation = scores.std() or 1.0
+    scores /= deviation
     # Platt's targets: n rows of a label justify no more certainty than (n + 1) / (n + 2).
-    doubt = 1 / (np.bincount(labels)[labels] + 2)
-    targets = np.repeat(doubt[:, None] / (count - 1), count, axis=1)
-    targets[np.arange(rows), labels] = 1 - doubt
+    smoothing = 1 / (np.bincount(labels)[labels] + 2)
+    targets = np.repeat(smoothing[:, None] / (count - 1), count, axis=1)
+    targets[np.arange(rows), labels] = 1 - smoothing
 
-    def loss(point: FloatArray) -> float:
-        chances = softmax(point[0] * scores + point[1:])
-        return -weights @ (targets * np.log(chances + 1e-300)).sum(1) + _PENALTY * point @ point / 2
+    def loss_and_gradient(parameters: FloatArray) -> tuple[float, FloatArray]:
+        cancellation_point()
+        predicted = softmax(parameters[0] * scores + parameters[1:])
+        cross_entropy = -weights @ (targets * np.log(predicted + 1e-300)).sum(axis=1)
+        errors = weights[:, None] * (predicted - targets)
+        gradient = np.append((errors * scores).sum(), errors.sum(axis=0))
+        decay = _L2_PENALTY * parameters
+        return cross_entropy + decay @ parameters / 2, gradient + decay
 
-    point = np.zeros(count + 1)
-    for _ in range(50):
-        chances = softmax(point[0] * scores + point[1:])
-        weighted, errors = weights[:, None] * chances, weights[:, None] * (chances - targets)
-        centred = scores - (chances * scores).sum(axis=1, keepdims=True)
-        gradient = np.append((errors * scores).sum(), errors.sum(axis=0)) + _PENALTY * point
-        hessian = _PENALTY * np.eye(count + 1)
-        hessian[0, 0] += (weighted * centred**2).sum()
-        hessian[0, 1:] = hessian[1:, 0] = (weighted * centred).sum(axis=0)
-        hessian[1:, 1:] += np.diag(weighted.sum(axis=0)) - weighted.T @ chances
-        step, before = np.linalg.solve(hessian, gradient), loss(point)
-        while loss(point - step) > before and np.abs(step).max() > 1e-6:
-            step /= 2
-        point -= step
-        if np.abs(step).max() <= 1e-5:
-            break
-    if point[0] < 0:
+    fitted = minimize(
+        loss_and_gradient, np.zeros(count + 1), jac=True, method="L-BFGS-B", tol=1e-12
+    )
+    scale, bias = fitted.x[0], fitted.x[1:]
+    if scale < 0:
         # Scores that are worse than chance are noise: answer with the labels' shares.
         return 0.0, np.log(weights @ targets / weights.sum())
-    return float(point[0] / spread), point[1:]
+    return float(scale / deviation), bias

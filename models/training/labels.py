@@ -1,11 +1,11 @@
 """Labels that differ only in letter case or stray spaces are one label."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from models.task import Row, Rows
+from models.text.normalisation import normal_form
 
 LABEL_COLUMNS = ("label", "author", "state")
 
@@ -24,35 +24,35 @@ def unify_labels(rows: Rows) -> Rows:
     for row in rows:
         for column, written in counts.items():
             written[row[column]] += 1
-    changes = {column: _changes(column, written) for column, written in counts.items()}
-    return _Respelled(rows, changes) if any(changes.values()) else rows
+    respellings = {column: _respellings(column, written) for column, written in counts.items()}
+    return _RespelledRows(rows, respellings) if any(respellings.values()) else rows
 
 
 @dataclass(frozen=True)
-class _Respelled:
+class _RespelledRows:
     rows: Rows
-    changes: dict[str, dict[str, str]]
+    respellings: dict[str, dict[str, str]]
 
     def __iter__(self) -> Iterator[Row]:
         for row in self.rows:
             yield row | {
                 column: spellings.get(row[column], row[column])
-                for column, spellings in self.changes.items()
+                for column, spellings in self.respellings.items()
             }
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
-def _changes(column: str, written: Counter[str]) -> dict[str, str]:
+def _respellings(column: str, written: Counter[str]) -> dict[str, str]:
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, count in written.items():
         groups[label_key(label)][tidy(label)] += count
-    chosen = {key: _choose(column, spellings) for key, spellings in groups.items()}
+    chosen = {key: _canonical_spelling(column, spellings) for key, spellings in groups.items()}
     return {label: best for label in written if (best := chosen[label_key(label)]) != label}
 
 
-def _choose(column: str, spellings: Counter[str]) -> str:
+def _canonical_spelling(column: str, spellings: Counter[str]) -> str:
     """The spelling of most rows, or else the customary one: "Austen", but "spam"."""
     total = spellings.total()
 
@@ -67,4 +67,4 @@ def _choose(column: str, spellings: Counter[str]) -> str:
 def tidy(label: str) -> str:
     """Without stray spaces, the invisible ones of joined files and web pages included."""
     visible = label.replace("\ufeff", "").replace("\u200b", "")
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(normal_form(visible).split())

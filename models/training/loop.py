@@ -10,11 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from models.arrays import Array
+from models.cancellation import cancellation_point
 from models.errors import TrainingError
 from models.training.run import Run
 from models.weights import Weights
 
 Batch = TypeVar("Batch")
+
+# Cosine annealing ends at this share of the peak learning rate.
+_FINAL_RATE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,11 @@ class Schedule:
     # from another's, and sets this fit's share of the time that is left.
     span: tuple[float, float] = (0.0, 0.95)
 
-    def rate_at(self, done: float) -> float:
-        rise = min(1.0, (done + 1 / self.steps) / self.warmup) if self.warmup else 1.0
-        return self.learning_rate * rise * (0.505 + 0.495 * math.cos(math.pi * done))
+    def rate_at(self, progress: float) -> float:
+        """Linear warm-up, then cosine annealing."""
+        warmup = min(1.0, (progress + 1 / self.steps) / self.warmup) if self.warmup else 1.0
+        cosine = (1 + math.cos(math.pi * progress)) / 2
+        return self.learning_rate * warmup * (_FINAL_RATE_SHARE + (1 - _FINAL_RATE_SHARE) * cosine)
 
 
 def fit(
@@ -52,18 +58,20 @@ def fit(
     network.to(run.device).train()
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, weight_decay=schedule.weight_decay, fused=True)
-    state = _State(network, optimiser, schedule.span)
+    state = _TrainingState(network, optimiser, schedule.span)
     if run.resumed and run.resumed.config.get("span") == list(schedule.span):
         state.restore(run.resumed)
 
     first, last = schedule.span
     seconds = max(run.seconds_left * (last - first) / (1 - first), 1e-9)
-    started, done_before = time.monotonic(), state.done
+    started, resumed_at = time.monotonic(), state.progress
     validate_every = max(1, schedule.steps // schedule.validations)
     on_gpu = run.device.startswith("cuda")
     for batch in batches(state.step):
+        # The a2d method trains a network while it answers a request.
+        cancellation_point()
         for group in optimiser.param_groups:
-            group["lr"] = schedule.rate_at(state.done)
+            group["lr"] = schedule.rate_at(state.progress)
         with torch.autocast("cuda" if on_gpu else "cpu", torch.bfloat16, enabled=on_gpu):
             loss = loss_of(batch)
         value = loss.item()
@@ -79,10 +87,10 @@ def fit(
 
         state.step += 1
         # Under a deadline the clock drives the schedule, so the rate still anneals to its end.
-        by_clock = done_before + (1 - done_before) * (time.monotonic() - started) / seconds
-        state.done = min(1.0, max(state.step / schedule.steps, by_clock))
-        run.report(first + (last - first) * state.done, loss=value, step=state.step)
-        if state.done == 1:
+        by_clock = resumed_at + (1 - resumed_at) * (time.monotonic() - started) / seconds
+        state.progress = min(1.0, max(state.step / schedule.steps, by_clock))
+        run.report(first + (last - first) * state.progress, loss=value, step=state.step)
+        if state.progress == 1:
             break
         if error and state.step % validate_every == 0:
             state.keep_if_best(error)
@@ -95,18 +103,18 @@ def fit(
 
 
 def to_arrays(network: nn.Module) -> dict[str, Array]:
-    return _copy_out(network.state_dict())
+    return _to_numpy(network.state_dict())
 
 
 def load_arrays(network: nn.Module, arrays: Mapping[str, Array]) -> None:
     network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
 
-def _copy_out(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
+def _to_numpy(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
     return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-class _State:
+class _TrainingState:
     """All that a resumed fit needs."""
 
     def __init__(
@@ -114,29 +122,29 @@ class _State:
     ) -> None:
         self.network, self.optimiser, self.span = network, optimiser, span
         self.step = 0
-        self.done = 0.0
+        self.progress = 0.0
         self.best: dict[str, Array] = {}
-        self.least_error: float | None = None
+        self.best_error: float | None = None
 
     def keep_if_best(self, error: Callable[[], float]) -> None:
         self.network.eval()
         with torch.no_grad():
             measured = float(error())
         self.network.train()
-        if self.least_error is None or measured <= self.least_error:
-            self.least_error, self.best = measured, to_arrays(self.network)
+        if self.best_error is None or measured <= self.best_error:
+            self.best_error, self.best = measured, to_arrays(self.network)
 
     def save(self) -> Weights:
         moments = self.optimiser.state_dict()["state"]
         parts = {
             "network": to_arrays(self.network),
             "best": self.best,
-            "random": _copy_out({"cpu": torch.get_rng_state()}),
-            **{str(index): _copy_out(tensors) for index, tensors in moments.items()},
+            "random": _to_numpy({"cpu": torch.get_rng_state()}),
+            **{str(index): _to_numpy(tensors) for index, tensors in moments.items()},
         }
         return Weights(
             {f"{part}/{name}": array for part in parts for name, array in parts[part].items()},
-            {"span": self.span, "step": self.step, "done": self.done, "error": self.least_error},
+            {"span": self.span, "step": self.step, "done": self.progress, "error": self.best_error},
         )
 
     def restore(self, weights: Weights) -> None:
@@ -153,4 +161,4 @@ class _State:
         }
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
         config = weights.config
-        self.step, self.done, self.least_error = config["step"], config["done"], config["error"]
+        self.step, self.progress, self.best_error = config["step"], config["done"], config["error"]

@@ -7,8 +7,9 @@ import numpy as np
 from models.arrays import FloatArray, IntArray
 from models.task import Metrics
 
-_BINS = 10
-_CONFIDENT = 0.9
+_CALIBRATION_BINS = 10
+# A wrong answer given with more than this probability counts in `confident_errors`.
+_HIGH_CONFIDENCE = 0.9
 
 
 def classification_metrics(
@@ -41,7 +42,7 @@ def classification_metrics(
         "majority_baseline": float(support.max() / len(truth)),
         "unanswered": int((~answered).sum()),
         "confident_errors": float(
-            ((confidence > _CONFIDENT) & ~right[answered]).sum() / len(truth)
+            ((confidence > _HIGH_CONFIDENCE) & ~right[answered]).sum() / len(truth)
         ),
         "labels": {
             name: {
@@ -58,9 +59,11 @@ def classification_metrics(
 
 
 def _calibration(confidence: FloatArray, right: FloatArray) -> Metrics:
-    """Compare the probability given to each answer with how often such answers were right."""
-    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(np.int64)
-    rows, claimed, hits = (np.bincount(bins, part, _BINS) for part in (None, confidence, right))
+    """Give the expected calibration error, and the bins of a reliability diagram."""
+    bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
+    rows, claimed, hits = (
+        np.bincount(bins, part, _CALIBRATION_BINS) for part in (None, confidence, right)
+    )
     return {
         "expected_error": float(np.abs(claimed - hits).sum() / max(len(right), 1)),
         "bins": [

@@ -14,12 +14,13 @@ def copy_key(text: str) -> str:
 
 
 def find_units(texts: Iterable[str], groups: Iterable[Hashable] = ()) -> IntArray:
-    """Number the rows so that copies, and rows of one group, share a number.
+    """Number the sampling units: copies, and rows of one group, share a number.
 
-    The tie is transitive: a copy in another group joins both groups. An empty group is no group.
+    Units are connected components (by union-find), so a copy in another group joins both groups.
+    An empty group is no group.
     """
-    firsts: dict[str, int] = {}
-    parents = [firsts.setdefault(copy_key(text), row) for row, text in enumerate(texts)]
+    first_copy: dict[str, int] = {}
+    parents = [first_copy.setdefault(copy_key(text), row) for row, text in enumerate(texts)]
 
     def root(row: int) -> int:
         while parents[row] != row:
@@ -27,17 +28,17 @@ def find_units(texts: Iterable[str], groups: Iterable[Hashable] = ()) -> IntArra
             row = parents[row]
         return row
 
-    leaders: dict[Hashable, int] = {}
+    first_of_group: dict[Hashable, int] = {}
     for row, group in enumerate(groups):
         if group != "":
-            parents[root(row)] = root(leaders.setdefault(group, row))
+            parents[root(row)] = root(first_of_group.setdefault(group, row))
     roots = np.fromiter(map(root, range(len(parents))), np.int64, len(parents))
     return np.unique(roots, return_inverse=True)[1]
 
 
 def assign_folds(labels: IntArray, units: IntArray, count: int, seed: int) -> IntArray:
     """Give each row a fold below `count`. With few units, some folds may be empty."""
-    order, _ = _dealing_order(labels, units, seed)
+    order, _ = _stratified_order(labels, units, seed)
     folds = np.empty(len(order), np.int64)
     folds[order] = np.arange(len(order)) % count
     return folds[units]
@@ -45,7 +46,7 @@ def assign_folds(labels: IntArray, units: IntArray, count: int, seed: int) -> In
 
 def hold_out(labels: IntArray, units: IntArray, share: float, seed: int) -> NDArray[np.bool_]:
     """Mark about `share` of each label's rows. A label with two units has one on each side."""
-    order, strata = _dealing_order(labels, units, seed)
+    order, strata = _stratified_order(labels, units, seed)
     sizes = np.bincount(strata)
     rank = np.arange(len(order)) - (sizes.cumsum() - sizes)[strata]
     quota = np.minimum(np.maximum(np.round(sizes * share), 1), sizes - 1).astype(np.int64)
@@ -56,7 +57,7 @@ def hold_out(labels: IntArray, units: IntArray, share: float, seed: int) -> NDAr
     return held[units]
 
 
-def _dealing_order(labels: IntArray, units: IntArray, seed: int) -> tuple[IntArray, IntArray]:
+def _stratified_order(labels: IntArray, units: IntArray, seed: int) -> tuple[IntArray, IntArray]:
     """Order the units by their rarest label, then largest first, then by chance."""
     sizes = np.bincount(units)
     rarity = np.bincount(labels).argsort(kind="stable").argsort()
