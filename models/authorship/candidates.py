@@ -6,29 +6,35 @@ from itertools import islice, pairwise
 from operator import add
 
 import numpy as np
+from scipy import linalg
 
 from models.arrays import Array, FloatArray, IntArray
-from models.authorship.ngrams import grams
+from models.authorship.ngrams import grams, most_widespread
 from models.authorship.overlaps import Overlaps, to_set
-from models.authorship.stylometric.features import most_widespread
 from models.authorship.tokens import Tokens
+from models.cancellation import cancellation_point
 from models.kernels import kernel
 from models.training.calibration import balancing_weights, calibrate
 
 _PASSAGE_WORDS = 1000
 # The regression is cubic in the number of passages.
-_MOST_PASSAGES, _MOST_OF_A_TEXT = 2000, 24
-_FUNCTION_WORDS, _RIDGE, _HEAD_START = 50, 0.02, 0.08
+_MAX_PASSAGES = 2000
+_MAX_PASSAGES_PER_TEXT = 24
+_FUNCTION_WORDS = 50
+_RIDGE = 0.02
+# What a candidate's score gains with the logarithm of their number of passages.
+_SIZE_BIAS = 0.08
 # A passage's cosine to an author grows about as this power of its length.
-_GROWTH = 0.18
+_LENGTH_EXPONENT = 0.18
 # A stranger's text is further from a candidate than the candidate's own, and scores weakly.
-_WEAKNESS_WEIGHT, _MOST_SPREAD = 5, 0.09
+_WEAKNESS_WEIGHT = 5
+_MAX_SPREAD = 0.09
 
 
 class Candidates:
-    def __init__(self, shelves: Sequence[Sequence[Tokens]]) -> None:
+    def __init__(self, known: Sequence[Sequence[Tokens]]) -> None:
         """Take each candidate's texts."""
-        cut, authors, sources = _passages(shelves)
+        cut, authors, sources = _passages(known)
         sample = cut[:: len(cut) // 100 + 1]
         self._function_words = most_widespread([text.keys for text in sample], _FUNCTION_WORDS)
         self._passages = len(cut)
@@ -36,33 +42,35 @@ class Candidates:
         self._views = list(map(Overlaps, sets))
         cosines = self._cosines(sets, own=True)
         cosines = np.maximum(cosines, cosines.T)
-        members = np.eye(len(shelves), dtype=np.float32)[authors]
-        inverse = _inverse(cosines + _RIDGE * np.eye(len(cut), dtype=np.float32))
+        members = np.eye(len(known), dtype=np.float32)[authors]
+        regularised = cosines + _RIDGE * np.eye(len(cut), dtype=np.float32)
+        inverse = linalg.inv(regularised, overwrite_a=True, check_finite=False, assume_a="pos")
+        cancellation_point()
         self._weights = inverse @ members
         self._averaging = members / members.sum(axis=0)
 
         held_out = members - _held_out_errors(inverse, self._weights, sources)
         # A candidate with more passages scores higher on everyone's texts, their own most of all.
         by_author, sizes = self._averaging.T @ held_out, members.sum(axis=0)
-        on_others = (by_author.sum(axis=0) - by_author.diagonal()) / (len(shelves) - 1)
-        self._head_start = on_others + _HEAD_START * np.log(sizes)
-        slope, _ = calibrate(held_out - self._head_start, authors, balancing_weights(authors))
+        on_others = (by_author.sum(axis=0) - by_author.diagonal()) / (len(known) - 1)
+        self._bias = on_others + _SIZE_BIAS * np.log(sizes)
+        slope, _ = calibrate(held_out - self._bias, authors, balancing_weights(authors))
         # Few texts neither bear out great confidence nor show how far the next may stray.
-        fewest = min(map(len, shelves))
+        fewest = min(map(len, known))
         self._slope = min(max(slope, 2), 4 + 2 * fewest)
-        self._weak_score = max(np.quantile(held_out.max(axis=1), 0.05), 1 / len(shelves))
+        self._weak_score = max(np.quantile(held_out.max(axis=1), 0.05), 1 / len(known))
         siblings = (authors[:, None] == authors) & (sources[:, None] != sources)
         own = (cosines * siblings).sum(axis=1) / siblings.sum(axis=1)
         closeness = _closeness(own, np.array([text.words for text in cut]))
         self._usual = closeness @ self._averaging
         spread = max((closeness - self._usual[authors]).std(), 0.015 + 0.05 / fewest)
-        self._spread = min(spread, _MOST_SPREAD)
+        self._spread = min(spread, _MAX_SPREAD)
         # A stranger is as likely as any one candidate, so less likely among many.
-        self._outlying = 0.5 + 1.3 * np.log(len(shelves)) + 4.5 / fewest
+        self._outlying = 0.5 + 1.3 * np.log(len(known)) + 4.5 / fewest
 
     def judge(self, texts: Sequence[Tokens]) -> Iterator[tuple[FloatArray, Array]]:
         """Give each candidate's log-probability (up to a constant), and whether each text fits."""
-        if cuts := [_cut(text, _MOST_OF_A_TEXT) for text in texts]:
+        if cuts := [_cut(text, _MAX_PASSAGES_PER_TEXT) for text in texts]:
             rows = iter(self._cosines(self._sets([passage for cut in cuts for passage in cut])))
             for cut in cuts:
                 yield self._judge(reduce(add, islice(rows, len(cut))) / len(cut), cut[0].words)
@@ -73,14 +81,15 @@ class Candidates:
         deviations = shortfall / (self._spread * max(1, 450 / max(words, 1)) ** 0.5)
         weakness = 1 - scores.max() / self._weak_score
         fits = deviations + _WEAKNESS_WEIGHT * weakness < self._outlying
-        return self._slope * (scores - self._head_start), fits
+        return self._slope * (scores - self._bias), fits
 
     def _sets(self, texts: Sequence[Tokens]) -> list[Sequence[IntArray]]:
         """For each view, give every text's set."""
-        sets = (
-            _view_sets(t.keys, t.is_word, t.letters, self._function_words.find(t.keys))
-            for t in texts
-        )
+        sets = []
+        for text in texts:
+            cancellation_point()
+            function_words = self._function_words.find(text.keys)
+            sets.append(_view_sets(text.keys, text.is_word, text.letters, function_words))
         return list(zip(*sets, strict=True))
 
     def _cosines(self, sets: Sequence[Sequence[IntArray]], own: bool = False) -> FloatArray:
@@ -111,7 +120,7 @@ def _view_sets(
 
 
 def _closeness(cosines: FloatArray, words: IntArray | int) -> FloatArray:
-    return np.log(cosines + 1e-6) - _GROWTH * np.log(np.maximum(words, 1))
+    return np.log(cosines + 1e-6) - _LENGTH_EXPONENT * np.log(np.maximum(words, 1))
 
 
 def _cut(text: Tokens, most: int, fewest: int = 1) -> list[Tokens]:
@@ -126,35 +135,23 @@ def _spread(count: int, most: int) -> IntArray:
     return np.arange(min(count, most)) * count // min(count, most)
 
 
-def _passages(shelves: Sequence[Sequence[Tokens]]) -> tuple[list[Tokens], IntArray, IntArray]:
+def _passages(known: Sequence[Sequence[Tokens]]) -> tuple[list[Tokens], IntArray, IntArray]:
     """Give passages, their authors and their sources, of which every author has two or more."""
     cut: list[Tokens] = []
     authors: list[int] = []
     sources: list[int] = []
-    quota = max(2, _MOST_PASSAGES // len(shelves))
-    for author, shelf in enumerate(shelves):
-        most = min(max(1, quota // len(shelf)), _MOST_OF_A_TEXT)
-        texts = [_cut(shelf[at], most) for at in _spread(len(shelf), quota)]
-        if len(shelf) == 1:
-            parts = _cut(shelf[0], most, fewest=2)
+    quota = max(2, _MAX_PASSAGES // len(known))
+    for author, own_texts in enumerate(known):
+        most = min(max(1, quota // len(own_texts)), _MAX_PASSAGES_PER_TEXT)
+        texts = [_cut(own_texts[at], most) for at in _spread(len(own_texts), quota)]
+        if len(own_texts) == 1:
+            parts = _cut(own_texts[0], most, fewest=2)
             texts = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
         for parts in texts:
             sources += [len(cut)] * len(parts)
             authors += [author] * len(parts)
             cut += parts
     return cut, np.array(authors), np.array(sources)
-
-
-def _inverse(matrix: FloatArray) -> FloatArray:
-    """Invert a kernel matrix by Schur complements; NumPy would widen it to float64."""
-    half = len(matrix) // 2
-    if half < 64:
-        return np.linalg.inv(matrix)
-    top = _inverse(matrix[:half, :half])
-    lean = top @ matrix[:half, half:]
-    bottom = _inverse(matrix[half:, half:] - matrix[half:, :half] @ lean)
-    corner = -lean @ bottom
-    return np.block([[top - corner @ lean.T, corner], [corner.T, bottom]])
 
 
 def _held_out_errors(inverse: FloatArray, weights: FloatArray, sources: IntArray) -> FloatArray:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.authorship.stylometric.features import WINDOW_WORDS
-from models.authorship.tokens import Tokens, join, tokenise
+from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise
 from models.authorship.verifier import language_of
 from models.errors import TrainingError
 from models.task import Row
@@ -23,18 +22,18 @@ class Work:
 
 def read_works(rows: Iterable[Row]) -> list[Work]:
     """Join the rows of each work, and each author's works that are too short to stand alone."""
-    shelves: dict[str, dict[str | int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    by_author: dict[str, dict[str | int, list[str]]] = defaultdict(lambda: defaultdict(list))
     seen = {hash("")}
     for number, row in enumerate(rows):
         if row["author"] and (key := hash(copy_key(row["text"]))) not in seen:
             seen.add(key)
-            shelves[row["author"]][row.get("work") or number].append(row["text"])
+            by_author[row["author"]][row.get("work") or number].append(row["text"])
     works: list[Work] = []
-    for name in sorted(shelves):
+    for name in sorted(by_author):
         author = works[-1].author + 1 if works else 0
         waiting: list[Tokens] = []
         words = 0
-        for texts in shelves.pop(name).values():
+        for texts in by_author.pop(name).values():
             waiting.append(tokenise("\n\n".join(texts)))
             words += waiting[-1].words
             if words >= WINDOW_WORDS:
@@ -61,26 +60,26 @@ def passages(tokens: Tokens, words: int, limit: int) -> list[Tokens]:
     spare = len(edges) - 1 - words
     count = min(limit, (len(edges) - 1) // words)
     # A single passage comes from the middle, away from prefaces and tables of contents.
-    firsts = np.linspace(0, spare, count).astype(np.int64) if count != 1 else [spare // 2]
-    return [tokens.cut(edges[first], edges[first + words]) for first in firsts]
+    starts = np.linspace(0, spare, count).astype(np.int64) if count != 1 else [spare // 2]
+    return [tokens.cut(edges[first], edges[first + words]) for first in starts]
 
 
 def sample_passages(
     works: Sequence[Work], words: int, total: int, whole_if_short: bool = False
 ) -> tuple[list[Tokens], list[Work]]:
     """Take about `total` passages at most, shared evenly by the authors and then their works."""
-    shelves = defaultdict(list)
+    by_author = defaultdict(list)
     for work in works:
         if whole_if_short or work.tokens.words >= words:
-            shelves[work.author].append(work)
+            by_author[work.author].append(work)
     found, owners = [], []
     # An author of one work tells less than an author of several.
-    shares = {author: min(len(shelf), 3) for author, shelf in shelves.items()}
+    shares = {author: min(len(own_works), 3) for author, own_works in by_author.items()}
     all_shares = sum(shares.values())
-    for author, shelf in shelves.items():
+    for author, own_works in by_author.items():
         quota = max(shares[author], total * shares[author] // all_shares)
-        for work in shelf[:: -(-len(shelf) // quota)]:
-            cut = passages(work.tokens, words, -(-quota // len(shelf))) or [work.tokens]
+        for work in own_works[:: -(-len(own_works) // quota)]:
+            cut = passages(work.tokens, words, -(-quota // len(own_works))) or [work.tokens]
             found += cut
             owners += [work] * len(cut)
     return found, owners

@@ -1,27 +1,16 @@
-"""Find 64-bit keys in a fixed set, many at a time."""
+"""Hash n-grams, and choose a vocabulary of them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from models.arrays import IntArray
+from models.cancellation import cancellation_point
 from models.kernels import kernel
+from models.kernels.hash_table import KeyIndex
 
-_MIXER = 0x2545F4914F6CDD1D
-
-
-class KeyIndex:
-    def __init__(self, keys: IntArray) -> None:
-        self.keys = np.array(keys, np.int64).ravel()
-        # A small set gets spare slots, which cost little and spare most collisions.
-        self._slots = _fill(self.keys, 1 << max(12, (4 * len(self.keys) + 1).bit_length()))
-
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    def find(self, wanted: IntArray) -> IntArray:
-        """Give each key's position in `keys`, or -1."""
-        if not len(self.keys):
-            return np.full(len(wanted), -1, np.int32)
-        return _probe(self._slots, self.keys, wanted)
+# Stored vocabularies hold hashes made with it.
+_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 @kernel
@@ -32,28 +21,18 @@ def grams(symbols: IntArray, order: int) -> IntArray:
     for offset in range(order):
         shifted = symbols[offset:]
         for at in range(len(whole)):
-            whole[at] = (whole[at] + shifted[at]) * _MIXER
+            whole[at] = (whole[at] + shifted[at]) * _MULTIPLIER
     return keys
 
 
-@kernel
-def _fill(keys: IntArray, size: int) -> IntArray:
-    slots, mask = np.full(size, -1, np.int32), size - 1
-    for position, key in enumerate(keys):
-        slot = (key * _MIXER >> 32) & mask
-        while slots[slot] >= 0 and keys[slots[slot]] != key:
-            slot = (slot + 1) & mask
-        slots[slot] = position
-    return slots
-
-
-@kernel
-def _probe(slots: IntArray, keys: IntArray, wanted: IntArray) -> IntArray:
-    found, mask = np.empty(len(wanted), np.int32), len(slots) - 1
-    for at, key in enumerate(wanted):
-        slot = (key * _MIXER >> 32) & mask
-        # One test, not two: whether a key is there at all is a branch that cannot be predicted.
-        while (slots[slot] >= 0) & (keys[slots[slot]] != key):
-            slot = (slot + 1) & mask
-        found[at] = slots[slot]
-    return found
+def most_widespread(authors: Sequence[IntArray], limit: int) -> KeyIndex:
+    """Rank keys by their summed root counts. What one author alone uses is a name or a topic."""
+    histograms = []
+    for keys in authors:
+        cancellation_point()
+        histograms.append(np.unique(keys, return_counts=True))
+    used, counts = zip(*histograms, strict=True)
+    keys, which, users = np.unique(np.concatenate(used), return_inverse=True, return_counts=True)
+    spread = np.bincount(which, np.sqrt(np.concatenate(counts)))
+    shared = np.flatnonzero((users > 1) & (keys != 0))
+    return KeyIndex(keys[shared[np.argsort(-spread[shared], kind="stable")[:limit]]])

@@ -6,23 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Array, FloatArray
-from models.errors import InputError
 from models.training.calibration import balancing_weights, calibrate
+from models.weights import require
 
 # A verdict needs this probability or more.
 CONFIDENT = 0.77
 # No set of held-out authors is large enough to bear out more than about 999 to 1.
-MOST_LOG_ODDS = 7.0
+MAX_LOG_ODDS = 7.0
 
 
 @dataclass(frozen=True)
 class Lines:
+    """A linear calibration for each text length, interpolated by log length."""
+
     # Rows of (words, slope, intercept), by rising length.
     rows: FloatArray
 
     def __post_init__(self) -> None:
-        if self.rows.shape[1:] != (3,) or not len(self.rows) or (self.rows[:, 0] < 1).any():
-            raise InputError("These authorship weights are damaged: the calibration is not valid.")
+        require(len(self.rows) and (self.rows[:, 0] >= 1).all(), "calibration")
 
     @property
     def longest(self) -> float:
@@ -59,4 +60,4 @@ def bounded(values: Array | float, limit: float) -> FloatArray:
 
 
 def probability(log_odds: Array | float) -> FloatArray:
-    return 1 / (1 + np.exp(-bounded(log_odds, MOST_LOG_ODDS)))
+    return 1 / (1 + np.exp(-bounded(log_odds, MAX_LOG_ODDS)))

@@ -1,31 +1,40 @@
-"""Cosines between sets of keys."""
+"""Cosines between sets of keys, by an inverted index: bitmaps and posting lists."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
+from models.cancellation import cancellation_point
 from models.kernels import kernel
+from models.kernels.bits import popcount
 
 # Sets hold this many bits of each key; the rare collisions are far below the sampling noise.
 _BITS = 18
 # A member of more than this share of the sets is quicker to count as a bit than through a list.
-_COMMON = 1 / 48
+_BITMAP_SHARE = 1 / 48
+# Rows between two cancellation points.
+_CHUNK_ROWS = 64
 
 
 class Overlaps:
     def __init__(self, sets: Sequence[IntArray]) -> None:
         """Each set is a result of `to_set`."""
+        cancellation_point()
         sizes = np.array(list(map(len, sets)))
         owners = np.repeat(np.arange(len(sets), dtype=np.uint16), sizes)
         scales = (np.maximum(sizes, 1) ** -0.5).astype(np.float32)
-        most_listed = max(2, int(_COMMON * len(sets)))
+        most_listed = max(2, int(_BITMAP_SHARE * len(sets)))
         self._tables = scales, *_invert(np.concatenate(sets), owners, len(sets), most_listed)
 
     def add_cosines(self, sets: Sequence[IntArray], totals: FloatArray, own: bool = False) -> None:
         """Add to a row for each of `sets`. For its `own` sets, fill only the lower triangle."""
-        ends = np.cumsum([0, *map(len, sets)])
-        _add_cosines(np.concatenate(sets), ends, totals, own, *self._tables)
+        for first in range(0, len(sets), _CHUNK_ROWS):
+            cancellation_point()
+            rows = slice(first, first + _CHUNK_ROWS)
+            ends = np.cumsum([0, *map(len, sets[rows])])
+            diagonal = first if own else totals.shape[1]
+            _add_cosines(np.concatenate(sets[rows]), ends, totals[rows], diagonal, *self._tables)
 
 
 @kernel
@@ -73,7 +82,7 @@ def _add_cosines(
     members: IntArray,
     edges: IntArray,
     totals: FloatArray,
-    own: bool,
+    diagonal: int,
     scales: FloatArray,
     bit_of: IntArray,
     bits: Array,
@@ -93,21 +102,11 @@ def _add_cosines(
         for span in range(listed):
             for entry in range(spans[span, 0], spans[span, 1]):
                 counts[lists[entry]] += np.uint64(1)
-        owners = at + 1 if own else len(total)
+        owners = min(diagonal + at + 1, len(total))
         for word, mask in enumerate(wanted):
             row = bits[word]
             for owner in range(owners if mask else 0):
-                counts[owner] += _ones(row[owner] & mask)
+                counts[owner] += popcount(row[owner] & mask)
         scale = np.float32(max(len(keys), 1) ** -0.5)
         for owner in range(owners):
             total[owner] += np.float32(np.int32(counts[owner])) * scales[owner] * scale
-
-
-@kernel
-def _ones(bits: np.uint64) -> np.uint64:
-    """Count set bits, in the form that the compiler turns into one instruction."""
-    pairs, fours = np.uint64(0x5555555555555555), np.uint64(0x3333333333333333)
-    bits -= (bits >> np.uint64(1)) & pairs
-    bits = (bits & fours) + ((bits >> np.uint64(2)) & fours)
-    bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from models.arrays import Array, IntArray
-from models.authorship.ngrams import KeyIndex, grams
+from models.authorship.ngrams import grams
 from models.authorship.tokens import Tokens
+from models.cancellation import cancellation_point
+from models.kernels.hash_table import KeyIndex
 
 # Shorter runs are shared by chance, as stock phrases.
 SHARED_WORDS = 8
@@ -17,6 +19,7 @@ def without_shared(first: Tokens, second: Tokens) -> tuple[Tokens, Tokens]:
 
 
 def _found(runs: IntArray, among: IntArray) -> Array:
+    cancellation_point()
     return (KeyIndex(among).find(runs) >= 0) & (runs != 0)
 
 

@@ -4,25 +4,49 @@ Letter case, quotation marks, line breaks, hyphens inside words, the shape of da
 ellipses, ё and the stop after "Mr" all read the same.
 """
 
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from models.arrays import Array, IntArray
+from models.cancellation import cancellation_point
 from models.kernels import kernel
-from models.text import fold, normalise
-from models.text.layout import pieces
+from models.kernels.code_points import (
+    BMP_SIZE,
+    category_table,
+    characters_in,
+    code_points,
+    translation_table,
+)
+from models.text import fold
+from models.text.normalisation import normal_form, normalise
+
+# Features are counted in windows of this many words, so no shorter text can be compared.
+WINDOW_WORDS = 200
+# Of one author's texts in a request. About twenty novels: accuracy levels off long before.
+MAX_TOKENS = 2_000_000
+# A token takes 17 bytes or more of memory, and prose has one in every four bytes of UTF-8 or more.
+_MIN_BYTES_PER_TOKEN = 3
+_TOKENS_ALWAYS_READ = 10_000
 
 _SKIPPED, _LETTER, _DIGIT, _MARK, _DASH, _APOSTROPHE, _NEWLINE, _BLANK, _IDEOGRAPH = range(9)
 _MARKS = ",.;:!?()%&"
 _SYNONYMS = {"。": ".", "।": ".", "、": ",", "،": ",", "؛": ";", "؟": "?", "[": "(", "]": ")"}
 # Invisible characters would part a word, and so would an accent typed for an apostrophe.
 _BEFORE_NFKC = {"´": "'", **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060", "")}
-_SPACE, _COMMA, _STOP, _ELLIPSIS, _LONG_DASH, _HYPHEN, _QUOTE, _NUMBER = map(ord, " ,.…—-'0")
-_PLANE = 0x10000
-_PRIME = 0x100000001B3
+# Kana and Han, which are written without spaces: each character is a word.
+_UNSPACED = slice(0x3040, 0xA000)
+_SPACE = ord(" ")
+_COMMA = ord(",")
+_STOP = ord(".")
+_ELLIPSIS = ord("…")
+_LONG_DASH = ord("—")
+_HYPHEN = ord("-")
+_QUOTE = ord("'")
+_NUMBER = ord("0")
+_FNV_PRIME = 0x100000001B3
 
 
 @dataclass(frozen=True)
@@ -52,43 +76,56 @@ class Tokens:
 
     def keep(self, wanted: Array) -> "Tokens":
         lengths = np.diff(self.starts)
-        starts = np.concatenate(([0], lengths[wanted].cumsum()))
+        starts = np.concatenate(([0], lengths[wanted].cumsum()), dtype=np.int32)
         letters = self.letters[np.repeat(wanted, lengths)]
         return Tokens(letters, starts, self.keys[wanted], self.is_word[wanted])
 
 
-def tokenise(text: str) -> Tokens:
+def tokenise(text: str, limit: int | None = None) -> Tokens:
+    """Read the whole text, or its first `limit` tokens."""
+    cancellation_point()
     for written, read in _BEFORE_NFKC.items():
         text = text.replace(written, read)
-    plain = "".join(unicodedata.normalize("NFKC", piece) for piece in pieces(normalise(text)))
-    plain = plain.replace("ß", "ss").replace("\u0301", "")
-    points = np.frombuffer(plain.encode("utf-32-le", "replace"), np.uint32)
-    return Tokens(*_scan(points, *_alphabet(), _titles()))
+    plain = normal_form(normalise(text), "NFKC").replace("ß", "ss").replace("\u0301", "")
+    points = code_points(plain, "replace")
+    size = len(points) if limit is None else min(limit, len(points))
+    return Tokens(*_scan(points, size, *_character_tables(), _titles()))
+
+
+def tokenise_bounded(texts: Sequence[str]) -> list[Tokens]:
+    """Read one author's distinct texts in a request, in memory proportional to their size.
+
+    Where they hold too many tokens, each text is cut short by about the same share.
+    """
+    distinct = dict.fromkeys(texts)
+    sizes = [len(text if text.isascii() else text.encode(errors="replace")) for text in distinct]
+    budget = min(MAX_TOKENS, _TOKENS_ALWAYS_READ + sum(sizes) // _MIN_BYTES_PER_TOKEN)
+    unread, parts = sum(sizes), []
+    for text, size in zip(distinct, sizes, strict=True):
+        parts.append(tokenise(text, budget * size // max(unread, 1)))
+        budget -= len(parts[-1])
+        unread -= size
+    return parts
 
 
 def join(parts: list[Tokens]) -> Tokens:
     if len(parts) == 1:
         return parts[0]
-    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)], dtype=np.int32)
     return Tokens(
         np.concatenate([part.letters for part in parts]),
-        lengths.cumsum(),
+        lengths.cumsum(dtype=np.int32),
         np.concatenate([part.keys for part in parts]),
         np.concatenate([part.is_word for part in parts]),
     )
 
 
 @cache
-def _alphabet() -> tuple[IntArray, IntArray]:
+def _character_tables() -> tuple[IntArray, IntArray]:
     """Give each character of the basic plane its kind, and the character that it reads as."""
-    kinds, readings = np.zeros(_PLANE + 1, np.uint8), np.arange(_PLANE + 1, dtype=np.uint16)
-    groups = np.array([unicodedata.category(chr(point)) for point in range(_PLANE)] + ["Cn"])
-    kinds[np.isin(groups, ["Lu", "Ll", "Lt", "Lo", "Lm", "Mn", "Mc"])] = _LETTER
-    for name, kind in ("Nd", _DIGIT), ("Pd", _DASH), ("Zs", _BLANK):
-        kinds[groups == name] = kind
-    kinds[0x3040:0xA000][kinds[0x3040:0xA000] == _LETTER] = _IDEOGRAPH
-    for point in [*np.flatnonzero(groups == "Lu"), ord("ё")]:
-        readings[point] = ord(fold(chr(point))[0])
+    categories = {"Lu Ll Lt Lo Lm Mn Mc": _LETTER, "Nd": _DIGIT, "Pd": _DASH, "Zs": _BLANK}
+    kinds = category_table(categories, _SKIPPED)
+    kinds[_UNSPACED][kinds[_UNSPACED] == _LETTER] = _IDEOGRAPH
     for characters, kind in (
         (_MARKS + "".join(_SYNONYMS), _MARK),
         ("'’‘`ʼ′", _APOSTROPHE),
@@ -96,38 +133,37 @@ def _alphabet() -> tuple[IntArray, IntArray]:
         ("\t", _BLANK),
         ("−", _DASH),
     ):
-        kinds[list(map(ord, characters))] = kind
-    for written, read in {**_SYNONYMS, "‐": "-"}.items():
-        readings[ord(written)] = ord(read)
-    return kinds, readings
+        kinds[code_points(characters)] = kind
+    folded = {letter: fold(letter)[0] for letter in characters_in("Lu") + "ё"}
+    return kinds, translation_table(folded | _SYNONYMS | {"‐": "-"}).astype(np.uint16)
 
 
 @cache
 def _titles() -> IntArray:
-    points = np.frombuffer("mr mrs ms dr st".encode("utf-32-le"), np.uint32)
-    return _scan(points, *_alphabet(), np.zeros(0, np.int64))[2]
+    points = code_points("mr mrs ms dr st")
+    return _scan(points, len(points), *_character_tables(), np.zeros(0, np.int64))[2]
 
 
 @kernel
 def _word_resumes(points: IntArray, at: int, kinds: IntArray, readings: IntArray) -> int:
     """Give the letter at which a word goes on past an apostrophe or a hyphen, or else -1."""
-    point, after = min(points[at], _PLANE), at + 1
+    point, after = min(points[at], BMP_SIZE), at + 1
     if readings[point] == _HYPHEN:
         wrapped, end = False, after
-        while end < len(points) and kinds[min(points[end], _PLANE)] in (_NEWLINE, _BLANK):
+        while end < len(points) and kinds[min(points[end], BMP_SIZE)] in (_NEWLINE, _BLANK):
             wrapped |= kinds[points[end]] == _NEWLINE
             end += 1
         after = end if wrapped else after
     elif kinds[point] != _APOSTROPHE:
         return -1
-    return after if after < len(points) and kinds[min(points[after], _PLANE)] == _LETTER else -1
+    return after if after < len(points) and kinds[min(points[after], BMP_SIZE)] == _LETTER else -1
 
 
 @kernel
 def _number_end(points: IntArray, at: int, kinds: IntArray) -> int:
     while at < len(points):
         digit = at + (points[at] in (_COMMA, _STOP))
-        if digit == len(points) or kinds[min(points[digit], _PLANE)] != _DIGIT:
+        if digit == len(points) or kinds[min(points[digit], BMP_SIZE)] != _DIGIT:
             break
         at = digit + 1
     return at
@@ -135,15 +171,15 @@ def _number_end(points: IntArray, at: int, kinds: IntArray) -> int:
 
 @kernel
 def _scan(
-    points: IntArray, kinds: IntArray, readings: IntArray, titles: IntArray
+    points: IntArray, limit: int, kinds: IntArray, readings: IntArray, titles: IntArray
 ) -> tuple[IntArray, IntArray, IntArray, Array]:
     size = len(points)
-    letters = np.empty(2 * size, np.uint16)
-    starts, keys = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
-    is_word = np.empty(size, np.bool_)
+    letters = np.empty(size + limit, np.uint16)
+    starts, keys = np.zeros(limit + 1, np.int32), np.empty(limit, np.int64)
+    is_word = np.empty(limit, np.bool_)
     at = count = end = 0
-    while at < size:
-        point = min(points[at], _PLANE)
+    while at < size and count < limit:
+        point = min(points[at], BMP_SIZE)
         kind, read = kinds[point], readings[point]
         at += 1
         if kind == _DASH:
@@ -163,7 +199,7 @@ def _scan(
         letters[end] = read
         end += 1
         while kind == _LETTER and at < size:
-            point = min(points[at], _PLANE)
+            point = min(points[at], BMP_SIZE)
             if kinds[point] == _LETTER:
                 read = readings[point]
                 at += 1
@@ -177,7 +213,7 @@ def _scan(
                 if kinds[point] == _DASH:
                     continue
                 read = _QUOTE
-            key = key * _PRIME + read
+            key = key * _FNV_PRIME + read
             letters[end] = read
             end += 1
         letters[end] = _SPACE

@@ -11,16 +11,16 @@ from models.authorship.odds import CONFIDENT
 from models.task import Metrics
 
 # Two to learn from and two to hold out.
-FEWEST_AUTHORS = 4
+MIN_AUTHORS = 4
 
 
 def author_folds(works: Sequence[Work], most: int) -> IntArray:
-    """Deal the authors of several works into folds of two or more; the others get -1."""
-    shelves = np.bincount([work.author for work in works])
-    folds = np.full(len(shelves), -1)
-    dealt = np.argsort(-shelves, kind="stable")[: np.count_nonzero(shelves > 1)]
-    if len(dealt) >= FEWEST_AUTHORS:
-        folds[dealt] = np.arange(len(dealt)) % min(most, len(dealt) // 2)
+    """Assign the authors of several works to folds of two or more; the others get -1."""
+    work_counts = np.bincount([work.author for work in works])
+    folds = np.full(len(work_counts), -1)
+    eligible = np.argsort(-work_counts, kind="stable")[: np.count_nonzero(work_counts > 1)]
+    if len(eligible) >= MIN_AUTHORS:
+        folds[eligible] = np.arange(len(eligible)) % min(most, len(eligible) // 2)
     return folds
 
 
@@ -28,7 +28,7 @@ def caution_for(folds: IntArray) -> str | None:
     if folds.max() >= 0:
         return None
     return (
-        f"This model was trained on fewer than {FEWEST_AUTHORS} authors of two or more works, "
+        f"This model was trained on fewer than {MIN_AUTHORS} authors of two or more works, "
         "so its probabilities could not be checked on other authors."
     )
 

@@ -7,7 +7,7 @@ from models.authorship.odds import CONFIDENT, probability
 from models.authorship.quotations import without_shared
 from models.authorship.stylometric.habits import habits
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.tokens import join, tokenise
+from models.authorship.tokens import join, tokenise_bounded
 from models.authorship.verifier import Verifier, language_of, pick_model, too_short
 from models.choice import Choice
 
@@ -17,8 +17,7 @@ Result = dict[str, Any]
 def verify(
     choice: Choice[Verifier], known: Sequence[str], questioned: str, explain: bool = False
 ) -> Result:
-    parts = [tokenise(text) for text in dict.fromkeys(known)]
-    whole = join(parts), tokenise(questioned)
+    whole = join(tokenise_bounded(known)), join(tokenise_bounded([questioned]))
     first, second = without_shared(*whole)
     result: Result = {
         "verdict": "undecided",
@@ -47,8 +46,8 @@ def verify(
     chance = float(probability(comparison.log_odds))
     result |= {"model": picked.reference, "probability": chance}
     if explain:
-        spelt = isinstance(picked.model, Stylometric)
-        result["evidence"] = habits(picked.model, first, second) if spelt else []
+        explains = isinstance(picked.model, Stylometric)
+        result["evidence"] = habits(picked.model, first, second) if explains else []
     if comparison.caution or max(chance, 1 - chance) < CONFIDENT:
         weak = f"The evidence is weak: a verdict needs a probability of {CONFIDENT} either way."
         return result | {"reason": comparison.caution or weak}

@@ -1,16 +1,17 @@
-"""Which model can read a text, or why none can."""
+"""What every method provides, and which model can read a text or why none can."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from models.authorship.stylometric.features import WINDOW_WORDS
-from models.authorship.tokens import Tokens
+from models.authorship.tokens import WINDOW_WORDS, Tokens
 from models.choice import Choice, Versioned
 from models.text import Language, identify_language
 
-_SPOTS, _SPOT_LETTERS = 12, 240
+# The language is detected on this many evenly spaced samples of a long text.
+_SAMPLES = 12
+_SAMPLE_LETTERS = 240
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Verifier(Protocol):
 
 
 def language_of(text: Tokens) -> Language:
-    """Judge by spots all through the text, since it may change language after its opening."""
+    """Judge by samples all through the text, since it may change language after its opening."""
     letters = text.letters
-    if len(letters) > _SPOTS * _SPOT_LETTERS:
-        firsts = np.linspace(0, len(letters) - _SPOT_LETTERS, _SPOTS).astype(np.int64)
-        letters = letters[firsts[:, None] + np.arange(_SPOT_LETTERS)]
+    if len(letters) > _SAMPLES * _SAMPLE_LETTERS:
+        firsts = np.linspace(0, len(letters) - _SAMPLE_LETTERS, _SAMPLES).astype(np.int64)
+        letters = letters[firsts[:, None] + np.arange(_SAMPLE_LETTERS)]
     return identify_language(letters.tobytes().decode("utf-16-le"))
 
 

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.authorship.ngrams import KeyIndex
 from models.authorship.quotations import without_shared
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.stylometric.features import learn_features
@@ -58,14 +57,6 @@ def test_any_text_has_a_finite_profile(trained, text):
     tokens = tokenise(text)
     assert tokens.starts[-1] == len(tokens.letters)
     assert np.isfinite(trained.only.model.features.profile(tokens)).all()
-
-
-@quick
-@given(*[st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9))] * 2)
-def test_key_index_agrees_with_a_set(keys, wanted):
-    found = KeyIndex(np.array(keys, np.int64)).find(np.array(wanted, np.int64))
-    expected = [key if key in keys else None for key in wanted]
-    assert [keys[at] if at >= 0 else None for at in found] == expected
 
 
 def test_length_does_not_shift_a_profile():

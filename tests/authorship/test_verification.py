@@ -37,7 +37,8 @@ def test_unfamiliarity_never_makes_two_texts_more_alike(starters):
         [tokenise(write(author, 0)) for author in range(3)]
         + list(map(tokenise, (FERRY_HOUSE, NIGHT_SHIFT, "a " * 300)))
     )
-    familiar, strange = model.familiar_log_odds(styles, styles), model.strangeness(styles, styles)
+    familiar = model.in_domain_log_odds(styles, styles)
+    strange = model.out_of_domain(styles, styles)
     unlike = (strange == 1) & (familiar < 0)
     assert unlike.any()
     assert (model.log_odds(styles, styles)[unlike] <= np.maximum(familiar[unlike], -1.1)).all()

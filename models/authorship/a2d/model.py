@@ -9,20 +9,20 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from models.arrays import FloatArray, IntArray, unit_rows
-from models.authorship.a2d.network import CONTEXT, PASSAGE_TOKENS, Agree, Judge
+from models.authorship.a2d.network import CONTEXT_SIZE, PASSAGE_TOKENS, Agree, Classifier
 from models.authorship.corpus import passages
-from models.authorship.ngrams import KeyIndex
 from models.authorship.odds import Lines
-from models.authorship.tokens import Tokens, tokenise
+from models.authorship.tokens import Tokens, tokenise_bounded
 from models.authorship.verifier import Comparison
-from models.errors import InputError
+from models.kernels.hash_table import KeyIndex
 from models.training.loop import Schedule, fit, load_arrays, to_arrays
 from models.training.run import Run
-from models.weights import Weights
+from models.weights import Weights, reports_damage
 
-_DISAGREE = Schedule(steps=30, learning_rate=0.01, warmup=0)
-_BATCH = 32
-_MOST_EMBEDDED_PASSAGES = 500
+_DISAGREE_SCHEDULE = Schedule(steps=30, learning_rate=0.01, warmup=0)
+_BATCH_SIZE = 32
+# Of one text. The 10,000 words that are compared make about 200, unless most tokens are marks.
+_MAX_PASSAGES = 500
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class AgreeToDisagree:
     odds: Lines
     languages: list[str]
     caution: str | None
-    dimensions = CONTEXT
+    dimensions = CONTEXT_SIZE
     seconds_per_word = 2e-4
 
     def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
@@ -45,21 +45,22 @@ class AgreeToDisagree:
     def disagreement(self, first: Tokens, second: Tokens) -> float:
         """Train on one half of each work to tell them apart; give the accuracy on the other."""
         works = [encode(self.vocabulary, text) for text in (first, second)]
-        count = min(map(len, works))
+        count = min(*map(len, works), _MAX_PASSAGES)
         if count < 2:
             return 0.5
         with torch.no_grad():
             features = torch.stack([self.agree.filter(torch.tensor(w[:count])) for w in works], 1)
         halves = features[: count // 2], features[count // 2 :]
-        return (_hits(*halves) + _hits(*halves[::-1])) / (2 * count)
+        return (_count_correct(*halves) + _count_correct(*halves[::-1])) / (2 * count)
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
         """Give the mean of the Agree network's context vectors."""
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
-        for row, text in enumerate(map(tokenise, texts)):
-            if text.words:
-                cut = encode(self.vocabulary, text)
-                sample = torch.tensor(cut[:: len(cut) // _MOST_EMBEDDED_PASSAGES + 1])
+        for row, text in enumerate(texts):
+            [tokens] = tokenise_bounded([text])
+            if tokens.words:
+                cut = encode(self.vocabulary, tokens)
+                sample = torch.tensor(cut[:: len(cut) // _MAX_PASSAGES + 1])
                 with torch.no_grad():
                     vectors[row] = self.agree.judge.context(self.agree.filter(sample)).mean(0)
         return unit_rows(vectors)
@@ -70,15 +71,14 @@ class AgreeToDisagree:
         return Weights(to_arrays(self.agree) | arrays, config)
 
 
+@reports_damage()
 def load(weights: Weights) -> AgreeToDisagree:
-    arrays = dict(weights.arrays)
-    try:
-        vocabulary, odds = KeyIndex(arrays.pop("vocabulary")), Lines(arrays.pop("odds"))
-        agree = Agree(len(vocabulary) + 1, len(arrays["judge.dense.bias"]), 0)
-        load_arrays(agree, arrays)
-        return AgreeToDisagree(vocabulary, agree.eval(), odds, **weights.config)
-    except (KeyError, TypeError, RuntimeError) as error:
-        raise InputError(f"These a2d weights are damaged: {error}") from error
+    vocabulary = KeyIndex(weights.array("vocabulary", None))
+    odds = Lines(weights.array("odds", None, 3))
+    agree = Agree(len(vocabulary) + 1, len(weights.array("judge.dense.bias", None)), 0)
+    shapes = {name: tensor.shape for name, tensor in agree.state_dict().items()}
+    load_arrays(agree, {name: weights.array(name, *shape) for name, shape in shapes.items()})
+    return AgreeToDisagree(vocabulary, agree.eval(), odds, **weights.config)
 
 
 def encode(vocabulary: KeyIndex, text: Tokens) -> IntArray:
@@ -87,18 +87,24 @@ def encode(vocabulary: KeyIndex, text: Tokens) -> IntArray:
     return np.resize(numbers, (max(1, len(numbers) // PASSAGE_TOKENS), PASSAGE_TOKENS))
 
 
-def _hits(seen: Tensor, unseen: Tensor) -> int:
-    """Both are (passage, work, position, filter)."""
-    judge, random = Judge(2, seed=0), np.random.default_rng(0)
+def _count_correct(training: Tensor, held_out: Tensor) -> int:
+    """Train a Disagree network. Both arguments are (passage, work, position, filter)."""
+    classifier, random = Classifier(2, seed=0), np.random.default_rng(0)
 
     def batches(_: int) -> Iterator[Tensor]:
         while True:
-            yield seen[random.permutation(len(seen))[:_BATCH]]
+            yield training[random.permutation(len(training))[:_BATCH_SIZE]]
 
-    def judged(pairs: Tensor) -> tuple[Tensor, Tensor]:
-        return judge(pairs.flatten(0, 1)), torch.arange(2).repeat(len(pairs))
+    def logits_and_labels(pairs: Tensor) -> tuple[Tensor, Tensor]:
+        return classifier(pairs.flatten(0, 1)), torch.arange(2).repeat(len(pairs))
 
-    fit(judge, batches, lambda pairs: cross_entropy(*judged(pairs)), _DISAGREE, Run())
+    fit(
+        classifier,
+        batches,
+        lambda pairs: cross_entropy(*logits_and_labels(pairs)),
+        _DISAGREE_SCHEDULE,
+        Run(),
+    )
     with torch.no_grad():
-        scores, works = judged(unseen)
+        scores, works = logits_and_labels(held_out)
     return int((scores.argmax(dim=1) == works).sum())

@@ -4,36 +4,41 @@ import torch
 from torch import Tensor, nn
 
 PASSAGE_TOKENS = 60
-_EMBEDDING, _FILTERS, _WIDTH, _POOL, _HIDDEN = 48, 96, 3, 10, 24
-CONTEXT = 2 * _HIDDEN
+_EMBEDDING_SIZE = 48
+_FILTERS = 96
+_KERNEL_SIZE = 3
+# The paper's k.
+_POOL_SIZE = 10
+_HIDDEN_SIZE = 24
+CONTEXT_SIZE = 2 * _HIDDEN_SIZE
 
 
-class Filter(nn.Module):
+class Encoder(nn.Module):
     """Equations 1 to 4: word vectors, a convolution, and the maximum of every k positions."""
 
     def __init__(self, words: int) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(words, _EMBEDDING)
-        self.convolution = nn.Conv1d(_EMBEDDING, _FILTERS, _WIDTH, padding="same")
+        self.embedding = nn.Embedding(words, _EMBEDDING_SIZE)
+        self.convolution = nn.Conv1d(_EMBEDDING_SIZE, _FILTERS, _KERNEL_SIZE, padding="same")
 
     def forward(self, passages: Tensor) -> Tensor:
         features = self.convolution(self.embedding(passages).mT).relu()
-        return nn.functional.max_pool1d(features, _POOL).mT
+        return nn.functional.max_pool1d(features, _POOL_SIZE).mT
 
 
-class Judge(nn.Module):
+class Classifier(nn.Module):
     """Equations 5 to 10: a BiLSTM, attention and a dense layer.
 
-    The Agree network is a filter and a judge of authors. The Disagree network is the same
-    filter, frozen, and a new judge of two works.
+    The Agree network is an encoder and a classifier of authors. The Disagree network is the same
+    encoder, frozen, and a new classifier of two works.
     """
 
     def __init__(self, classes: int, seed: int) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(_FILTERS, _HIDDEN, batch_first=True, bidirectional=True)
-        self.attention = nn.Linear(CONTEXT, 1)
-        self.dense = nn.Linear(CONTEXT, classes)
-        # Requests build judges in several threads at once, so the global generator will not do.
+        self.lstm = nn.LSTM(_FILTERS, _HIDDEN_SIZE, batch_first=True, bidirectional=True)
+        self.attention = nn.Linear(CONTEXT_SIZE, 1)
+        self.dense = nn.Linear(CONTEXT_SIZE, classes)
+        # Requests build these in several threads at once, so the global generator will not do.
         generator = torch.Generator().manual_seed(seed)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1, generator)
@@ -49,7 +54,8 @@ class Judge(nn.Module):
 class Agree(nn.Module):
     def __init__(self, words: int, authors: int, seed: int) -> None:
         super().__init__()
-        self.filter, self.judge = Filter(words), Judge(authors, seed)
+        # Stored weights are keyed by these names.
+        self.filter, self.judge = Encoder(words), Classifier(authors, seed)
 
     def forward(self, passages: Tensor) -> Tensor:
         return self.judge(self.filter(passages))

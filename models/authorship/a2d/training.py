@@ -12,27 +12,30 @@ from models.arrays import Array, IntArray
 from models.authorship.a2d.model import AgreeToDisagree, encode
 from models.authorship.a2d.network import Agree
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
-from models.authorship.ngrams import KeyIndex
+from models.authorship.ngrams import most_widespread
 from models.authorship.odds import fit_odds, probability
-from models.authorship.stylometric.features import WINDOW_WORDS, most_widespread
 from models.authorship.task import A2dOptions
+from models.authorship.tokens import WINDOW_WORDS
 from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
+from models.kernels.hash_table import KeyIndex
 from models.task import Rows
 from models.training.loop import Schedule, fit
 from models.training.run import Run
 
-_VOCABULARY, _BATCH = 4000, 64
-_LENGTHS = (WINDOW_WORDS, 2000, 10_000)
+_VOCABULARY_SIZE = 4000
+_BATCH_SIZE = 64
+_CALIBRATION_LENGTHS = (WINDOW_WORDS, 2000, 10_000)
+# Of the job's time and progress; calibration takes the rest.
 _AGREE_SHARE = 0.5
 
 
 def train(rows: Rows, options: A2dOptions, run: Run) -> AgreeToDisagree:
     works = read_works(rows)
     folds = author_folds(works, 3)
-    taught = [work for work in works if folds[work.author] != 0]
-    held_out = [work for work in works if folds[work.author] == 0] or taught
-    vocabulary = most_widespread([work.tokens.keys[:50_000] for work in taught], _VOCABULARY)
-    agree = _train_agree(taught, vocabulary, options, run)
+    training = [work for work in works if folds[work.author] != 0]
+    held_out = [work for work in works if folds[work.author] == 0] or training
+    vocabulary = most_widespread([work.tokens.keys[:50_000] for work in training], _VOCABULARY_SIZE)
+    agree = _train_agree(training, vocabulary, options, run)
     model = AgreeToDisagree(vocabulary, agree, fit_odds({}), languages_of(works), None)
     trials = _disagree_trials(model, held_out, options, run)
     odds = fit_odds(trials)
@@ -56,15 +59,15 @@ def _train_agree(
     labels = np.repeat(authors, list(map(len, encoded)))
     order = np.argsort(labels, kind="stable")
     passages, sizes = np.concatenate(encoded)[order], np.bincount(labels)
-    firsts = sizes.cumsum() - sizes
+    offsets = sizes.cumsum() - sizes
     torch.manual_seed(options.seed)
     agree = Agree(len(vocabulary) + 1, len(sizes), options.seed)
 
     def batches(start: int) -> Iterator[tuple[IntArray, IntArray]]:
         for step in range(start, options.steps):
             random = np.random.default_rng([options.seed, step])
-            drawn = random.integers(len(sizes), size=_BATCH)
-            yield passages[firsts[drawn] + random.integers(sizes[drawn])], drawn
+            drawn = random.integers(len(sizes), size=_BATCH_SIZE)
+            yield passages[offsets[drawn] + random.integers(sizes[drawn])], drawn
 
     def loss(batch: tuple[IntArray, IntArray]) -> Tensor:
         words, drawn = (torch.tensor(part, device=run.device) for part in batch)
@@ -80,7 +83,7 @@ def _disagree_trials(
 ) -> dict[int, tuple[Array, Array]]:
     random = np.random.default_rng(options.seed)
     queue = []
-    for words in _LENGTHS:
+    for words in _CALIBRATION_LENGTHS:
         cut, owners = sample_passages(works, words, 300)
         first, second, same = draw_pairs(owners, options.calibration_pairs // 2, random)
         # The kinds and lengths take turns, so that a deadline leaves some of each.

@@ -11,12 +11,8 @@ from models.kernels import vector_kernel
 @dataclass(frozen=True)
 class Directions:
     codes: IntArray
-    # A column of what one unit of each row's codes is worth.
+    # A column of each row's quantisation step.
     steps: FloatArray
-
-    def __post_init__(self) -> None:
-        if self.codes.ndim != 2 or self.steps.shape != (len(self.codes), 1):
-            raise ValueError("directions and their steps differ in number")
 
     @classmethod
     def of(cls, rows: FloatArray) -> "Directions":
@@ -24,8 +20,6 @@ class Directions:
         return cls(np.round(rows / steps).astype(np.int8), steps)
 
     def project(self, vectors: FloatArray) -> FloatArray:
-        if vectors.shape[1] != self.codes.shape[1]:
-            raise ValueError("directions and features differ in length")
         return _project(vectors, self.codes) * self.steps.T
 
     def combine(self, amounts: FloatArray) -> FloatArray:

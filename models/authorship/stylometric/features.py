@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.ngrams import KeyIndex, grams
-from models.authorship.tokens import Tokens
+from models.authorship.ngrams import grams, most_widespread
+from models.authorship.tokens import WINDOW_WORDS, Tokens
+from models.cancellation import cancellation_point
 from models.kernels import kernel
+from models.kernels.hash_table import KeyIndex
 
-# Counts are taken in windows of one length, so that a text's length does not shift their mean
-# and a word repeated in one scene counts for little.
-WINDOW_WORDS = 200
 FUNCTION_WORDS = 150
 # The most features of each view. The first four see no content word.
 VIEWS = {
@@ -26,11 +25,12 @@ VIEWS = {
     "letters": 8000,
 }
 # Views whose few features would otherwise be outweighed by those that overlap them.
-_EMPHASIS = {"clause_lengths": 1.7, "words": 1.6}
+_VIEW_WEIGHTS = {"clause_lengths": 1.7, "words": 1.6}
 _MASKED_VIEWS = 4
-_OVERLAPPING_WINDOWS = 30
-# Bounds the memory that one text takes.
-_TOKENS_AT_ONCE = 200_000
+_MAX_OVERLAPPING_WINDOWS = 30
+# A longer text is counted in halves, which bounds memory and the time between cancellation points.
+_CHUNK_TOKENS = 200_000
+_CHUNK_LETTERS = 2_000_000
 # What a feature's nth use in a window adds to the square root of its count.
 _ROOT_STEPS = np.diff(np.sqrt(np.arange(1024)), prepend=0).astype(np.float32)
 
@@ -49,8 +49,8 @@ class Features:
         return slice(sum(map(len, self.views[:_MASKED_VIEWS])))
 
     @property
-    def emphasis(self) -> FloatArray:
-        weights = [_EMPHASIS.get(name, 1) for name in VIEWS]
+    def weights(self) -> FloatArray:
+        weights = [_VIEW_WEIGHTS.get(name, 1) for name in VIEWS]
         return np.repeat(weights, list(map(len, self.views))).astype(np.float32)
 
     def columns(self, name: str) -> slice:
@@ -65,8 +65,15 @@ class Features:
         return profiles
 
     def profile(self, tokens: Tokens) -> FloatArray:
-        """Average the square roots of the features' counts over the text's windows."""
-        if len(tokens) > _TOKENS_AT_ONCE:
+        """Average the square roots of the features' counts over the text's windows.
+
+        With windows of one length, a text's length does not shift the mean, and a word repeated
+        in one scene counts for little.
+        """
+        cancellation_point()
+        if len(tokens) > _CHUNK_TOKENS or (
+            len(tokens.letters) > _CHUNK_LETTERS and len(tokens) > 1
+        ):
             half = len(tokens) // 2
             return self.profiles([tokens.cut(0, half), tokens.cut(half, len(tokens))]).mean(axis=0)
         profile = np.zeros(len(self), np.float32)
@@ -75,14 +82,16 @@ class Features:
             return profile
         size = min(WINDOW_WORDS, len(words))
         # Windows wrap around the end. A short text gets more, so that they cover it evenly.
-        count = max(-(-len(words) // size), min(-(-3 * len(words) // size), _OVERLAPPING_WINDOWS))
+        count = max(
+            -(-len(words) // size), min(-(-3 * len(words) // size), _MAX_OVERLAPPING_WINDOWS)
+        )
         firsts = np.arange(count) * len(words) // count
         spans = words[np.array([firsts, (firsts + size) % len(words)])]
         column = 0
         for name, view, keys in zip(
             VIEWS, self.views, view_keys(tokens, self.function_words), strict=True
         ):
-            first, last = tokens.starts[spans] if name == "letters" else spans
+            first, last = tokens.starts[spans].astype(np.int64) if name == "letters" else spans
             _add_roots(view.find(keys), first, last, profile[column : column + len(view)])
             column += len(view)
         return profile * np.float32(WINDOW_WORDS / size / count)
@@ -93,15 +102,6 @@ def learn_features(authors: Sequence[Tokens]) -> Features:
     function_words = most_widespread([t.keys[t.is_word] for t in authors], FUNCTION_WORDS)
     keys = zip(*(view_keys(tokens, function_words) for tokens in authors), strict=True)
     return Features(function_words, list(map(most_widespread, keys, VIEWS.values())))
-
-
-def most_widespread(authors: Sequence[IntArray], limit: int) -> KeyIndex:
-    """Rank keys by their summed root counts. What one author alone uses is a name or a topic."""
-    used, counts = zip(*(np.unique(keys, return_counts=True) for keys in authors), strict=True)
-    keys, which, users = np.unique(np.concatenate(used), return_inverse=True, return_counts=True)
-    spread = np.bincount(which, np.sqrt(np.concatenate(counts)))
-    shared = np.flatnonzero((users > 1) & (keys != 0))
-    return KeyIndex(keys[shared[np.argsort(-spread[shared], kind="stable")[:limit]]])
 
 
 def view_keys(tokens: Tokens, function_words: KeyIndex) -> list[IntArray]:

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array, FloatArray
-from models.authorship.stylometric.features import VIEWS, view_keys
+from models.authorship.ngrams import grams
+from models.authorship.stylometric.features import VIEWS
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import Tokens
 
-_LISTED = 10
+_MAX_LISTED = 10
 # The views that can be spelt out, and how many tokens each feature has.
-_SPELT = {"words": 1, "word_pairs": 2}
+_READABLE_VIEWS = {"words": 1, "word_pairs": 2}
 # Rarer features are more often the subject than the style.
-_COMMONEST = 600
-_FEWEST_USES = 2
+_MAX_FREQUENCY_RANK = 600
+_MIN_USES = 2
 
 
 def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[str, Any]]:
@@ -22,20 +23,18 @@ def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[s
     texts, features = (known, questioned), model.features
     profiles = features.profiles(texts)
     weights = model.styles(texts).vectors.prod(axis=0)
-    keys = [
-        dict(zip(VIEWS, view_keys(text, features.function_words), strict=True)) for text in texts
-    ]
     listed = []
     for name, view in zip(VIEWS, features.views, strict=True):
-        if name in _SPELT:
-            columns = np.r_[features.columns(name)][:_COMMONEST]
-            found = [view.find(side[name]) for side in keys]
+        if name in _READABLE_VIEWS:
+            columns = np.r_[features.columns(name)][:_MAX_FREQUENCY_RANK]
+            span = _READABLE_VIEWS[name]
+            found = [view.find(grams(t.keys, span) if span > 1 else t.keys) for t in texts]
             above = profiles[:, columns] > model.space.mean[columns]
-            listed += _describe(texts, found, _SPELT[name], weights[columns], above)
+            listed += _describe(texts, found, span, weights[columns], above)
     listed.sort(key=lambda habit: -abs(habit["weight"]))
     shared = [habit for habit in listed if habit["kind"] == "shared"]
-    parting = [habit for habit in listed if habit["kind"] == "differs"]
-    return shared[:_LISTED] + parting[:_LISTED]
+    differing = [habit for habit in listed if habit["kind"] == "differs"]
+    return shared[:_MAX_LISTED] + differing[:_MAX_LISTED]
 
 
 def _describe(
@@ -44,15 +43,15 @@ def _describe(
     size = len(weights)
     counts = np.array([np.bincount(side + 1, minlength=size + 1)[1 : size + 1] for side in found])
     rates = 1000 * counts / [[text.words] for text in texts]
-    used = counts.max(axis=0) >= _FEWEST_USES
+    used = counts.max(axis=0) >= _MIN_USES
     # Whitening can flip a sign; list only what the plain rates bear out.
     close = 2 * rates.min(axis=0) >= rates.max(axis=0)
     shared = used & (weights > 0) & (above[0] == above[1]) & close
-    parting = used & (weights < 0) & (above[0] != above[1]) & ~close
+    differing = used & (weights < 0) & (above[0] != above[1]) & ~close
     described = []
-    for kind, chosen in ("shared", shared), ("differs", parting):
+    for kind, chosen in ("shared", shared), ("differs", differing):
         candidates = np.flatnonzero(chosen)
-        for feature in candidates[np.argsort(-np.abs(weights[candidates]))[:_LISTED]]:
+        for feature in candidates[np.argsort(-np.abs(weights[candidates]))[:_MAX_LISTED]]:
             side = counts[:, feature].argmax()
             at = int((found[side] == feature).argmax())
             described.append(

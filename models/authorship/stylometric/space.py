@@ -1,4 +1,4 @@
-"""The space in which styles are compared: what varies within one author's work is damped."""
+"""The space in which styles are compared: within-author variation is whitened."""
 
 from dataclasses import dataclass, replace
 
@@ -7,23 +7,27 @@ import numpy as np
 from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.authorship.stylometric.directions import Directions
 
-_DRIFTS, _CONTRASTS = 40, 32
+# Principal components kept of the within-author and of the between-author covariance.
+_WITHIN_COMPONENTS = 40
+_BETWEEN_COMPONENTS = 32
 # Keeps the rarest features from being scaled up without bound.
 _VARIANCE_FLOOR = 2e-4
-# Features that part the training authors count for more, but no handful may decide alone.
-_AUTHORIAL_POWER, _MOST_AUTHORIAL = 1.3, 2.0
+# A feature is weighted by its ratio of total to within-author variance, to this power.
+_VARIANCE_RATIO_POWER = 1.3
+# Keeps a handful of features from deciding alone.
+_MAX_VARIANCE_RATIO = 2.0
 
 
 @dataclass(frozen=True)
 class Space:
     mean: FloatArray
     scale: FloatArray
-    # Unit directions in which one author's passages vary most: dialogue, person, tense.
+    # Principal components of within-author variation (dialogue, person, tense), of unit length.
     drifts: Directions
     # Each drift's standard deviation, and the share of it that whitening removes.
     spreads: FloatArray
     damping: FloatArray
-    # Directions in which the training authors differ, each as long as they differ along it.
+    # Principal components of the training authors' means, each times its singular value.
     contrasts: Directions
 
     def place(self, profiles: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -36,33 +40,35 @@ class Space:
 
 
 def fit_space(
-    profiles: FloatArray, emphasis: FloatArray, authors: IntArray, works: IntArray, seed: int
+    profiles: FloatArray, view_weights: FloatArray, authors: IntArray, works: IntArray, seed: int
 ) -> Space:
     """Learn from passages' profiles, without ever copying or squaring the whole matrix."""
     _, authors, sizes = np.unique(authors, return_inverse=True, return_counts=True)
     members = np.eye(len(sizes), dtype=np.float32)[authors]
     averaging = (members / sizes).T.astype(np.float32)
     centres = averaging @ profiles
-    trust = (sizes / (sizes + 4)).astype(np.float32)
-    mean = trust @ centres / trust.sum()
+    shrinkage = (sizes / (sizes + 4)).astype(np.float32)
+    mean = shrinkage @ centres / shrinkage.sum()
 
     # Within a single work, the subject would pass for a habit of the author.
     several = np.bincount(np.unique(np.stack([authors, works]), axis=1)[0]) > 1
     total, within = _variances(profiles, centres, authors, np.ones_like(several))
-    scale = emphasis * total**-0.25
+    scale = view_weights * total**-0.25
     if several.sum() > 1:
         ratio = np.divide(*_variances(profiles, centres, authors, several))
-        scale *= np.minimum(ratio, _MOST_AUTHORIAL) ** _AUTHORIAL_POWER
+        scale *= np.minimum(ratio, _MAX_VARIANCE_RATIO) ** _VARIANCE_RATIO_POWER
 
     def residual(columns: FloatArray) -> FloatArray:
         return columns - members @ (averaging @ columns)
 
     # Randomised SVD of the scaled deviations from each passage's author.
-    probes = np.random.default_rng(seed).standard_normal((len(profiles), _DRIFTS + 16), np.float32)
+    probes = np.random.default_rng(seed).standard_normal(
+        (len(profiles), _WITHIN_COMPONENTS + 16), np.float32
+    )
     for _ in range(3):
         image = profiles @ (residual(probes).T @ profiles * scale**2).T
         probes = np.linalg.qr(residual(image))[0]
-    drifts = _principal_rows(residual(probes).T @ profiles * scale, _DRIFTS)
+    drifts = _principal_rows(residual(probes).T @ profiles * scale, _WITHIN_COMPONENTS)
     energies, noise = np.square(drifts).sum(axis=1), within @ scale**2
     spreads = np.sqrt(energies / len(profiles))
     damping = 1 - np.sqrt(noise / (noise + energies))
@@ -70,7 +76,7 @@ def fit_space(
         mean, scale, Directions.of(unit_rows(drifts)), spreads, damping, Directions.of(centres[:0])
     )
     placed = unit_rows(plain.place(centres)[0])
-    contrasts = _principal_rows(placed - placed.mean(axis=0), _CONTRASTS)
+    contrasts = _principal_rows(placed - placed.mean(axis=0), _BETWEEN_COMPONENTS)
     return replace(plain, contrasts=Directions.of(contrasts))
 
 

@@ -9,13 +9,21 @@ from models.arrays import FloatArray, IntArray, unit_rows
 from models.authorship.stylometric.features import Features
 from models.authorship.stylometric.space import Space
 from models.authorship.tokens import Tokens
+from models.cancellation import cancellation_point
 
 # At this length a text's vector is about half its author's and work's, and half chance.
 _HALF_RELIABLE_WORDS = 4000
 _REGISTER_WEIGHT = 25
 # In root mean squares of a vector's values.
-_KNEE, _TEMPERED_WORDS = 3, 2000
-_CONTRAST_WEIGHT, _CONTRAST_WORDS, _FULL_CONTRASTS = 0.09, 500, 32
+_KNEE = 3
+_TEMPERED_WORDS = 2000
+_CONTRAST_WEIGHT = 0.09
+_CONTRAST_WORDS = 500
+_FULL_CONTRASTS = 32
+# A vector takes 127 KB, so intermediate results are made for a few texts at a time.
+_CHUNK_TEXTS = 32
+# Multiplications between two cancellation points, about a tenth of a second.
+_CHUNK_PRODUCTS = 4_000_000_000
 
 
 @dataclass(frozen=True)
@@ -31,17 +39,28 @@ class Styles:
 
     @classmethod
     def of(cls, texts: Sequence[Tokens], features: Features, space: Space) -> "Styles":
-        profiles = features.profiles(texts)
-        vectors, registers = space.place(profiles)
-        phrasing = (profiles[:, features.columns(name)] for name in ("masked_pairs", "word_pairs"))
         words = np.array([text.words for text in texts])
-        return cls(
-            _tempered(vectors, words),
-            unit_rows(space.contrasts.project(vectors)),
-            registers,
-            np.sum([view.sum(axis=1) for view in phrasing], axis=0),
-            words,
-        )
+        vectors = np.empty((len(texts), len(features)), np.float32)
+        contrasts = np.empty((len(texts), len(space.contrasts.codes)), np.float32)
+        registers = np.empty((len(texts), len(space.spreads)), np.float32)
+        coverage = np.zeros(len(texts), np.float32)
+        for first in range(0, len(texts), _CHUNK_TEXTS):
+            rows = slice(first, first + _CHUNK_TEXTS)
+            profiles = features.profiles(texts[rows])
+            whitened, registers[rows] = space.place(profiles)
+            vectors[rows] = _tempered(whitened, words[rows])
+            contrasts[rows] = unit_rows(space.contrasts.project(whitened))
+            for name in ("masked_pairs", "word_pairs"):
+                coverage[rows] += profiles[:, features.columns(name)].sum(axis=1)
+        return cls(vectors, contrasts, registers, coverage, words)
+
+    def centre(self, share: float, space: Space) -> None:
+        """Subtract a share of the mean vector, in place."""
+        offset = share * self.vectors.mean(axis=0)
+        for row, vector in enumerate(self.vectors):
+            cancellation_point()
+            vector[:] = unit_rows(vector - offset)
+            self.contrasts[row] = unit_rows(space.contrasts.project(vector[None]))
 
 
 def _tempered(vectors: FloatArray, words: IntArray) -> FloatArray:
@@ -73,7 +92,16 @@ def likeness(first: Styles, second: Styles) -> FloatArray:
     known = (first.contrasts.shape[1] / _FULL_CONTRASTS) ** 1.5
     shortness = _CONTRAST_WORDS / np.maximum(pair_words(first, second), _CONTRAST_WORDS)
     standing = first.contrasts @ second.contrasts.T
-    return first.vectors @ second.vectors.T + _CONTRAST_WEIGHT * known * shortness * standing
+    return _dots(first.vectors, second.vectors) + _CONTRAST_WEIGHT * known * shortness * standing
+
+
+def _dots(first: FloatArray, second: FloatArray) -> FloatArray:
+    dots = np.zeros((len(first), len(second)), np.float32)
+    width = _CHUNK_PRODUCTS // dots.size
+    for start in range(0, first.shape[1], width):
+        cancellation_point()
+        dots += first[:, start : start + width] @ second[:, start : start + width].T
+    return dots
 
 
 def remoteness(first: Styles, second: Styles) -> FloatArray:

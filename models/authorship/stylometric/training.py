@@ -10,12 +10,12 @@ import numpy as np
 from models.arrays import Array
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
 from models.authorship.odds import fit_deviations, fit_odds, probability
-from models.authorship.stylometric.features import WINDOW_WORDS, Features, learn_features
+from models.authorship.stylometric.features import Features, learn_features
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.space import Space, fit_space
 from models.authorship.stylometric.style import Styles, likeness, remoteness
 from models.authorship.task import StylometricOptions
-from models.authorship.tokens import Tokens, join
+from models.authorship.tokens import WINDOW_WORDS, Tokens, join
 from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
 from models.errors import TrainingError
 from models.task import Rows
@@ -26,7 +26,9 @@ _VOCABULARY_PASSAGES = 600
 _FOLDS = 4
 # For each calibrated length, the passages cut from one fold's authors.
 _TRIAL_PASSAGES = {WINDOW_WORDS: 200, 500: 200, 2000: 200, 8000: 80, 24_000: 40}
-_PAIRS, _FEWEST_PAIRS = 1500, 10
+# Of each class, at each length: drawn from a fold, and needed from all folds together.
+_PAIRS = 1500
+_MIN_PAIRS = 10
 
 
 class _Trials(NamedTuple):
@@ -40,17 +42,20 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
     folds, random = author_folds(works, _FOLDS), np.random.default_rng(options.seed)
     count = folds.max() + 1
     features, space = _fit(works, options)
-    tried = [] if count else [_try(features, space, _halves(works), random)]
+    by_fold = [] if count else [_score_pairs(features, space, _halves(works), random)]
     for fold in range(count):
         run.report((fold + 1) / (count + 1))
-        if tried and run.expired:
+        if by_fold and run.expired:
             break
         # The features are learnt anew too, or the held-out authors would look too familiar.
         partial = _fit([work for work in works if folds[work.author] != fold], options)
-        tried.append(_try(*partial, [work for work in works if folds[work.author] == fold], random))
+        by_fold.append(
+            _score_pairs(*partial, [work for work in works if folds[work.author] == fold], random)
+        )
 
-    trials = _pool(tried)
-    # The error of the training mean makes all strangers alike, and the final model has less of it.
+    trials = _pool(by_fold)
+    # Sampling error in the training mean raises every held-out cosine. The final model, which
+    # has more authors, has less of it.
     unseen = np.count_nonzero(folds == 0) / len(folds)
     scored = {
         words: (alike - unseen * alike[~same].mean(), same)
@@ -79,21 +84,21 @@ def _fit(works: Sequence[Work], options: StylometricOptions) -> tuple[Features, 
     texts, owners = sample_passages(works, _PASSAGE_WORDS, options.passages, whole_if_short=True)
     authors, numbers = np.array([(work.author, work.number) for work in owners]).T
     profiles = features.profiles(texts)
-    return features, fit_space(profiles, features.emphasis, authors, numbers, options.seed)
+    return features, fit_space(profiles, features.weights, authors, numbers, options.seed)
 
 
 def _learn_features(works: Sequence[Work]) -> Features:
-    shelves: dict[int, list[Tokens]] = defaultdict(list)
+    by_author: dict[int, list[Tokens]] = defaultdict(list)
     sample = sample_passages(works, _PASSAGE_WORDS, _VOCABULARY_PASSAGES, whole_if_short=True)
     for text, work in zip(*sample, strict=True):
-        shelves[work.author].append(text)
-    features = learn_features([join(shelf) for shelf in shelves.values()])
+        by_author[work.author].append(text)
+    features = learn_features([join(texts) for texts in by_author.values()])
     if not len(features.function_words):
         raise TrainingError("No two authors share a word. Train on texts in one language.")
     return features
 
 
-def _try(
+def _score_pairs(
     features: Features, space: Space, works: Sequence[Work], random: np.random.Generator
 ) -> dict[int, _Trials]:
     trials = {}
@@ -124,6 +129,6 @@ def _pool(folds: Sequence[dict[int, _Trials]]) -> dict[int, _Trials]:
     for words in sorted({words for fold in folds for words in fold}):
         parts = zip(*(fold[words] for fold in folds if words in fold), strict=True)
         trials = _Trials(*map(np.concatenate, parts))
-        if words == WINDOW_WORDS or min(trials.same.sum(), (~trials.same).sum()) >= _FEWEST_PAIRS:
+        if words == WINDOW_WORDS or min(trials.same.sum(), (~trials.same).sum()) >= _MIN_PAIRS:
             pooled[words] = trials
     return pooled
