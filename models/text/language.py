@@ -116,7 +116,7 @@ def _identify(
         for label in range(len(totals)):
             totals[label] += min(window[label] - least, _MAX_WINDOW_COST)
             window[label] += priors[label]
-    best = totals.argmin()
+    best = int(totals.argmin())
     other = _second_language(windows, best, languages) if count > 1 else -1
     clear = size >= _CLEAR_BYTES
     for label, language in enumerate(languages):
@@ -153,7 +153,7 @@ def _walk(
         trailing = (point >= 0x80) + (point >= 0x800)
         byte = (0, 0xC0, 0xE0)[trailing] | point >> 6 * trailing
         for left in range(trailing, -1, -1):
-            state = np.int64(transitions[256 * np.int64(rows[state]) + byte])
+            state = transitions[256 * np.int64(rows[state]) + byte]
             states[count] = state
             count += 1
             byte = 0x80 | (point << 6 >> 6 * left) & 0x3F
@@ -176,5 +176,5 @@ def _second_language(windows: IntArray, best: int, languages: IntArray) -> int:
         winner = window.argmin()
         if languages[winner] != languages[best] and window[best] - window[winner] > _SWITCH_MARGIN:
             wins[languages[winner]] += 1
-    other = wins.argmax()
+    other = int(wins.argmax())
     return other if wins[other] >= _MIN_OTHER_SHARE * len(windows) else -1
