@@ -8,6 +8,7 @@ import sentencex
 
 from models.cancellation import cancellation_point
 from models.errors import InputError
+from models.panics import RustPanicError, panics_as_errors
 from models.text.language import detect_language
 from models.text.layout import paragraphs
 
@@ -83,11 +84,9 @@ def _window_ends(window: str, language: str) -> Iterator[int]:
 
 def _segments(window: str, language: str) -> list[str]:
     try:
-        return sentencex.segment(language, _UNSAFE.sub(" ", _QUOTE.sub(" ", window)))
-    except BaseException as error:
-        # A Rust panic is no Exception, and its class cannot be imported.
-        if type(error).__name__ != "PanicException":
-            raise
+        with panics_as_errors():
+            return sentencex.segment(language, _UNSAFE.sub(" ", _QUOTE.sub(" ", window)))
+    except RustPanicError as error:
         raise InputError(
             f"The text could not be split into sentences, from {window[:40]!r} on."
         ) from error

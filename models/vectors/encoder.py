@@ -1,7 +1,6 @@
 """A pretrained transformer and its tokenizer, fetched from a hub or restored from weights."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from torch import Tensor, nn
 from models.arrays import FloatArray, unit_rows
 from models.cancellation import cancellation_point
 from models.errors import InputError, TrainingError
+from models.panics import RustPanicError, panics_as_errors
 from models.text import normalise
 from models.weights import DamagedWeightsError, Weights
 
@@ -28,21 +28,6 @@ _FOREIGN_CODE = ("implementation", "auto_map", "quantization", "_name_or_path")
 _OWN_CODE = {"attn_implementation": "eager", "dtype": torch.float32}
 
 transformers.logging.disable_progress_bar()
-
-
-class _RustPanicError(Exception):
-    pass
-
-
-@contextmanager
-def _panics_as_errors() -> Iterator[None]:
-    """PyO3's `PanicException` is no `Exception`, and cannot be imported."""
-    try:
-        yield
-    except BaseException as error:
-        if type(error).__name__ != "PanicException":
-            raise
-        raise _RustPanicError(error) from error
 
 
 class Encoder(nn.Module):
@@ -71,9 +56,9 @@ class Encoder(nn.Module):
             cancellation_point()
             heads = [normalise(self._head(text)) for text in texts[start : start + _CHUNK_TEXTS]]
             try:
-                with _panics_as_errors():
+                with panics_as_errors():
                     encodings = self.tokenizer.encode_batch_fast(heads)
-            except _RustPanicError:
+            except RustPanicError:
                 # One at a time, so that the error names its text.
                 encodings = [self.tokenise(head) for head in heads]
             ids += [encoding.ids for encoding in encodings]
@@ -82,9 +67,9 @@ class Encoder(nn.Module):
     def tokenise(self, text: str) -> Encoding:
         """Give a text's tokens with their offsets in it, so without normalising it."""
         try:
-            with _panics_as_errors():
+            with panics_as_errors():
                 return self.tokenizer.encode(self._head(text))
-        except _RustPanicError as error:
+        except RustPanicError as error:
             raise InputError(
                 f'This model\'s tokenizer fails on the text that starts "{text[:40]}" ({error}).'
             ) from error
@@ -143,7 +128,7 @@ def fetch_encoder(source: str) -> Encoder:
         network = transformers.MODEL_MAPPING[type(config)].from_pretrained(
             source, config=config, use_safetensors=True, **_OWN_CODE
         )
-        with _panics_as_errors():
+        with panics_as_errors():
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         # RoBERTa keeps two positions for padding.
         positions = getattr(config, "max_position_embeddings", _MAX_TOKENS) - 2
@@ -179,7 +164,7 @@ def load_encoder(weights: Weights) -> Encoder:
         if {n: t.shape for n, t in expected.items()} != {n: t.shape for n, t in tensors.items()}:
             raise ValueError("the arrays do not match the config")
         network = architecture.from_pretrained(None, config=config, state_dict=tensors, **_OWN_CODE)
-        with _panics_as_errors():
+        with panics_as_errors():
             tokenizer = Tokenizer.from_buffer(weights.arrays["encoder.tokenizer"].tobytes())
         max_tokens = min(_MAX_TOKENS, weights.config["encoder_tokens"])
         return _probed(Encoder(network, tokenizer, max_tokens))
