@@ -80,7 +80,9 @@ def paper_features(
 
 def graph_of(passage: Passage) -> WordGraph:
     count = passage.vertex_count
-    graph = word_graph(count, np.array(passage.vertices)[passage.running_forms], passage.lengths)
+    graph = word_graph(
+        count, np.array(passage.vertices, np.int64)[passage.running_forms], passage.lengths
+    )
     if count**2 > MAX_WORDS_TIMES_DEPTH:
         depth = eccentricity(graph.incidence) // 2
         if count * depth > MAX_WORDS_TIMES_DEPTH:

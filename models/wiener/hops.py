@@ -21,7 +21,7 @@ def count_hops(
     `stride` edges make one unit of distance: two where sentences stand between their words.
     The sources are all the other vertices, which are numbered first, in any order.
     """
-    pairs, degrees = np.zeros((2, len(graph.starts)), np.int64)
+    pairs, degrees = np.zeros(len(graph.starts), np.int64), np.zeros(len(graph.starts), np.int64)
     run_in_slices(_search_batches, 0, len(sources), graph, sources, stride, deepest, pairs, degrees)
     return pairs, degrees
 

@@ -49,7 +49,7 @@ class PairDistances(NamedTuple):
 def pair_distances(points: FloatArray) -> PairDistances:
     count = len(points)
     totals, originals = np.zeros((3, count)), np.arange(count)
-    centred = points - points.mean(axis=0)
+    centred = points - np.add.reduce(points) / count
     squares = np.vecdot(centred, centred)
     radii = np.sqrt(squares, dtype=np.float64)
     buffer = np.empty(min(count, _BLOCK) * count, points.dtype)
@@ -58,7 +58,7 @@ def pair_distances(points: FloatArray) -> PairDistances:
         products = buffer[: (last - first) * last].reshape(-1, last)
         np.matmul(centred[first:last], centred[:last].T, out=products)
         run_in_slices(_add_pairs, first, last, points, products, squares, radii, originals, totals)
-    sums, inverses, margins = totals
+    sums, inverses, margins = totals[0], totals[1], totals[2]
     # The margins are lower bounds, so they allow for what float32 may have rounded up.
     margins -= 1e-4 * radii.max()
     return PairDistances(float(sums.sum()) / 2, float(inverses.sum()), sums, radii, margins)

@@ -18,7 +18,6 @@ class Tree(NamedTuple):
     weights: FloatArray
 
 
-@kernel
 def empty_tree(count: int) -> Tree:
     return Tree(np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count))
 
@@ -59,7 +58,7 @@ def root_tree(tails: IntArray, heads: IntArray, weights: FloatArray) -> Tree:
     """Root a tree, given as edges, at vertex 0."""
     count = len(tails) + 1
     (starts, neighbours), edges = adjacency_lists(count, tails, heads)
-    tree = empty_tree(count)
+    tree = Tree(np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count))
     size = 1
     for place in range(count):
         vertex, above = tree.vertices[place], tree.vertices[tree.parents[place]]

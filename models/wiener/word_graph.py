@@ -90,12 +90,11 @@ def greedy_word_tree(incidence: Adjacency, count: int, root: int) -> Tree:
     With equal weights a word that wins once wins until it has no neighbour left outside, so it
     takes them all in one step.
     """
-    starts, neighbours = incidence
-    tree, taken = empty_tree(count), np.zeros(len(starts), np.bool_)
+    tree = empty_tree(count)
+    taken = np.zeros(len(incidence.starts), np.bool_)
     tree.vertices[0], taken[root] = root, True
     # By sentence: how many of its words are not in the tree yet.
-    outside = starts[1:] - starts[:-1]
-    outside[neighbours[starts[root] : starts[root + 1]]] -= 1
+    outside = incidence.starts[1:] - incidence.starts[:-1]
     run_in_slices(_add_words, 1, count, incidence, tree, taken, outside, np.zeros(count))
     return tree
 
@@ -113,6 +112,10 @@ def _add_words(
 ) -> int:
     starts, neighbours = incidence
     found, distances = np.empty(len(neighbours), np.int64), np.empty(count)
+    if size == 1:
+        root = tree.vertices[0]
+        for entry in range(starts[root], starts[root + 1]):
+            outside[neighbours[entry]] -= 1
     while size < count and steps > 0:
         least, first, winner = np.inf, -1, tree.parents[0]
         for place in range(size):
