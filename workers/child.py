@@ -53,19 +53,19 @@ def main(device: str) -> None:
     # What a library prints must not pass for a message.
     reporter = _Reporter(os.fdopen(os.dup(1), "wb", buffering=0))
     os.dup2(2, 1)
-    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    assignments: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[assignments], daemon=True).start()
 
     configure_logs(settings().log_level)
     store = Store(settings())
     while True:
-        job_id, token = orders.get().decode().split()
+        job_id, token = assignments.get().decode().split()
         reporter.send(error=_attempt(store, job_id, int(token), device, reporter))
 
 
-def _listen(orders: queue.SimpleQueue[bytes]) -> None:
+def _listen(assignments: queue.SimpleQueue[bytes]) -> None:
     for line in sys.stdin.buffer:
-        orders.put(line)
+        assignments.put(line)
     os._exit(0)
 
 

@@ -18,7 +18,7 @@ class Child:
         # -P keeps the current folder, which may have a `models` of its own, off the path.
         command = [sys.executable, "-P", "-m", "workers.child", device]
         self._process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._endings: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._outcomes: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self.progress: dict[str, Any] = {}
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -32,10 +32,10 @@ class Child:
         with suppress(BrokenPipeError):
             self._process.stdin.write(f"{job.id} {job.token}\n".encode())
 
-    def ending(self, seconds: float) -> dict[str, Any] | None:
+    def outcome(self, seconds: float) -> dict[str, Any] | None:
         """Wait for `{"error": None or why}`; give None if the job is still going."""
         with suppress(queue.Empty):
-            return self._endings.get(timeout=seconds)
+            return self._outcomes.get(timeout=seconds)
         return None
 
     def kill(self) -> None:
@@ -51,11 +51,11 @@ class Child:
                 if line.endswith(b"\n"):
                     message = orjson.loads(line)
                     if "error" in message:
-                        self._endings.put(message)
+                        self._outcomes.put(message)
                     else:
                         self.progress = message
         self._process.stdout.close()
-        self._endings.put({"error": _cause_of_death(self._process.wait())})
+        self._outcomes.put({"error": _cause_of_death(self._process.wait())})
 
 
 def _cause_of_death(code: int) -> str:

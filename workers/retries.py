@@ -1,4 +1,4 @@
-"""Work in progress waits out a database that is down."""
+"""Retry a call to the store until the database is back, so that an outage fails no job."""
 
 import time
 from collections.abc import Callable

@@ -68,15 +68,15 @@ class Runner:
         """Give the reason why the job did not succeed."""
         self._child.begin(job)
         while not self.stopping.is_set():
-            if ending := self._child.ending(_HEARTBEAT_SECONDS):
-                return ending["error"]
+            if outcome := self._child.outcome(_HEARTBEAT_SECONDS):
+                return outcome["error"]
             try:
                 self._leases.renew(job, **self._child.progress)
             except OUTAGES:
                 continue
             except LeaseLostError:
                 # The child may have just published, and be about to say so.
-                if self._child.ending(_HEARTBEAT_SECONDS) != {"error": None}:
+                if self._child.outcome(_HEARTBEAT_SECONDS) != {"error": None}:
                     raise
                 return None
         return "The worker is stopping."

@@ -9,7 +9,7 @@ from app.store.jobs import GPU
 from app.store.store import Store
 from workers.runner import Runner
 
-_SWEEPS_A_LEASE = 4
+_SWEEPS_PER_LEASE = 4
 
 
 def sweep(store: Store, broker: Broker, runner: Runner) -> None:
@@ -42,4 +42,4 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
             if reachable_since:
                 log.error("sweep failed", exc_info=error)
             reachable_since = None
-        runner.stopping.wait(settings.lease_seconds / _SWEEPS_A_LEASE)
+        runner.stopping.wait(settings.lease_seconds / _SWEEPS_PER_LEASE)

@@ -23,7 +23,7 @@ class Caller:
     _filled: float = field(default_factory=time.monotonic)
 
     def spend(self) -> None:
-        """Take one request from a bucket that holds a minute's worth."""
+        """Count one request against a token bucket that holds a minute's requests."""
         limit = self.requests_per_minute
         if limit is None:
             return

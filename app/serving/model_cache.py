@@ -4,53 +4,94 @@ import asyncio
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any
 
 from app.logs import log
 from app.monitoring import MODEL_LOADS
+from app.serving.memory import deep_size
+from app.store.starters import by_language
+from app.store.tables import Version
 from app.store.versions import Versions
+from models.cancellation import Overrun
 from models.choice import ANY_LANGUAGE, Versioned
 from models.errors import LexigraphError
 from models.names import split_reference
-from models.starters.catalogue import cards
+from models.registry import TASKS
 
 
 @dataclass(eq=False)
 class _Entry:
     versioned: Versioned[Any]
+    # Bytes of memory. Starters stay loaded and count as 0.
     size: int
+    # The word vectors that it was built on.
     base: "_Entry | None"
     used: float = field(default_factory=time.monotonic)
+
+
+class _Starters(Mapping[str, Versioned[Any]]):
+    """A task's starters by language. Each is loaded when it is first looked up."""
+
+    def __init__(self, names: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
+        self._names, self._load = names, load
+        # A request keeps the version that it began with, even if the default moves meanwhile.
+        self._found: dict[str, Versioned[Any]] = {}
+
+    def __getitem__(self, language: str) -> Versioned[Any]:
+        if language not in self._found:
+            self._found[language] = self._load(self._names[language])
+        return self._found[language]
+
+    def __contains__(self, language: object) -> bool:
+        return language in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    # Mapping's own comparison would load every language.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
 
 class ModelCache:
     def __init__(self, versions: Versions, max_bytes: int) -> None:
         self._versions, self._max_bytes = versions, max_bytes
+        # By "name@3".
         self._loaded: dict[str, _Entry] = {}
-        # By the reference as callers write it.
-        self._asked: dict[str, _Entry] = {}
-        self._starters: dict[str, dict[str, Versioned[Any]]] = {}
+        # By the reference as callers write it, such as "name" or "name@alias".
+        self._requested: dict[str, _Entry] = {}
+        # By name. With these at hand, a starter can be loaded while the database is down.
+        self._starter_defaults: dict[str, Version] = {}
+        self._starters: dict[str, _Starters] = {}
         self._finding: dict[str, asyncio.Future[_Entry]] = {}
         self._loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._changing, self._refreshing = threading.Lock(), threading.Lock()
 
     def load_starters(self) -> None:
-        starters: dict[str, dict[str, Versioned[Any]]] = {}
-        for card in cards().values():
-            entry = self._asked.get(card.name) or self._find(card.name)
-            starters.setdefault(card.task, {})[card.language or ANY_LANGUAGE] = entry.versioned
-        self._starters = starters
+        """Load the starters that serve any language. The others wait for their first use."""
+        self.refresh()
+        for task in TASKS:
+            if name := by_language(task, self._starter_defaults).get(ANY_LANGUAGE):
+                self._find(name)
 
-    def starters(self, task: str) -> dict[str, Versioned[Any]]:
-        """Give a task's starters by language."""
+    def starters(self, task: str) -> Mapping[str, Versioned[Any]]:
+        """Give a task's starters by language.
+
+        On the event loop, looking up one that is not loaded raises Overrun: repeat it in a thread.
+        """
         return self._starters.get(task, {})
 
     def is_starter(self, name: str) -> bool:
-        return name in cards()
+        return name in self._starter_defaults
 
     async def get(self, reference: str) -> Versioned[Any]:
-        entry = self._asked.get(reference) or self._loaded.get(reference)
+        entry = self._requested.get(reference) or self._loaded.get(reference)
         if entry is None:
             if reference not in self._finding:
                 finding = asyncio.ensure_future(asyncio.to_thread(self._find, reference))
@@ -63,19 +104,29 @@ class ModelCache:
     def refresh(self) -> None:
         """Follow moved aliases, loading the new version first, and drop what was deleted."""
         with self._refreshing:
-            asked, loaded = self._asked.copy(), self._loaded.copy()
+            self._starter_defaults = self._versions.starter_defaults()
+            requested, loaded = self._requested.copy(), self._loaded.copy()
             current = self._versions.current({split_reference(known)[0] for known in loaded})
-            for reference, entry in asked.items():
+            for reference, entry in requested.items():
                 target = current.get(split_reference(reference))
                 if target is None:
-                    self._asked.pop(reference, None)
+                    self._requested.pop(reference, None)
                 elif target != entry.versioned.reference:
                     self._follow(reference)
             with self._changing:
                 for reference, entry in loaded.items():
                     if split_reference(reference) not in current:
                         self._drop(entry)
-            self.load_starters()
+            self._starters = {
+                task: _Starters(by_language(task, self._starter_defaults), self._starter)
+                for task in TASKS
+            }
+
+    def _starter(self, name: str) -> Versioned[Any]:
+        entry = self._requested.get(name)
+        if entry is None and _on_event_loop():
+            raise Overrun
+        return (entry or self._find(name)).versioned
 
     def _follow(self, reference: str) -> None:
         try:
@@ -84,37 +135,47 @@ class ModelCache:
             log.error("the old version goes on answering", model=reference, exc_info=error)
 
     def _find(self, reference: str) -> _Entry:
-        version = self._versions.resolve(reference)
+        version = self._starter_defaults.get(reference) or self._versions.resolve(reference)
         with self._loading[version.reference]:
-            entry = self._loaded.get(version.reference)
-            if entry is None:
-                base = self._find(version.vectors) if version.vectors else None
-                model = self._versions.load(version, base.versioned.model if base else None)
-                entry = _Entry(
-                    Versioned(version.reference, version.task, model), version.size, base
-                )
-                MODEL_LOADS.inc()
+            # In an empty context, so that cancelling one request stops no load that others await.
+            entry = self._loaded.get(version.reference) or Context().run(self._load, version)
             with self._changing:
-                self._loaded[version.reference] = self._asked[reference] = entry
-                self._make_room(entry)
+                self._loaded[version.reference] = self._requested[reference] = entry
+                self._evict(keeping=entry)
         return entry
 
-    def _make_room(self, newest: _Entry) -> None:
+    def _load(self, version: Version) -> _Entry:
+        base = None
+        if version.vectors:
+            base = self._loaded.get(version.vectors) or self._find(version.vectors)
+        vectors = base.versioned.model if base else None
+        model = self._versions.load(version, vectors)
+        MODEL_LOADS.inc()
+        # The stored size is the floor, since memory that a Rust or C library holds is not seen.
+        size = 0 if self.is_starter(version.name) else max(deep_size(model, vectors), version.size)
+        return _Entry(Versioned(version.reference, version.task, model), size, base)
+
+    def _evict(self, keeping: _Entry) -> None:
+        """Drop users' models, least recently used first, until the rest fit."""
         while True:
-            own = [
-                entry
-                for reference, entry in self._loaded.items()
-                if not self.is_starter(split_reference(reference)[0])
-            ]
+            counted = [entry for entry in self._loaded.values() if entry.size]
             # Dropping a model's base would free nothing.
-            kept = {newest, *(entry.base for entry in own)}
-            spare = [entry for entry in own if entry not in kept]
-            if not spare or sum(entry.size for entry in own) <= self._max_bytes:
+            kept = {keeping, *(entry.base for entry in counted)}
+            spare = [entry for entry in counted if entry not in kept]
+            if not spare or sum(entry.size for entry in counted) <= self._max_bytes:
                 return
             self._drop(min(spare, key=lambda entry: entry.used))
 
     def _drop(self, entry: _Entry) -> None:
         self._loaded.pop(entry.versioned.reference, None)
-        for reference, known in self._asked.copy().items():
+        for reference, known in self._requested.copy().items():
             if known is entry:
-                self._asked.pop(reference, None)
+                self._requested.pop(reference, None)
+
+
+def _on_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -20,7 +20,8 @@ from models.names import MAX_VERSION, NAME
 from models.registry import find_method
 from models.task import VectorOptions
 
-_MANIFEST, _MAX_MANIFEST_BYTES = "manifest.json", 16 << 20
+_MANIFEST = "manifest.json"
+_MAX_MANIFEST_BYTES = 16 << 20
 _SHA256 = "^[0-9a-f]{64}$"
 
 

@@ -30,7 +30,10 @@ T = TypeVar("T")
 
 # The database cannot be reached or written just now; the same call may work later.
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
-_PROMPT_SECONDS, _SILENCE_SECONDS = 2, 5
+# A probe that fails sooner than this was refused, so the server is not frozen.
+_REFUSAL_SECONDS = 2
+# After this long without an answer to a probe, the server is taken to be frozen.
+_SILENCE_SECONDS = 5
 
 
 class Database:
@@ -78,8 +81,8 @@ class Database:
                 connection.execute(select(1))
             self._silent_since = math.inf
         finally:
-            # A prompt refusal is an answer too, which sessions will get for themselves.
-            if time.monotonic() - started < _PROMPT_SECONDS:
+            # A refused connection fails fast by itself, so sessions need no protection from it.
+            if time.monotonic() - started < _REFUSAL_SECONDS:
                 self._silent_since = math.inf
 
     def read(self) -> Session:

@@ -14,7 +14,8 @@ from app.store.tables import LIVE, Dataset, Job
 from models.task import Evaluation, Method, Row, Rows
 from models.training.labels import unify_labels
 
-_PREVIEW_ROWS, _PREVIEW_CHARACTERS = 10, 300
+_PREVIEW_ROWS = 10
+_PREVIEW_CHARACTERS = 300
 
 
 class Datasets:

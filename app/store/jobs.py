@@ -12,7 +12,9 @@ from app.store.datasets import find_dataset
 from app.store.tables import LIVE, GpuWorker, Job
 from app.store.versions import find_version
 
-CPU, GPU = "cpu", "gpu"
+# The queues.
+CPU = "cpu"
+GPU = "gpu"
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 STATUSES = get_args(Status)
 

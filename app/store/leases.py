@@ -1,4 +1,4 @@
-"""Jobs as workers see them. Every write holds only while the writer's token is the current one."""
+"""Workers' leases on jobs. A write counts only if the writer has the current fencing token."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ class Leases:
                 .returning(Job)
             )
         if job and job.batch:
-            # On its own, since everything else locks a batch before its shards.
+            # A separate transaction avoids a deadlock: all others lock a batch before its shards.
             with self._database.write() as session:
                 session.execute(
                     update(Job).filter_by(id=job.batch, status="queued").values(started)

@@ -70,7 +70,7 @@ class Dataset(Table):
 
 
 class Name(Table):
-    """It outlives its versions, so that no number is given out twice."""
+    """A model's name. The row outlives its versions, so that no number is given out twice."""
 
     __tablename__ = "names"
 
@@ -162,6 +162,7 @@ class Job(Table):
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_hash: Mapped[str | None]
 
+    # A fencing token: each claim raises it, and a worker's writes count only under the newest.
     token: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[float | None]
     attempts: Mapped[int] = mapped_column(default=0)
@@ -169,6 +170,7 @@ class Job(Table):
     checkpoint: Mapped[BlobHash | None]
 
     progress: Mapped[float] = mapped_column(default=0)
+    # The metrics that a running training last reported.
     live: Mapped[Object]
     model: Mapped[str | None]
     metrics: Mapped[dict[str, Any] | None] = mapped_column(JSON)

@@ -14,18 +14,16 @@ from sqlalchemy import text
 
 from app.errors import ConflictError
 from app.store.database import Database
+from app.store.starters import register_starters, unregistered
 from app.store.store import Store
-from app.store.tables import Name, Version
-from models.starters.catalogue import Card, cards
 
 _ADVISORY_LOCK = int.from_bytes(b"lexigrap")
 
 
 def upgrade(store: Store) -> None:
-    with _alone(store.database):
+    with _migration_lock(store.database):
         upgrade_tables(store.database)
-        for card in _unregistered(store):
-            _register(store, card)
+        register_starters(store.database, store.blobs)
 
 
 def upgrade_tables(database: Database) -> None:
@@ -42,7 +40,7 @@ def upgrade_tables(database: Database) -> None:
 def check_upgraded(store: Store) -> None:
     config = _alembic_config()
     head = ScriptDirectory.from_config(config).get_current_head()
-    if _revision(store.database, config) != head or _unregistered(store):
+    if _revision(store.database, config) != head or unregistered(store.database):
         raise ConflictError('The database is not set up for this release. Run "lexigraph migrate".')
 
 
@@ -62,7 +60,8 @@ def _revision(database: Database, config: Config) -> str | None:
 
 
 @contextmanager
-def _alone(database: Database) -> Iterator[None]:
+def _migration_lock(database: Database) -> Iterator[None]:
+    """Let one process upgrade at a time."""
     if database.is_sqlite:
         path = Path(database.engine.url.database or "")
         with FileLock(f"{path}.lock"):
@@ -74,26 +73,3 @@ def _alone(database: Database) -> Iterator[None]:
         with database.engine.begin() as connection:
             connection.execute(text(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"))
             yield
-
-
-def _unregistered(store: Store) -> list[Card]:
-    with store.database.read() as session:
-        for card in cards().values():
-            if (name := session.get(Name, card.name)) and not name.starter:
-                raise ConflictError(f'Your model "{card.name}" has the name of a new starter.')
-        return [c for c in cards().values() if not session.get(Version, (c.name, c.version))]
-
-
-def _register(store: Store, card: Card) -> None:
-    weights = card.read_weights()
-    version = Version(
-        name=card.name,
-        number=card.version,
-        blob=store.blobs.put(weights),
-        size=len(weights),
-        **card.model_dump(include={"task", "method", "options", "metrics", "credit"}),
-    )
-    version.pin(card.vectors)
-    with store.database.write() as session:
-        store.versions.publish(session, version)
-        session.get_one(Name, card.name).starter = True

@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError
 from app.store.blobs import Blobs
 from app.store.database import Database
+from app.store.starters import by_language
 from app.store.tables import LIVE, Alias, Job, Name, Score, Version
-from models.choice import ANY_LANGUAGE
 from models.errors import InputError
 from models.names import DEFAULT_ALIAS, REFERENCE, split_reference
 from models.registry import TASKS, find_method
-from models.starters.catalogue import cards
+from models.starters.catalogue import all_cards, cards
 from models.weights import Model, Weights
 
 
@@ -49,10 +49,20 @@ class Versions:
 
     def starters(self, task: str) -> dict[str, str]:
         """Give the names of a task's starters, by language."""
-        return {c.language or ANY_LANGUAGE: c.name for c in cards().values() if c.task == task}
+        return by_language(task, self.starter_defaults())
+
+    def starter_defaults(self) -> dict[str, Version]:
+        """Give each starter's default version, by the starter's name in this store."""
+        query = select(Version).join(Name).join(Alias).where(Name.starter)
+        with self._database.read() as session:
+            found = session.scalars(query.where(Alias.alias == DEFAULT_ALIAS))
+            return {version.name: version for version in found}
 
     def load(self, version: Version, vectors: Model | None) -> Any:
-        weights = Weights.from_bytes(self._blobs.path(version.blob).read_bytes())
+        # Weights that the package holds need no database.
+        card = next((card for card in all_cards() if card.sha256 == version.blob), None)
+        read = card.read_weights if card else self._blobs.path(version.blob).read_bytes
+        weights = Weights.from_bytes(read())
         return find_method(version.task, version.method)[1].restore(weights, vectors)
 
     def with_weights(self, sha256: str) -> list[Version]:
@@ -73,16 +83,20 @@ class Versions:
 
     def check_name(self, name: str, task: str) -> None:
         """Refuse a name under which a user cannot add a version of this task."""
-        if name.lower() in {*TASKS, *cards()}:
-            raise InputError(f'name: "{name}" is reserved for a starter. Choose another.')
         with self._database.read() as session:
+            known = session.get(Name, name)
+            # A name that a user had before a release reserved it stays theirs.
+            if known.starter if known else name.lower() in {*TASKS, *cards()}:
+                raise _reserved(name)
             _check_task(session, name, task)
 
     def publish(self, session: Session, version: Version, alias: str | None = None) -> None:
-        """Add a version, under its own number if that was never given out, or else the next."""
+        """Add a user's version, under its own number if that is still free, or else the next."""
         claim = self._database.insert(Name).values(name=version.name, task=version.task)
         session.execute(claim.on_conflict_do_nothing())
         name = session.get_one(Name, version.name, with_for_update=True)
+        if name.starter:
+            raise _reserved(version.name)
         _check_task(session, version.name, version.task)
         name.task = version.task
         version.number = name.last_number = max(name.last_number + 1, version.number or 0)
@@ -141,6 +155,10 @@ def _find_name(session: Session, name: str, *, lock: bool = False) -> Name:
     if found is None or not session.scalar(select(exists().where(Version.name == name))):
         raise NotFoundError(f'model: there is no model "{name}".')
     return found
+
+
+def _reserved(name: str) -> InputError:
+    return InputError(f'name: "{name}" is reserved for a starter. Choose another.')
 
 
 def _check_task(session: Session, name: str, task: str) -> None:

@@ -1,4 +1,8 @@
-"""The shipped models: one folder each, holding `card.json` and the weights in parts."""
+"""The shipped models: one folder each, holding `card.json` and the weights in parts.
+
+A starter's newest version is in the folder `name`. An older one that still ships, because another
+starter builds on it, is in `name@1`.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -29,22 +33,35 @@ class Card(BaseModel):
     vectors: str | None
     vectors_sha256: str | None
 
+    @property
+    def reference(self) -> str:
+        return f"{self.name}@{self.version}"
+
     def read_weights(self) -> bytes:
-        return b"".join(part.read_bytes() for part in sorted(FOLDER.glob(f"{self.name}/weights.*")))
+        folder = FOLDER / (self.reference if (FOLDER / self.reference).is_dir() else self.name)
+        return b"".join(part.read_bytes() for part in sorted(folder.glob("weights.*")))
 
 
 @cache
-def cards() -> dict[str, Card]:
-    """Give every starter's card, each after the one that it builds on."""
+def all_cards() -> list[Card]:
+    """Give every shipped version's card: oldest first, and after the one that it builds on."""
     found = [Card.model_validate_json(path.read_bytes()) for path in FOLDER.glob("*/card.json")]
-    found.sort(key=lambda card: (card.vectors is not None, card.name))
-    return {card.name: card for card in found}
+    return sorted(found, key=lambda card: (card.task != "vectors", card.name, card.version))
+
+
+def cards() -> dict[str, Card]:
+    """Give the card of each starter's newest version, by name."""
+    return {card.name: card for card in all_cards()}
+
+
+def load_starter(reference: str) -> Any:
+    """Load "name" or "name@1" straight from the package, for recipes and benchmarks."""
+    return _load(reference if "@" in reference else cards()[reference].reference)
 
 
 @cache
-def load_starter(name: str) -> Any:
-    """Load a starter straight from the package, for recipes and benchmarks."""
-    card = cards()[name]
-    vectors = load_starter(card.vectors.partition("@")[0]) if card.vectors else None
+def _load(reference: str) -> Any:
+    card = {card.reference: card for card in all_cards()}[reference]
+    vectors = _load(card.vectors) if card.vectors else None
     _, method = find_method(card.task, card.method)
     return method.restore(Weights.from_bytes(card.read_weights()), vectors)

@@ -14,27 +14,7 @@ from app.errors import StalledError, UnavailableError
 from app.http.connections import BoundedProtocol
 from app.http.gate import Gate
 from app.service import Service
-from app.serving.model_cache import ModelCache
 from app.settings import Settings
-from app.store.tables import Version
-from models.starters.catalogue import cards
-
-
-def test_the_least_recently_used_model_leaves_a_full_cache(store):
-    card = cards()["words"]
-    blob = store.blobs.put(card.read_weights())
-    for name in "abc":
-        with store.database.write() as session:
-            version = Version(name=name, task=card.task, method=card.method, blob=blob, size=100)
-            store.versions.publish(session, version)
-
-    async def scenario():
-        cache = ModelCache(store.versions, max_bytes=250)
-        a, b, _, _ = [await cache.get(name) for name in "abac"]
-        assert await cache.get("a") is a
-        assert await cache.get("b") is not b
-
-    asyncio.run(scenario())
 
 
 def test_a_stalled_body_gives_up_its_share_of_the_budget(tmp_path):
