@@ -30,6 +30,8 @@ MAX_TOKENS = 2_000_000
 # A token takes 17 bytes or more of memory, and prose has one in every four bytes of UTF-8 or more.
 _MIN_BYTES_PER_TOKEN = 3
 _TOKENS_ALWAYS_READ = 10_000
+# The characters that spelling out ligatures may add to a text in a request.
+_MAX_EXPANSION = 1_000_000
 
 _SKIPPED, _LETTER, _DIGIT, _MARK, _DASH, _APOSTROPHE, _NEWLINE, _BLANK, _IDEOGRAPH = range(9)
 _MARKS = ",.;:!?()%&"
@@ -87,9 +89,12 @@ def tokenise(text: str, limit: int | None = None) -> Tokens:
     for written, read in _BEFORE_NFKC.items():
         text = text.replace(written, read)
     plain = normal_form(normalise(text), "NFKC").replace("ß", "ss").replace("\u0301", "")
+    if limit is None:
+        limit = len(plain)
+    else:
+        plain = plain[: len(text) + _MAX_EXPANSION]
     points = code_points(plain, "replace")
-    size = len(points) if limit is None else min(limit, len(points))
-    return Tokens(*_scan(points, size, *_character_tables(), _titles()))
+    return Tokens(*_scan(points, min(limit, len(points)), *_character_tables(), _titles()))
 
 
 def tokenise_bounded(texts: Sequence[str]) -> list[Tokens]:

@@ -73,3 +73,8 @@ def test_clustering_holds_one_vector_a_text(starters):
 def test_a_cancelled_request_stops(trained, operation):
     with pytest.raises(Cancelled):
         CancellationToken(cancelled=True).run(lambda: operation(trained))
+
+
+def test_ligatures_lengthen_a_text_only_so_far(monkeypatch):
+    monkeypatch.setattr(tokens, "_MAX_EXPANSION", 100)
+    assert tokenise_bounded(["\ufb03" * 1000])[0].spell(0) == ("ffi" * 1000)[:1100]
