@@ -19,8 +19,8 @@ from models.weights import DamagedWeightsError, Weights
 
 _MAX_TOKENS = 512
 _BATCH_TOKENS = 1024
-# Texts tokenised between two cancellation points.
-_CHUNK_TEXTS = 32
+# Texts tokenised between two cancellation points. One of ligatures can take 70 ms.
+_CHUNK_TEXTS = 4
 # No token is this long, so text past `max_tokens` times this is never read.
 _TOKEN_CHARACTERS = 32
 # A config can name code or kernels to download; only transformers' own code may run.
