@@ -12,7 +12,7 @@ from models.weights import Weights
 # Rounding to int8 leaves a cosine above 0.999; an unrelated vector stays far below this.
 MIN_SIMILARITY = 0.99
 _WORDS_AT_ONCE = 4096
-_CHARACTERS_AT_ONCE = 1 << 16
+_CHARACTERS_AT_ONCE = 1 << 15
 
 
 class WordModel(ABC):
@@ -34,6 +34,8 @@ class WordModel(ABC):
 
     def encode(self, words: Sequence[str]) -> FloatArray:
         """Give each word a float32 vector of length one."""
+        if 0 < len(words) <= self.block_size:
+            return self.encode_block(words)
         vectors = np.empty((len(words), self.dimensions), np.float32)
         for block in self._blocks(len(words)):
             vectors[block] = self.encode_block(words[block])
@@ -74,8 +76,7 @@ class WordModel(ABC):
         # Each pair of floats is a complex number that rotates at its own rate.
         rates = np.geomspace(1.5, 0.01, self.dimensions // 2)
         sums = np.zeros((len(texts), len(rates)), np.complex128)
-        for block in _word_blocks(texts):
-            rows, positions, words = zip(*block, strict=True)
+        for rows, positions, words in _word_blocks(texts):
             distinct, which = np.unique(positions, return_inverse=True)
             rotations = np.exp(1j * np.outer(distinct, rates))[which]
             owners, starts = np.unique(rows, return_index=True)
@@ -102,28 +103,33 @@ def _directions(vectors: FloatArray) -> FloatArray:
     return units
 
 
-def _word_blocks(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
-    """Yield (text, position, word) in blocks that are bounded in both words and characters."""
-    block, characters = [], 0
+def _word_blocks(texts: Sequence[str]) -> Iterator[tuple[list[int], list[int], list[str]]]:
+    """Yield words with their texts' rows and their positions, a bounded amount at a time."""
+    rows: list[int] = []
+    positions: list[int] = []
+    words: list[str] = []
+    characters = 0
     for row, text in enumerate(texts):
-        for position, word in enumerate(_split(text)):
-            block.append((row, position, word))
-            characters += len(word)
-            if len(block) == _WORDS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
-                yield block
-                block, characters = [], 0
-    if block:
-        yield block
+        position = 0
+        for found in _split(text):
+            rows += [row] * len(found)
+            positions += range(position, position + len(found))
+            words += found
+            position += len(found)
+            characters += sum(map(len, found))
+            if len(words) >= _WORDS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+                yield rows, positions, words
+                rows, positions, words, characters = [], [], [], 0
+    if words:
+        yield rows, positions, words
 
 
-def _split(text: str) -> Iterator[str]:
+def _split(text: str) -> Iterator[list[str]]:
     """Split at white space, a piece at a time, so that a long text never holds the GIL."""
     unfinished = ""
-    for start in range(0, len(text), _CHARACTERS_AT_ONCE):
+    for end in range(_CHARACTERS_AT_ONCE, len(text) + _CHARACTERS_AT_ONCE, _CHARACTERS_AT_ONCE):
         cancellation_point()
-        piece = unfinished + text[start : start + _CHARACTERS_AT_ONCE]
+        piece = unfinished + text[end - _CHARACTERS_AT_ONCE : end]
         words = piece.split()
-        unfinished = "" if piece[-1].isspace() else words.pop()
-        yield from words
-    if unfinished:
-        yield unfinished
+        unfinished = "" if end >= len(text) or piece[-1].isspace() else words.pop()
+        yield words

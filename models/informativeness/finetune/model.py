@@ -34,8 +34,8 @@ class FinetunedClassifier:
             self.fused.attributions(text, language, label, runner_up),
             self.encoder.network,
         )
-        encoding = self.encoder.tokenizer.encode(text)
-        # The hooks run at every layer, in both the forward and the backward pass.
+        encoding = self.encoder.tokenise(text)
+        # Unlike the encoder's own hooks, these also run during the backward pass.
         with torch.enable_grad(), saved_tensors_hooks(_unless_cancelled, _unless_cancelled):
             inputs = network.get_input_embeddings()(torch.tensor([encoding.ids])).requires_grad_()
             pooled = network(inputs_embeds=inputs).last_hidden_state.mean(dim=1)[0]
