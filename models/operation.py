@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from models.cancellation import cancellation_point
 from models.choice import Choice
 from models.errors import InputError
+from models.panics import RustPanicError, panics_as_errors
 from models.task import Columns, Row
 
 Request = TypeVar("Request", bound=BaseModel)
@@ -163,14 +164,12 @@ def as_document(reply: Mapping[str, Any] | Document) -> Document:
 @contextmanager
 def _item_errors(items: str | None, start: int) -> Iterator[None]:
     try:
-        yield
+        with panics_as_errors():
+            yield
     except InputError as error:
         if not start:
             raise
         position = re.compile(rf"(?<=^{items}\[)\d+")
         raise type(error)(position.sub(lambda n: str(start + int(n[0])), str(error))) from error
-    except BaseException as error:
-        # Each Rust library has a class of its own by this name, and it is no Exception.
-        if type(error).__name__ != "PanicException":
-            raise
+    except RustPanicError as error:
         raise InputError(f"{items or 'body'}: a library could not read this input.") from error

@@ -5,23 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import regex
 
 from models.arrays import FloatArray
+from models.choice import uncovered_language
 from models.informativeness.classifier import Attributions, nest, unnest
 from models.informativeness.fused.model import FusedClassifier
 from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines, is_article
-from models.text import Language, identify_language
-from models.training.calibration import softmax
+from models.text import identify_language, identify_languages
 from models.weights import Weights, reports_damage, require
 
 # The router's label for every language that is not covered.
 OTHER = "other"
-# CLD2 takes some short Spanish for Galician, and Turkish for Azerbaijani. Above this
-# probability, the router overrules it.
-_MIN_ROUTER_PROBABILITY = 0.8
-_has_foreign_letter = regex.compile(r"(?![a-zа-яёáéíóúüñºªçğıöşâîû])\p{L}").search
-_has_covered_script = regex.compile(r"[\p{Latin}\p{Cyrillic}]|^\P{L}*$").search
 
 
 class MultilingualClassifier:
@@ -67,12 +61,7 @@ class MultilingualClassifier:
         return effects
 
     def refusal(self, text: str, language: str | None = None) -> str:
-        found = language or identify_language(text).code
-        named = f'the language "{found}"' if found and found not in self.languages else "a script"
-        return (
-            f"The text is in {named} that the starter does not cover. It covers "
-            f"{', '.join(self.languages)}; a model trained on your own texts answers for any."
-        )
+        return uncovered_language(language or identify_language(text).code, self.languages)
 
     def save(self) -> Weights:
         parts = {name: member.save() for name, member in self.members.items()}
@@ -96,28 +85,11 @@ class MultilingualClassifier:
     def _languages(self, texts: Sequence[str], language: str | None) -> list[str]:
         if language:
             return [language] * len(texts)
-        found = [identify_language(text) for text in texts]
-        codes = [each.code or "" for each in found]
-        routed = [row for row, each in enumerate(found) if self._needs_router(texts[row], each)]
-        if routed:
-            starts = [texts[row][:ARTICLE_CHARACTERS] for row in routed]
-            probs = softmax(self.router.score(starts))
-            probs[:, self.router.labels.index(OTHER)] = -1
-            for row, guess, prob in zip(
-                routed, probs.argmax(axis=1), probs.max(axis=1), strict=True
-            ):
-                if prob > _MIN_ROUTER_PROBABILITY or not found[row].clear:
-                    codes[row] = self.router.labels[guess]
-        return codes
-
-    def _needs_router(self, text: str, found: Language) -> bool:
-        if not found.clear:
-            return bool(_has_covered_script(text, concurrent=False))
-        return not (
-            found.code in self.languages
-            or is_article(text)
-            or _has_foreign_letter(text.lower(), concurrent=False)
-        )
+        # A text of digits or emoji has no language, and is read as English.
+        return [
+            found.code or ("" if any(map(str.isalpha, text[:ARTICLE_CHARACTERS])) else "en")
+            for text, found in zip(texts, identify_languages(texts), strict=True)
+        ]
 
 
 @reports_damage()
