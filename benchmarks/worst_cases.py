@@ -1,0 +1,153 @@
+"""The costliest requests that an operation's JSON schema allows, and invalid ones as large."""
+
+import itertools
+import random
+import string
+from functools import partial
+
+import orjson
+
+from app.settings import Settings
+from tests.request_schemas import example_with, examples, slots
+
+# Leaves room for the other fields of a request.
+MAX_BODY_BYTES = Settings.model_fields["max_request_bytes"].default - (1 << 20)
+MAX_UNBOUNDED_ITEMS = 250_000
+INVALID_ITEMS = 5_000_000
+UNKNOWN_KEYS = 1_000_000
+PROSE = "The harbour reopened on Monday, and the ferries that had waited outside came in. "
+
+
+def repeated(unit):
+    return lambda length: (unit * (length // len(unit) + 1))[:length]
+
+
+def random_words(separator):
+    def write(length):
+        letters = "".join(random.Random(0).choices(string.ascii_lowercase, k=length))
+        starts = range(0, length, 6 + len(separator))
+        return separator.join(letters[start : start + 6] for start in starts)[:length]
+
+    return write
+
+
+def piled_marks(length):
+    """Marks in the reverse of canonical order, which normalisation sorts in quadratic time."""
+    half = (length - 1) // 2
+    return "a" + "\u0301" * half + "\u0316" * half
+
+
+TEXTS = {
+    "prose": repeated(PROSE),
+    "distinct-words": random_words(" "),
+    "one-word-paragraphs": random_words("\n\n"),
+    "no-spaces": random_words(""),
+    "one-letter": repeated("a"),
+    "one-letter-words": repeated("a "),
+    "joined-sentences": repeated("Word.Next!"),
+    "punctuation": repeated('.("!'),
+    "white-space": repeated(" \n\u00a0"),
+    "piled-marks": piled_marks,
+    # U+FF9E is a letter that NFKC turns into a mark.
+    "hidden-marks": repeated("\u0301\uff9e"),
+    # NFKC turns U+FDFA into 18 characters.
+    "expanding-characters": repeated("\ufdfa"),
+    "mixed-scripts": repeated("aя中ع😀 "),
+}
+
+
+def worst_cases(request):
+    """Yield (shape, field, build). `build(scale)` gives a body, at its largest for a scale of 1."""
+    found = slots(request)
+    options = [slot for slot in found if len(slot.path) == 1]
+    yield "example", "body", lambda scale: _costliest(examples(request)[0], options)
+    for slot in found:
+        example = _costliest(example_with(request, slot), options)
+        for shape, build in _shapes(slot):
+            yield shape, slot.name, partial(build, slot, example)
+            # Another format, such as a picture, is other code.
+            if shape in ("prose", "most-items"):
+                for option in options:
+                    for value in option.schema.get("enum", ())[1:]:
+                        field = f"{slot.name}, {option.name}={value}"
+                        yield shape, field, partial(build, slot, option.put(example, value))
+
+
+def _shapes(slot):
+    if slot.is_text:
+        for shape, write in TEXTS.items():
+            yield shape, partial(_longest_text, write)
+        if slot.parent.is_list:
+            yield "full-body", _full_body
+    if slot.is_list:
+        yield "most-items", _most_items
+        yield "invalid-items", partial(_too_many, {})
+        yield "too-many-items", partial(_too_many, "ab")
+    if slot.schema.get("type") == "object":
+        yield "unknown-keys", _unknown_keys
+        if "maxProperties" in slot.schema:
+            yield "most-items", _most_keys
+
+
+def _costliest(body, options):
+    """Turn every switch on, and every count up to its maximum."""
+    for option in options:
+        if option.schema.get("type") == "boolean":
+            body = option.put(body, True)
+        elif option.schema.get("type") == "integer" and "maximum" in option.schema:
+            body = option.put(body, int(option.schema["maximum"]))
+    return body
+
+
+def _longest_text(write, slot, example, scale):
+    """One text of the greatest length, or where texts are as short as words, a list of them."""
+    longest = slot.schema["maxLength"]
+    if not slot.parent.is_list:
+        return slot.put(example, write(max(1, int(longest * scale))))
+    if longest >= slot.parent.schema.get("maxItems", 0):
+        return slot.parent.put(example, [write(max(1, int(longest * scale)))])
+    word = write(longest)
+    return slot.parent.put(example, [word] * _count(slot.parent, word, scale))
+
+
+def _full_body(slot, example, scale):
+    text = repeated(PROSE)(slot.schema["maxLength"])
+    return slot.parent.put(example, [text] * _count(slot.parent, text, scale))
+
+
+def _most_items(slot, example, scale):
+    item = (slot.get(example) or ["word"])[0]
+    count = _count(slot, _varied(item, MAX_UNBOUNDED_ITEMS), scale)
+    return slot.put(example, [_varied(item, position) for position in range(count)])
+
+
+def _most_keys(slot, example, scale):
+    value = next(iter(slot.get(example).values()))
+    count = max(1, int(slot.schema["maxProperties"] * scale))
+    return slot.put(example, {f"key{key}": _varied(value, key) for key in range(count)})
+
+
+def _too_many(item, slot, example, scale):
+    return slot.put(example, [item] * INVALID_ITEMS)
+
+
+def _unknown_keys(slot, example, scale):
+    unknown = dict.fromkeys(map(str, range(UNKNOWN_KEYS)), 0)
+    return slot.put(example, (slot.get(example) or {}) | unknown)
+
+
+def _count(slot, item, scale):
+    fitting = MAX_BODY_BYTES // (len(orjson.dumps(item)) + 1)
+    return max(1, int(min(slot.schema.get("maxItems", MAX_UNBOUNDED_ITEMS), fitting) * scale))
+
+
+def _varied(item, position):
+    """An item like this one that differs by position. Pairs form a chain: (0, 1), (1, 2)..."""
+    if isinstance(item, dict):
+        return {key: _varied(value, position) for key, value in item.items()}
+    if isinstance(item, list):
+        return list(map(_varied, item, itertools.count(position)))
+    if isinstance(item, str):
+        letters = "".join(string.ascii_lowercase[int(digit)] for digit in str(position))
+        return f"{item} {letters}" if " " in item else f"word{letters}"
+    return position
