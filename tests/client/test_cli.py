@@ -272,3 +272,17 @@ def test_a_model_from_training_to_deletion(lexigraph, client):
     assert "default" in lexigraph("models", "show", "cli-news").stdout
     lexigraph("models", "delete", "cli-copy")
     assert "cli-copy" not in lexigraph("models").stdout
+
+
+@pytest.mark.parametrize(
+    "command", ["similar talo", "segment talo", "trace talo", "expand joy", "pattern-graph"]
+)
+def test_an_unsupported_language_is_explained_and_is_no_error(lexigraph, command):
+    assert "zu" in lexigraph(*command.split(), "--language", "zu").stderr
+
+
+def test_a_batch_takes_the_options_of_its_route(lexigraph):
+    write({"news.txt": "Ten secrets that will shock you\n"})
+    arguments = ("informativeness/classify", "news.txt", "--option", "explain=true")
+    lexigraph("batch", *arguments, "-o", "labels.jsonl")
+    assert json.loads(Path("labels.jsonl").read_text())["evidence"]

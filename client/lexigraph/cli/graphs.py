@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
-from lexigraph.cli.output import SUFFIXES, check_path
+from lexigraph.cli.output import SUFFIXES, check_path, note_reasons
 from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
 
 app = group()
@@ -62,9 +62,11 @@ def pattern_graph(
         path.write_bytes(drawn.encode())
         return
     reply = session.client.pattern_graph(**fields)
-    names = {node["id"]: node["pattern"] for node in reply["nodes"]}
+    note_reasons(reply["reason"])
+    names = {node["id"]: node["pattern"] for node in reply["nodes"] or []}
     rows = (
-        edge | {end: names[edge[end]] for end in ("source", "target")} for edge in reply["edges"]
+        edge | {end: names[edge[end]] for end in ("source", "target")}
+        for edge in reply["edges"] or []
     )
     session.show(reply, rows, path)
 

@@ -34,6 +34,12 @@ def note(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
+def note_reasons(*reasons: str | None) -> None:
+    """Say why some results are null, once for each cause."""
+    for reason in dict.fromkeys(filter(None, reasons)):
+        note(reason)
+
+
 def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 

@@ -114,6 +114,10 @@ def batch(
     ] = None,
     model: Model = None,
     language: Language = None,
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--option", help="Another field of the route, as explain=true. Repeatable."),
+    ] = None,
     columns: Columns = None,
     wait: Wait = True,
     encoding: Encoding = None,
@@ -131,9 +135,15 @@ def batch(
         if not wait:
             raise ValueError("There is no output to write with --no-wait. Leave out one of them.")
     mapped = _pairs("--column", columns) or None
+    chosen = {name: _value(value, None) for name, value in _pairs("--option", options).items()}
     with _dataset(session, data, encoding, format) as dataset:
         job = session.client.batch(
-            operation, dataset, model=model, language=language, columns=mapped
+            operation,
+            dataset,
+            model=model,
+            language=language,
+            columns=mapped,
+            options=chosen or None,
         )
     job = follow(session, job) if wait else job
     show_job(session, job)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_words
-from lexigraph.cli.output import note
+from lexigraph.cli.output import note, note_reasons
 from lexigraph.cli.session import Query, command, group
 
 app = group()
@@ -66,6 +66,7 @@ def similar(query: Query, words: Words = None, limit: Limit = None) -> None:
     """
     words = read_words(words, query.encoding)
     reply: Any = query.ask(query.client.similar, words, limit=limit)
+    note_reasons(*reply["reasons"])
     rows = (
         {"query": word, "word": None, "score": None, **match}
         for word, matches in zip(words, reply["results"], strict=True)
@@ -83,6 +84,7 @@ def segment(query: Query, words: Words = None) -> None:
     """
     words = read_words(words, query.encoding)
     reply = query.ask(query.client.segment, words)
+    note_reasons(*reply["reasons"])
     found = zip(words, reply["segments"], strict=True)
     query.show(reply, ({"word": word, "segments": parts} for word, parts in found))
 
@@ -96,6 +98,7 @@ def trace(query: Query, words: Words = None) -> None:
     """
     words = read_words(words, query.encoding)
     reply = query.ask(query.client.trace, words)
+    note_reasons(*reply["reasons"])
     found = zip(words, reply["results"], strict=True)
     rows = ({"word": word, **step} for word, steps in found for step in steps or [])
     query.show(reply, rows)
@@ -133,7 +136,8 @@ def expand(
     reply = query.ask(
         query.client.expand, state, candidates=candidates, vocabulary=vocabulary, limit=limit
     )
-    query.show(reply, reply["results"])
+    note_reasons(reply["reason"])
+    query.show(reply, reply["results"] or [])
 
 
 def _read_vectors(file: str, encoding: str | None) -> tuple[Any, str | None]:
