@@ -49,6 +49,20 @@ class Table:
             self._add(found, rows, sums, weighted=True)
         return unit_rows(sums)
 
+    def kinship(self, words: Sequence[str]) -> FloatArray:
+        """Give 1 for a word with a row of its own, and less for one that borrows its vector.
+
+        That is shared² / (its length × the length of its closest relative), in letters.
+        """
+        found = np.empty(len(words))
+        for start in range(0, len(words), _CHUNK):
+            cancellation_point()
+            chunk = words[start : start + _CHUNK]
+            own, _, weights = self._match(chunk)
+            shares = np.cbrt(weights.max(axis=1)) / np.fromiter(map(len, chunk), float).clip(1)
+            found[start : start + _CHUNK] = np.where(own >= 0, 1, shares.clip(0, 0.99))
+        return found
+
     def frequent_words(self, limit: int) -> list[str]:
         spellings = self._stored["keys"].tobytes().decode().split("\0")
         return [spellings[row] for row in np.argsort(self._stored["ranks"], kind="stable")[:limit]]
@@ -56,20 +70,21 @@ class Table:
     def save(self) -> Weights:
         return Weights(self._stored)
 
+    def _match(self, words: Sequence[str]) -> tuple[IntArray, IntArray, FloatArray]:
+        # `table_key` for many words at once.
+        joined = "\0".join(words)
+        if joined.count("\0") >= len(words):
+            joined = "\0".join(word.replace("\0", " ") for word in words)
+        return match_words(self._keys, code_points(fold(normalise(joined)) + "\0"), len(words))
+
     def _add(
         self, words: list[str], targets: IntArray, sums: FloatArray, *, weighted: bool = False
     ) -> None:
         """Add each word's vector to the row of `sums` that is its target."""
         for start in range(0, len(words), _CHUNK):
             cancellation_point()
-            # `table_key` for many words at once.
             chunk = words[start : start + _CHUNK]
-            joined = "\0".join(chunk)
-            if joined.count("\0") >= len(chunk):
-                joined = "\0".join(word.replace("\0", " ") for word in chunk)
-            matches = match_words(
-                self._keys, code_points(fold(normalise(joined)) + "\0"), len(chunk)
-            )
+            matches = self._match(chunk)
             factors = self._importance[matches[0]] if weighted else np.ones(len(chunk), np.float32)
             add_vectors(self._matrix, self._scales, matches, factors, targets[start:], sums)
 
