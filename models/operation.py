@@ -59,6 +59,8 @@ class Operation(Generic[Request, Reply]):
     tasks: tuple[str, ...] = ()
     # The request's other fields that may name a model, each with its task.
     other_models: Mapping[str, str] = field(default_factory=dict)
+    # The fields whose model's words the reply lists. Only an admin may name a user's model there.
+    listed_models: tuple[str, ...] = ()
     # Refuses, quickly, what the request's schema cannot: limits that depend on the model.
     check: Callable[[Request, Choice[Any]], None] | None = None
     # A list whose items are answered independently, so that a large request can be cut into parts

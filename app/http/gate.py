@@ -102,7 +102,7 @@ class Gate:
                 )
             return None
         caller = await self._service.keyring.identify(secret.strip())
-        if administers and caller.scope != "admin":
+        if administers and not caller.is_admin:
             raise ForbiddenError('Authorization: this route needs a key of the scope "admin".')
         caller.spend()
         return caller

@@ -1,14 +1,16 @@
 """What a route outside administration is given: the service, and what its caller may use."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from pydantic import BaseModel
 
-from app.errors import UnauthorisedError
+from app.errors import ForbiddenError, UnauthorisedError
 from app.service import Service
-from models.choice import ANY_LANGUAGE, Choice
+from app.serving.keyring import Caller
+from models.choice import ANY_LANGUAGE, Choice, Versioned
 from models.names import split_reference
 from models.operation import Operation, check_task
 
@@ -16,24 +18,48 @@ from models.operation import Operation, check_task
 @dataclass(slots=True)
 class Call:
     service: Service
-    keyed: bool
+    # None where the request needs no key.
+    caller: Caller | None
 
     async def choose(self, operation: Operation[Any, Any], request: BaseModel) -> Choice[Any]:
         """Give the models that the request names, or else the starters."""
         if not operation.tasks:
             return Choice(None)
+        for field in operation.listed_models:
+            self._check_listing(getattr(request, field), field)
         others = {
             field: await self._choose(request, field, (task,), {})
             for field, task in operation.other_models.items()
         }
-        return await self._choose(request, "model", operation.tasks, others)
+        choice = await self._choose(request, "model", operation.tasks, others)
+        limited = self.caller and self.caller.models is not None
+        # Starters fill in beside a model that the key may use. Alone, they must be on its list.
+        if limited and not any(isinstance(getattr(request, f), str) for f in ("model", *others)):
+            starters = _CheckedStarters(choice.starters, self)
+            return replace(choice, named=starters.get(ANY_LANGUAGE), starters=starters)
+        return choice
 
     def check_access(self, name: str, field: str = "model") -> None:
-        if not (self.keyed or self.service.models.is_starter(name)):
-            raise UnauthorisedError(
-                f'{field}: "{name}" is not a starter, so the request needs a key in the header '
-                '"Authorization: Bearer".'
+        """Refuse before looking the name up, so that a refusal does not tell whether it exists."""
+        if self.caller is None:
+            if not self.service.models.is_starter(name):
+                raise UnauthorisedError(
+                    f'{field}: "{name}" is not a starter, so the request needs a key in the '
+                    'header "Authorization: Bearer".'
+                )
+        elif self.caller.models is not None and name not in self.caller.models:
+            raise ForbiddenError(
+                f'{field}: this key may not use "{name}". GET /v1/models lists what it may.'
             )
+
+    def _check_listing(self, reference: object, field: str) -> None:
+        if isinstance(reference, str) and self.caller and not self.caller.is_admin:
+            name, _ = split_reference(reference)
+            if not self.service.models.is_starter(name):
+                raise ForbiddenError(
+                    f'{field}: this route lists the words of "{name}", which is not a starter, so '
+                    'it needs a key of the scope "admin".'
+                )
 
     async def _choose(
         self, request: Any, field: str, tasks: tuple[str, ...], others: dict[str, Choice[Any]]
@@ -48,8 +74,29 @@ class Call:
         return Choice(found, {}, request.language, others)
 
 
+class _CheckedStarters(Mapping[str, Versioned[Any]]):
+    """Starters by language, each checked against the key once an item turns out to need it."""
+
+    def __init__(self, starters: Mapping[str, Versioned[Any]], call: Call) -> None:
+        self._starters, self._call = starters, call
+
+    def __getitem__(self, language: str) -> Versioned[Any]:
+        found = self._starters[language]
+        self._call.check_access(split_reference(found.reference)[0])
+        return found
+
+    def __contains__(self, language: object) -> bool:
+        return language in self._starters
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._starters)
+
+    def __len__(self) -> int:
+        return len(self._starters)
+
+
 async def call(request: Request) -> Call:
-    return Call(request.app.state.service, request.scope["state"].get("caller") is not None)
+    return Call(request.app.state.service, request.scope["state"].get("caller"))
 
 
 Context = Annotated[Call, Depends(call)]

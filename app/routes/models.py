@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from app.routes.context import Context
 from app.routes.paging import Limit, Offset, Page
+from app.serving.keyring import Caller
 from app.store.versions import History
 from models.names import REFERENCE, split_reference
 
@@ -50,10 +51,12 @@ class ModelReply(BaseModel):
 
 @router.get("/models")
 def list_models(context: Context, limit: Limit = 1000, offset: Offset = 0) -> Page[ModelReply]:
-    """List the models; without a key, only the starters."""
-    versions = context.service.store.versions
-    histories, total = versions.page(limit, offset, starters_only=not context.keyed)
-    return Page(data=[describe(history, context.keyed) for history in histories], total=total)
+    """List the models that the key may use; without a key, the starters."""
+    caller = context.caller
+    histories, total = context.service.store.versions.page(
+        limit, offset, starters_only=caller is None, among=caller.models if caller else None
+    )
+    return Page(data=[describe(history, caller) for history in histories], total=total)
 
 
 @router.get("/models/{name}")
@@ -64,24 +67,28 @@ def get_model(
     model, _ = split_reference(name)
     context.check_access(model)
     context.service.store.versions.resolve(name)
-    return describe(context.service.store.versions.history(model), context.keyed)
+    return describe(context.service.store.versions.history(model), context.caller)
 
 
-def describe(history: History, keyed: bool = True) -> ModelReply:
+def describe(history: History, caller: Caller | None) -> ModelReply:
     # Even a starter's evaluations are made on a user's data.
-    scores = history.scores if keyed else []
+    scores = history.scores if caller else []
+
+    def shown(metrics: dict[str, Any]) -> dict[str, Any]:
+        return metrics if caller and caller.is_admin else without_rows(metrics)
+
     versions = [
         VersionReply(
             version=version.number,
             method=version.method,
             options=version.options,
-            metrics=version.metrics,
+            metrics=version.metrics if history.name.starter else shown(version.metrics),
             evaluations=[
                 EvaluationReply(
                     job=score.job,
                     dataset=score.dataset,
                     dataset_hash=score.dataset_hash,
-                    metrics=score.metrics,
+                    metrics=shown(score.metrics),
                     created=int(score.created),
                 )
                 for score in scores
@@ -108,3 +115,18 @@ def describe(history: History, keyed: bool = True) -> ModelReply:
         versions=versions,
         aliases=history.aliases,
     )
+
+
+def without_rows(metrics: dict[str, Any]) -> dict[str, Any]:
+    """Leave out every list that holds text, as `suspects` does, except the names of labels."""
+    return {
+        name: without_rows(value) if isinstance(value, dict) else value
+        for name, value in metrics.items()
+        if name == "labels" or not (isinstance(value, list) and _holds_text(value))
+    }
+
+
+def _holds_text(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_text, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str)

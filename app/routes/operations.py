@@ -66,7 +66,7 @@ async def _answer_examples(operation: Operation[Any, Any], service: Service) -> 
     for example in extra.get("examples", ()):
         try:
             request = operation.request.model_validate(example)
-            choice = await Call(service, keyed=False).choose(operation, request)
+            choice = await Call(service, caller=None).choose(operation, request)
             await asyncio.to_thread(operation.run, request, choice)
         except Exception as error:
             # A limit set below an example's size is no reason not to start.

@@ -24,7 +24,8 @@ class DynamicBatcher:
     ) -> Document | None:
         """Give the request's part of a joint answer, or None if it must be answered alone."""
         options = [value for name, value in vars(request).items() if name != operation.items]
-        key = (operation.route, choice.named, repr(options))
+        # A limited key has its own view of the starters, and must not be answered by another's.
+        key = (operation.route, choice.named or id(choice.starters), repr(options))
         loop = asyncio.get_running_loop()
         if key not in self._open:
             self._open[key] = []

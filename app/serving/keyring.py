@@ -19,8 +19,16 @@ class Caller:
     name: str
     scope: str
     requests_per_minute: int | None = None
+    # The names that it may use, or None for all.
+    models: frozenset[str] | None = None
+    # For a reply that outlasts the check of its key.
+    revoked: bool = False
     _tokens: float = math.inf
     _filled: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.scope == "admin"
 
     def spend(self) -> None:
         """Count one request against a token bucket that holds a minute's requests."""
@@ -51,7 +59,8 @@ class Keyring:
             return self._root
         if sha256 not in self._known and secret.startswith(KEY_PREFIX.encode()):
             for key in await asyncio.to_thread(self._keys.find, [sha256]):
-                caller = Caller(key.id, key.name, key.scope, key.requests_per_minute)
+                models = None if key.models is None else frozenset(key.models)
+                caller = Caller(key.id, key.name, key.scope, key.requests_per_minute, models)
                 self._known.setdefault(sha256, caller)
         if found := self._known.get(sha256):
             return found
@@ -60,7 +69,8 @@ class Keyring:
     def refresh(self) -> None:
         if known := list(self._known):
             for revoked in set(known) - {key.sha256 for key in self._keys.find(known)}:
-                self._known.pop(revoked, None)
+                if caller := self._known.pop(revoked, None):
+                    caller.revoked = True
 
 
 def root_key(settings: Settings) -> str:

@@ -25,13 +25,20 @@ class Keys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, name: str, scope: str, requests_per_minute: int | None) -> tuple[Key, str]:
+    def add(
+        self,
+        name: str,
+        scope: str,
+        requests_per_minute: int | None,
+        models: list[str] | None = None,
+    ) -> tuple[Key, str]:
         secret = new_secret()
         key = Key(
             name=name,
             scope=scope,
             sha256=hash_secret(secret.encode()),
             requests_per_minute=requests_per_minute,
+            models=models,
         )
         with self._database.write() as session:
             session.add(key)

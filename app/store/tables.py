@@ -203,6 +203,8 @@ class Key(Table):
     scope: Mapped[str]
     sha256: Mapped[str] = mapped_column(unique=True)
     requests_per_minute: Mapped[int | None]
+    # The names that an inference key may use, or None for all.
+    models: Mapped[list[str] | None] = mapped_column(JSON)
     created: Mapped[Created]
 
 

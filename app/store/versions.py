@@ -73,8 +73,12 @@ class Versions:
         with self._database.read() as session:
             return _history(session, _find_name(session, name))
 
-    def page(self, limit: int, offset: int, *, starters_only: bool) -> tuple[list[History], int]:
+    def page(
+        self, limit: int, offset: int, *, starters_only: bool, among: Collection[str] | None = None
+    ) -> tuple[list[History], int]:
         query = select(Name).where(exists().where(Version.name == Name.name)).order_by(Name.name)
+        if among is not None:
+            query = query.where(Name.name.in_(among))
         names, total = self._database.page(
             query.where(Name.starter) if starters_only else query, limit, offset
         )

@@ -145,10 +145,12 @@ class Admin:
         scope: Literal["admin", "inference"] = "inference",
         *,
         requests_per_minute: int | None = None,
+        models: list[str] | None = None,
     ) -> NewKey:
-        """The reply's `key` is never shown again."""
+        """The reply's `key` is never shown again. With `models`, it may use only those."""
         body = {"name": name, "scope": scope, "requests_per_minute": requests_per_minute}
-        return self.connection.call("POST", _admin("keys"), body, idempotent=False)
+        limited = {} if models is None else {"models": models}
+        return self.connection.call("POST", _admin("keys"), body | limited, idempotent=False)
 
     def api_keys(self, limit: int | None = None) -> list[Key]:
         return self._list(_admin("keys"), limit)

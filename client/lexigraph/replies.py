@@ -172,6 +172,7 @@ class Key(TypedDict):
     name: str
     scope: str
     requests_per_minute: int | None
+    models: list[str] | None
     created: int
 
 
@@ -212,6 +213,7 @@ class NewKey(TypedDict):
     name: str
     scope: str
     requests_per_minute: int | None
+    models: list[str] | None
     created: int
     key: str
 

@@ -116,5 +116,6 @@ OPERATIONS = (
         _expand_cost,
         tasks=("lexicon",),
         other_models={"vocabulary": "vocabulary"},
+        listed_models=("vocabulary",),
     ),
 )

@@ -1,12 +1,15 @@
 import socket
+from itertools import islice
 
 import httpx
 import orjson
 import pytest
 
+from app.routes.models import without_rows
 from app.server import is_loopback
+from models.operations import OPERATIONS
 from tests.servers import ADMIN_KEY
-from tests.service.samples import embed, train_quick
+from tests.service.samples import embed, submit_long, train_quick
 
 ENCODE = {"url": "/v1/words/encode", "json": {"words": ["a"]}}
 
@@ -73,6 +76,86 @@ def test_a_users_model_and_even_its_name_need_a_key(api, keyless):
         assert embed(keyless, asked).status_code == 401
         assert keyless.get(f"/v1/models/{asked}").status_code == 401
     assert all(model["starter"] for model in keyless.get("/v1/models").json()["data"])
+
+
+def test_a_limited_key_reaches_only_its_models(api, keyless):
+    given, other = train_quick(api)["name"], train_quick(api)["name"]
+    key, headers = new_key(api, "inference", models=[given, "vocabulary-en"])
+    keyless.headers.update(headers)
+    assert key["models"] == [given, "vocabulary-en"]
+    assert {model["id"] for model in keyless.get("/v1/models").json()["data"]} == {*key["models"]}
+    assert embed(keyless, f"{given}@1").status_code == 200
+    for asked in (other, f"{other}@1", "absent", "vectors"):
+        assert embed(keyless, asked).status_code == 403
+        assert keyless.get(f"/v1/models/{asked}").status_code == 403
+    assert keyless.post(**ENCODE).status_code == 403
+    for word, status in (("hous", 200), ("карова", 403)):
+        assert keyless.post("/v1/words/similar", json={"words": [word]}).status_code == status
+    assert keyless.post("/v1/wiener/graph", json={"edges": [[0, 1]]}).status_code == 200
+    for refused in ({"scope": "admin"}, {"models": []}, {"models": [f"{given}@1"]}):
+        body = {"name": "test", "scope": "inference", "models": [given]} | refused
+        api.ask("POST", "/v1/admin/keys", 422, json=body)
+
+
+@pytest.mark.parametrize("route", [route for route, each in OPERATIONS.items() if each.tasks])
+def test_a_limited_key_is_checked_in_every_field_that_names_a_model(api, keyless, route):
+    operation = OPERATIONS[route]
+    keyless.headers.update(new_key(api, "inference", models=["given"])[1])
+    schema = operation.request.model_json_schema()
+    fields = {name for name, kind in schema["properties"].items() if "(@(" in str(kind)}
+    assert fields == {"model", *operation.other_models}
+    example = schema.get("examples", [{}])[0]
+    # Another model takes the place of inline candidates.
+    bare = {name: value for name, value in example.items() if name != "candidates"}
+    for field in (None, *fields):
+        named = {field: "private"} if field else {}
+        body = (bare if field in operation.other_models else example) | named
+        sent = {"json" if operation.http_method == "POST" else "params": body}
+        reply = keyless.request(operation.http_method, f"/v1/{route}", **sent)
+        assert reply.status_code == 403, (field, reply.text)
+
+
+def test_only_an_admin_lists_a_users_vocabulary(api, keyless):
+    name = api.train("vocabulary", [{"word": "hunter"}, {"word": "swordfish"}])["name"]
+    keyless.headers.update(new_key(api, "inference")[1])
+    expand = {"url": "/v1/lexicon/expand", "json": {"state": "danger", "vocabulary": name}}
+    assert "swordfish" in api.post(**expand).text
+    assert keyless.post(**expand).status_code == 403
+    expand["json"] |= {"vocabulary": "vocabulary-en", "among": 100}
+    assert keyless.post(**expand).status_code == 200
+
+
+def test_only_an_admin_sees_training_rows_in_metrics(api, keyless):
+    states = {
+        "food": "bread cheese butter soup rice pasta meat salad cake sausage pizza violin",
+        "music": "piano guitar flute cello trumpet drums melody song orchestra harp sonata opera",
+    }
+    rows = [{"word": word, "state": s} for s, words in states.items() for word in words.split()]
+    path = f"/v1/models/{api.train('lexicon', rows)['name']}"
+    keyless.headers.update(new_key(api, "inference")[1])
+    assert "violin" in api.get(path).text
+    assert "violin" not in keyless.get(path).text + keyless.get("/v1/models?limit=1000").text
+    assert keyless.get(path).json()["versions"][0]["metrics"]["confusion"]["labels"]
+
+
+def test_rows_are_left_out_of_metrics_at_any_depth():
+    kept = {"rows": 2, "labels": ["a", "b"], "bins": [{"rows": 2}], "note": "Few rows."}
+    rows = {"worst": ["a text"], "mistakes": [{"rank": 1, "row": {"text": "a text"}}]}
+    assert without_rows(kept | rows | {"validation": kept | rows}) == kept | {"validation": kept}
+
+
+def test_revoking_a_key_ends_its_event_stream(api):
+    key, headers = new_key(api, "admin")
+    job = submit_long(api)
+    try:
+        with api.stream("GET", f"/v1/admin/jobs/{job}/events", headers=headers) as stream:
+            lines = stream.iter_lines()
+            assert job in next(lines)
+            api.ask("DELETE", f"/v1/admin/keys/{key['id']}", 204)
+            assert len(list(islice(lines, 100))) < 100
+        assert api.job(job)["finished"] is None
+    finally:
+        api.post(f"/v1/admin/jobs/{job}/cancel")
 
 
 def test_a_key_is_shown_once_limited_audited_and_revoked(either):

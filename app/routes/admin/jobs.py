@@ -69,7 +69,7 @@ async def watch_job(
 ) -> AsyncIterator[JobReply]:
     """Server-sent events: the job each time that it changes, until it ends."""
     yield job
-    while job.finished is None:
+    while job.finished is None and not admin.caller.revoked:
         await asyncio.sleep(_POLL_SECONDS)
         with suppress(*OUTAGES):
             before, job = job, await asyncio.to_thread(get_job, job.id, admin)

@@ -1,11 +1,12 @@
 """Keys, and the audit trail."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from app.routes.admin.context import Admin, PathId, Record, Seconds, admin_router
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
+from models.names import NAME
 from models.schemas import Schema, example
 
 router = admin_router()
@@ -19,6 +20,17 @@ class KeyRequest(Schema):
     requests_per_minute: int | None = Field(
         default=None, ge=1, lt=2**31, description="Counted in each API process."
     )
+    models: list[Annotated[str, Field(pattern=NAME)]] | None = Field(
+        default=None,
+        min_length=1,
+        description="The names, starters included, that an `inference` key may use; left out, all.",
+    )
+
+    @model_validator(mode="after")
+    def _only_inference_is_limited(self) -> Self:
+        if self.models and self.scope == "admin":
+            raise ValueError("an `admin` key reaches every model, so it takes no `models`")
+        return self
 
 
 class KeyReply(Record):
@@ -26,6 +38,7 @@ class KeyReply(Record):
     name: str
     scope: str
     requests_per_minute: int | None
+    models: list[str] | None
     created: Seconds
 
 
@@ -45,7 +58,7 @@ class AuditReply(Record):
 @router.post("/keys", status_code=201)
 def create_key(body: KeyRequest, admin: Admin) -> NewKeyReply:
     """Make a key. Only its hash is stored."""
-    key, secret = admin.store.keys.add(body.name, body.scope, body.requests_per_minute)
+    key, secret = admin.store.keys.add(**body.model_dump())
     admin.record("key.create", key=key.id, **body.model_dump())
     return NewKeyReply(key=secret, **KeyReply.model_validate(key).model_dump())
 

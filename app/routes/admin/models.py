@@ -34,7 +34,7 @@ def set_alias(name: Name, alias: Alias, body: AliasRequest, admin: Admin) -> Mod
     """Point an alias at a version. Moving `default` promotes, or rolls back."""
     admin.store.versions.set_alias(name, alias, body.version)
     _changed(admin, "alias.set", name=name, alias=alias, version=body.version)
-    return describe(admin.store.versions.history(name))
+    return describe(admin.store.versions.history(name), admin.caller)
 
 
 @router.delete("/models/{name}/aliases/{alias}", status_code=204)
@@ -49,7 +49,7 @@ def list_versions(
     name: Name, admin: Admin, limit: Limit = DEFAULT_LIMIT, offset: Offset = 0
 ) -> Page[VersionReply]:
     """List a model's versions, oldest first."""
-    versions = describe(admin.store.versions.history(name)).versions
+    versions = describe(admin.store.versions.history(name), admin.caller).versions
     return Page(data=versions[offset : offset + limit], total=len(versions))
 
 
@@ -93,7 +93,7 @@ def import_model(
     """Add the version in an archive. A damaged or foreign file is refused."""
     version = import_version(admin.store, file.file, name)
     admin.record("version.import", name=version.name, version=version.number)
-    model = describe(admin.store.versions.history(version.name))
+    model = describe(admin.store.versions.history(version.name), admin.caller)
     return ImportReply(model=version.reference, **dict(model))
 
 

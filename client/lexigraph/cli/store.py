@@ -168,7 +168,7 @@ def list_keys(session: Session) -> None:
     """List, create and delete keys.
 
     \b
-    lexigraph keys create website --requests-per-minute 600
+    lexigraph keys create website --model news --requests-per-minute 600
     """
     found = session.client.api_keys()
     session.show(found, found)
@@ -180,9 +180,14 @@ def create_key(
     name: str,
     scope: Annotated[Literal["inference", "admin"], typer.Option()] = "inference",
     requests_per_minute: Annotated[int | None, typer.Option(help="By default, no limit.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="A model that it may use; repeat it. By default, all.")
+    ] = None,
 ) -> None:
     """Make a key, and print it."""
-    created = session.client.create_key(name, scope, requests_per_minute=requests_per_minute)
+    created = session.client.create_key(
+        name, scope, requests_per_minute=requests_per_minute, models=model or None
+    )
     note(f"Key {created['id']} is shown only this once.")
     session.tell(created, created["key"])
 
