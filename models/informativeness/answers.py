@@ -1,6 +1,7 @@
 """Labels, probabilities and evidence."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Annotated, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from models.arrays import FloatArray
 from models.cancellation import cancellation_point
 from models.choice import Choice
 from models.informativeness.classifier import Classifier
+from models.informativeness.cleaning import Cleaning
 from models.informativeness.evidence import find_evidence
 from models.informativeness.limits import as_read, has_words
 from models.training.calibration import softmax
@@ -43,7 +45,7 @@ class Classification(TypedDict):
 def probabilities(model: Classifier, texts: Sequence[str], language: str | None) -> FloatArray:
     """Give a column for each label, and a row of NaN for a text that gets no answer."""
     scores = np.full((len(texts), len(model.labels)), np.nan)
-    for rows, chunk in _chunks(texts):
+    for rows, chunk in _chunks(texts, model.cleaning):
         cancellation_point()
         scores[rows] = model.score(chunk, language)
     return softmax(scores)
@@ -69,15 +71,15 @@ def classify(
                     list[Evidence], find_evidence(model, text, language, chances)
                 )
         else:
-            read = as_read(text)
+            read = as_read(text, model.cleaning)
             result["reason"] = model.refusal(read, language) if has_words(read) else _NO_WORDS
         results.append(result)
     return results
 
 
-def _chunks(texts: Sequence[str]) -> Iterator[tuple[list[int], list[str]]]:
+def _chunks(texts: Sequence[str], cleaning: Cleaning) -> Iterator[tuple[list[int], list[str]]]:
     rows, chunk, size = [], [], 0
-    for row, text in enumerate(map(as_read, texts)):
+    for row, text in enumerate(map(as_read, texts, repeat(cleaning))):
         if has_words(text):
             rows.append(row)
             chunk.append(text)

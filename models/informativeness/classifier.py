@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from models.arrays import FloatArray
+from models.informativeness.cleaning import Cleaning
 from models.informativeness.limits import MAX_LABELS
 from models.weights import Weights, require
 
@@ -28,6 +29,7 @@ class Classifier(Protocol):
     """Texts arrive through `as_read`, and have words."""
 
     labels: list[str]
+    cleaning: Cleaning
     seconds_per_character: float
 
     def score(self, texts: Sequence[str], language: str | None) -> FloatArray:

@@ -26,7 +26,7 @@ def evaluate(model: Classifier, rows: Iterable[Row]) -> Metrics:
         if key := label_key(row["label"]):
             names.setdefault(key, row["label"])
             truth.append(numbers.setdefault(key, len(numbers)))
-            texts.append(as_read(row["text"]))
+            texts.append(row["text"])
     known, unknown = len(model.labels), list(names.values())[len(model.labels) :]
     if min(truth, default=known) >= known or len(unknown) > MAX_LABELS:
         raise InputError(
@@ -53,7 +53,8 @@ def record_metrics(
     unseen = [
         row
         for row in run.validation
-        if copy_key(as_read(row["text"])) not in fitted and row.get("group") not in examples.groups
+        if copy_key(as_read(row["text"], model.cleaning)) not in fitted
+        and row.get("group") not in examples.groups
     ]
     run.metrics["validation_rows_also_in_training"] = len(run.validation) - len(unseen)
     if unseen:

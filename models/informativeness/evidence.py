@@ -9,6 +9,7 @@ import regex
 from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
 from models.informativeness.classifier import Classifier
+from models.informativeness.cleaning import Cleaning, clean_with_offsets, may_need_cleaning
 from models.informativeness.limits import READ_CHARACTERS, as_read
 from models.informativeness.tokens import tokenise
 
@@ -29,7 +30,7 @@ def find_evidence(
     """Weigh the parts of a text in log-odds of the likeliest label against the next."""
     cancellation_point()
     best, runner_up = np.argsort(np.negative(probs), kind="stable")[:2].tolist()
-    read = as_read(text)
+    read = as_read(text, model.cleaning)
     effects = model.attributions(read, language, best, runner_up)
 
     def item(weight: float, **what: Any) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def find_evidence(
 
     spans = tokenise([read]).spans
     running = np.append(0, effects.characters.cumsum())
-    starts, ends = _offsets(text, read)
+    starts, ends = _offsets(text, read, model.cleaning)
     found = []
     for first, last, weight in _strongest_runs(running[spans[:, 1]] - running[spans[:, 0]]):
         start, end = int(starts[spans[first, 0]]), int(ends[spans[last, 1] - 1])
@@ -75,10 +76,14 @@ def _strongest_runs(effects: FloatArray) -> list[tuple[int, int, float]]:
     return runs
 
 
-def _offsets(text: str, read: str) -> tuple[IntArray, IntArray]:
-    """Give the range of the text as sent that each character of the composed text came from."""
+def _offsets(text: str, read: str, cleaning: Cleaning) -> tuple[IntArray, IntArray]:
+    """Give the range of the text as sent that each character of the text as read came from."""
     if text.startswith(read):
         return np.arange(len(read)), np.arange(1, len(read) + 1)
+    if cleaning != "off" and may_need_cleaning(text[: 2 * READ_CHARACTERS]):
+        cleaned, starts, ends = clean_with_offsets(text, cleaning)
+        firsts, lasts = _offsets(cleaned, read, "off")
+        return starts[firsts], ends[lasts - 1]
     # Normalising changes the lengths of combining sequences, but not their number.
     composed = _sequence_lengths(read)
     sent = _sequence_lengths(text[: 2 * READ_CHARACTERS])[: len(composed)]

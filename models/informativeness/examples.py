@@ -1,13 +1,14 @@
 """Labelled rows, as every method trains on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.informativeness.checks import check_rows, is_usable, single_group_error
-from models.informativeness.limits import as_read
-from models.task import Rows
+from models.informativeness.checks import check_rows, single_group_error, training_cleaning
+from models.informativeness.cleaning import LINK, Cleaning
+from models.informativeness.limits import as_read, has_words
+from models.task import Options, Rows
 from models.training.calibration import balancing_weights
 from models.training.splits import find_units
 
@@ -22,29 +23,36 @@ class Examples:
     groups: frozenset[str] = frozenset()
     # Rows without a label or without words.
     skipped: int = 0
+    # How the model is to read texts, so that they look as these do.
+    cleaning: Cleaning = "off"
 
     def take(self, rows: IntArray) -> "Examples":
         units = np.unique(self.units[rows], return_inverse=True)[1]
         texts = [self.texts[row] for row in rows.tolist()]
-        return Examples(self.names, texts, self.labels[rows], units, self.groups, self.skipped)
+        return replace(self, texts=texts, labels=self.labels[rows], units=units)
 
 
 def row_weights(labels: IntArray, balance: bool) -> FloatArray:
     return balancing_weights(labels) if balance else np.ones(len(labels))
 
 
-def read_examples(rows: Rows) -> Examples:
-    check_rows(rows)
+def read_examples(rows: Rows, options: Options | None = None) -> Examples:
+    check_rows(rows, options)
+    cleaning = training_cleaning(options)
     texts, groups, labels, numbers = [], [], [], dict[str, int]()
-    for row in filter(is_usable, rows):
-        texts.append(as_read(row["text"]))
+    for row in rows:
+        if not (row["label"].strip() and has_words(text := as_read(row["text"], cleaning))):
+            continue
+        texts.append(text)
         groups.append(row.get("group", ""))
         labels.append(numbers.setdefault(row["label"], len(numbers)))
+    if cleaning == "mark_links" and not any(LINK in text for text in texts):
+        cleaning = "drop_links"  # A model that never saw a link can only be misled by one.
     names = sorted(numbers)
     ranks = np.array([names.index(name) for name in numbers])
     units = find_units(texts, groups if any(groups) else ())
     named = frozenset(groups) - {""}
-    examples = Examples(names, texts, ranks[labels], units, named, len(rows) - len(texts))
+    examples = Examples(names, texts, ranks[labels], units, named, len(rows) - len(texts), cleaning)
     _check_units(examples)
     return examples
 

@@ -17,6 +17,11 @@ class LabelOptions(VectorOptions):
         description="Treat the labels as equally likely, so that a rare one is found. "
         "If false, probabilities follow the labels' shares in the dataset.",
     )
+    clean: bool = Field(
+        default=True,
+        description="Remove markup, entities and links before training and answering. That there "
+        "was a link still counts.",
+    )
 
 
 class FusedOptions(LabelOptions):

@@ -20,7 +20,7 @@ class FinetunedClassifier:
 
     def __init__(self, encoder: Encoder, head: FloatArray, fused: FusedClassifier) -> None:
         self.encoder, self.head, self.fused = encoder.requires_grad_(False), head, fused
-        self.labels = fused.labels
+        self.labels, self.cleaning = fused.labels, fused.cleaning
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
         pooled = self.encoder.pool(self.encoder.token_ids(texts)).astype(np.float64)

@@ -33,7 +33,7 @@ _MAX_HELD_OUT = 1000
 
 
 def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier:
-    examples, fetched = read_examples(rows), fetch_encoder(options.source)
+    examples, fetched = read_examples(rows, options), fetch_encoder(options.source)
     encoder = Encoder(
         fetched.network, fetched.tokenizer, min(options.max_tokens, fetched.max_tokens)
     )

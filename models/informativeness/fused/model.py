@@ -7,6 +7,7 @@ import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.classifier import Attributions, stored_labels
+from models.informativeness.cleaning import stored_cleaning
 from models.informativeness.fused.cues import cue_table, find_cues
 from models.informativeness.fused.features import FEATURE_NAMES, FeatureExtractor
 from models.informativeness.fused.index import build_index, keep_known
@@ -24,7 +25,7 @@ class FusedClassifier:
 
     @reports_damage()
     def __init__(self, weights: Weights, vectors: Any) -> None:
-        self.labels = stored_labels(weights)
+        self.labels, self.cleaning = stored_labels(weights), stored_cleaning(weights)
         config, columns = weights.config, len(self.labels) - 1
         (cues,) = weights.strings("cues")
         self.cue_table = cue_table(cues)

@@ -9,6 +9,7 @@ import numpy as np
 from models.arrays import FloatArray
 from models.choice import uncovered_language
 from models.informativeness.classifier import Attributions, nest, unnest
+from models.informativeness.cleaning import Cleaning
 from models.informativeness.fused.model import FusedClassifier
 from models.informativeness.tokens import ARTICLE_CHARACTERS, headlines, is_article
 from models.text import identify_language, identify_languages
@@ -26,6 +27,7 @@ class MultilingualClassifier:
     """
 
     seconds_per_character = 1e-6
+    cleaning: Cleaning = "drop_links"
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ _ENOUGH_HELD_OUT = 2000
 
 
 def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
-    corpus = build_corpus(read_examples(rows), options, run)
+    corpus = build_corpus(read_examples(rows, options), options, run)
     model, held, probs = fit_fused(corpus, options, run)
     record_metrics(model, corpus.examples, held, probs, run)
     return model
@@ -84,6 +84,7 @@ def final_model(
     }
     config = {
         "labels": corpus.examples.names,
+        "cleaning": corpus.examples.cleaning,
         "graphs": corpus.extractor.graphs,
         "embeds": corpus.extractor.embeds,
         "padding": linear.padding,

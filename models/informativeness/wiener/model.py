@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import FloatArray
 from models.cancellation import cancellation_point
 from models.informativeness.classifier import Attributions, stored_labels
+from models.informativeness.cleaning import stored_cleaning
 from models.informativeness.standardisation import standardise
 from models.weights import Weights, reports_damage, require
 from models.wiener.features import paper_features
@@ -30,6 +31,7 @@ class WienerClassifier:
     @reports_damage()
     def __init__(self, weights: Weights, vectors: Any) -> None:
         self.labels, self.weights, self.vectors = stored_labels(weights), weights, vectors
+        self.cleaning = stored_cleaning(weights)
         self.decision_function = load_decision_function(weights, len(self.labels))
         self.centre = weights.array("centre", _WIDTH)
         self.scale = weights.array("scale", _WIDTH)

@@ -28,7 +28,7 @@ _MAX_LEAVES = 500
 
 
 def train(rows: Rows, options: WienerOptions, run: Run) -> WienerClassifier:
-    examples = read_examples(rows)
+    examples = read_examples(rows, options)
     order, essential = reading_order(examples, options.seed)
     order, parts, reserve = order[:_MAX_ROWS], [], max(run.seconds_left / 2, 0)
     for start in range(0, len(order), _CHUNK_ROWS):
@@ -70,7 +70,8 @@ def fit_wiener(
         "bias": bias,
     }
     model = WienerClassifier(
-        Weights(arrays, weights.config | {"labels": examples.names}), run.vectors
+        Weights(arrays, weights.config | {"labels": examples.names, "cleaning": examples.cleaning}),
+        run.vectors,
     )
     record_metrics(model, examples, tested, softmax(slope * scores + bias), run)
     run.metrics["repeated_splits"] = {
