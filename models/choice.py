@@ -1,7 +1,7 @@
 """Which model answers an item: the one that was named, or the starter for its language."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -21,6 +21,33 @@ class Versioned(Generic[M]):
     reference: str
     task: str
     model: M
+
+
+class LazyStarters(Mapping[str, Versioned[Any]]):
+    """A task's starters by language. Each is loaded when it is first looked up."""
+
+    def __init__(self, names: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
+        self._names, self._load = names, load
+        # A request keeps the version that it began with, even if the default moves meanwhile.
+        self._found: dict[str, Versioned[Any]] = {}
+
+    def __getitem__(self, language: str) -> Versioned[Any]:
+        if language not in self._found:
+            self._found[language] = self._load(self._names[language])
+        return self._found[language]
+
+    def __contains__(self, language: object) -> bool:
+        return language in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    # Mapping's own comparison would load every language.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
 
 @dataclass(frozen=True)

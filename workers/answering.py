@@ -1,16 +1,16 @@
 """Jobs that call a stored model: evaluations, and the shards of a batch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
 from pkgutil import resolve_name
 from typing import Any
 
-import orjson
-
+from app.store.results import Result, write_results
+from app.store.rows import parse_rows
 from app.store.store import Store
 from app.store.tables import Job
-from models.choice import ANY_LANGUAGE, Choice, Versioned
+from models.choice import ANY_LANGUAGE, Choice, LazyStarters, Versioned
 from models.errors import InputError
 from models.operations import OPERATIONS
 from models.registry import TASKS
@@ -18,7 +18,6 @@ from models.task import Row
 from workers.retries import with_retries
 
 _ROWS_AT_ONCE = 2000
-_LINE = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
 
 
 @cache
@@ -40,26 +39,33 @@ def evaluate(store: Store, job: Job) -> None:
 def answer_shard(store: Store, job: Job) -> None:
     operation = OPERATIONS[job.operation or ""]
     options = {name: value for name, value in job.options.items() if name != "columns"}
-    loaded = {key: with_retries(load_version, store, used) for key, used in job.uses.items()}
-    others = {field: Choice(loaded.pop(field, None)) for field in operation.other_models}
-    choice = Choice(loaded.get(ANY_LANGUAGE), loaded, options["language"], others)
+    load, uses = partial(with_retries, load_version, store), dict(job.uses)
+    fields = uses.keys() & {ANY_LANGUAGE, *operation.other_models}
+    named = {field: load(uses.pop(field)) for field in fields}
+    others = {field: Choice(named.get(field)) for field in operation.other_models}
+    choice = Choice(named.get(ANY_LANGUAGE), LazyStarters(uses, load), options["language"], others)
     answer = partial(operation.answer_rows, choice, options=options)
-    rows = with_retries(store.datasets.shard, job.dataset, job.shard, job.options["columns"])
-    count = errors = 0
+    dataset = with_retries(store.datasets.get, job.dataset)
+    lines = with_retries(store.datasets.shard, dataset, job.shard)
+    rows = parse_rows(lines, dataset.columns, job.options["columns"])
+    errors = 0
+
+    def results() -> Iterator[Result]:
+        nonlocal errors
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            for result in _answer_each(answer, some):
+                errors += "error" in result
+                yield result
+
     with store.blobs.scratch_file() as path:
-        with path.open("wb") as file:
-            while some := list(islice(rows, _ROWS_AT_ONCE)):
-                for result in _answer_each(answer, some):
-                    count += 1
-                    errors += "error" in result
-                    file.write(orjson.dumps(result, option=_LINE))
+        write_results(path, dataset.columns, zip(lines, results(), strict=True))
         output = with_retries(store.blobs.put_file, path)
-    with_retries(store.leases.finish_shard, job, output, count, errors)
+    with_retries(store.leases.finish_shard, job, output, len(lines), errors)
 
 
 def _answer_each(
-    answer: Callable[[list[Row]], Sequence[Mapping[str, Any]]], rows: list[Row]
-) -> Iterator[Mapping[str, Any]]:
+    answer: Callable[[list[Row]], Sequence[Result]], rows: list[Row]
+) -> Iterator[Result]:
     """Halve the rows until each bad one stands alone."""
     try:
         yield from answer(rows)

@@ -28,7 +28,7 @@ def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics]
     rows = with_retries(store.datasets.rows, job.dataset, method, options.columns)
     validation = with_retries(store.datasets.rows, job.validation_dataset, method, options.columns)
     vectors = with_retries(load_version, store, job.input_model).model if job.uses else None
-    dataset_hash = with_retries(store.datasets.get, job.dataset).blob if job.dataset else None
+    dataset_hash = with_retries(store.datasets.get, job.dataset).sha256 if job.dataset else None
     # Imported before the clock starts: torch alone can take longer than a short `max_seconds`.
     fit = resolve_name(method.train)
 

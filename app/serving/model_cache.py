@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +16,7 @@ from app.store.starters import by_language
 from app.store.tables import Version
 from app.store.versions import Versions
 from models.cancellation import Overrun
-from models.choice import ANY_LANGUAGE, Versioned
+from models.choice import ANY_LANGUAGE, LazyStarters, Versioned
 from models.errors import LexigraphError
 from models.names import split_reference
 from models.registry import TASKS
@@ -32,33 +32,6 @@ class _Entry:
     used: float = field(default_factory=time.monotonic)
 
 
-class _Starters(Mapping[str, Versioned[Any]]):
-    """A task's starters by language. Each is loaded when it is first looked up."""
-
-    def __init__(self, names: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
-        self._names, self._load = names, load
-        # A request keeps the version that it began with, even if the default moves meanwhile.
-        self._found: dict[str, Versioned[Any]] = {}
-
-    def __getitem__(self, language: str) -> Versioned[Any]:
-        if language not in self._found:
-            self._found[language] = self._load(self._names[language])
-        return self._found[language]
-
-    def __contains__(self, language: object) -> bool:
-        return language in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    # Mapping's own comparison would load every language.
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
-
-
 class ModelCache:
     def __init__(self, versions: Versions, max_bytes: int) -> None:
         self._versions, self._max_bytes = versions, max_bytes
@@ -68,7 +41,7 @@ class ModelCache:
         self._requested: dict[str, _Entry] = {}
         # By name. With these at hand, a starter can be loaded while the database is down.
         self._starter_defaults: dict[str, Version] = {}
-        self._starters: dict[str, _Starters] = {}
+        self._starters: dict[str, LazyStarters] = {}
         self._finding: dict[str, asyncio.Future[_Entry]] = {}
         self._loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._changing, self._refreshing = threading.Lock(), threading.Lock()
@@ -118,7 +91,7 @@ class ModelCache:
                     if split_reference(reference) not in current:
                         self._drop(entry)
             self._starters = {
-                task: _Starters(by_language(task, self._starter_defaults), self._starter)
+                task: LazyStarters(by_language(task, self._starter_defaults), self._starter)
                 for task in TASKS
             }
 

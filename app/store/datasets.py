@@ -1,6 +1,10 @@
 """Uploaded rows, kept as JSON Lines whatever file they came from."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import hashlib
+from array import array
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from itertools import accumulate
 
 import orjson
 from sqlalchemy import or_, select
@@ -9,8 +13,10 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError
 from app.store.blobs import Blobs
 from app.store.database import Database
-from app.store.rows import StoredRows, match_columns, parse_rows
+from app.store.results import Result, write_results
+from app.store.rows import StoredRows, match_columns, pack_row
 from app.store.tables import LIVE, Dataset, Job
+from app.uploads.source import Notes, PlacedRow
 from models.task import Evaluation, Method, Row, Rows
 from models.training.labels import unify_labels
 
@@ -22,25 +28,30 @@ class Datasets:
     def __init__(self, database: Database, blobs: Blobs, shard_bytes: int) -> None:
         self._database, self._blobs, self._shard_bytes = database, blobs, shard_bytes
 
-    def add(self, filename: str, rows: Iterable[Row]) -> Dataset:
+    def add(self, filename: str, rows: Iterable[PlacedRow], notes: Notes | None = None) -> Dataset:
+        """Store rows, each with its place in the file. Reading them fills in `notes`."""
+        digest = hashlib.sha256()
         preview: list[Row] = []
         cuts, size, count = [0], 0, 0
         with self._blobs.scratch_file() as path:
             with path.open("wb") as file:
-                for count, row in enumerate(rows, 1):
+                for count, (place, row) in enumerate(rows, 1):
                     if size - cuts[-1] >= self._shard_bytes:
                         cuts.append(size)
-                    size += file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+                    size += file.write(pack_row(place, row))
+                    digest.update(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
                     if count <= _PREVIEW_ROWS:
                         preview.append({name: row[name][:_PREVIEW_CHARACTERS] for name in row})
             blob = self._blobs.put_file(path)
         dataset = Dataset(
             filename=filename,
             blob=blob,
+            sha256=digest.hexdigest(),
             rows=count,
             columns=list(preview[0]),
             preview=preview,
             cuts=[*cuts, size],
+            **asdict(notes or Notes()),
         )
         with self._database.write() as session:
             session.add(dataset)
@@ -68,12 +79,26 @@ class Datasets:
             return []
         dataset = self.get(dataset_id)
         sources = match_columns(dataset.columns, reader.columns, reader.optional_columns, renames)
-        return unify_labels(StoredRows(self._blobs.path(dataset.blob), dataset.rows, sources))
+        path = self._blobs.path(dataset.blob)
+        return unify_labels(StoredRows(path, dataset.rows, dataset.columns, sources))
 
-    def shard(self, dataset_id: str, index: int, sources: Mapping[str, str]) -> Iterator[Row]:
+    def shard(self, dataset: Dataset, index: int) -> list[bytes]:
+        """The stored lines of one of a batch's shards."""
+        blocks = self._blobs.read_range(dataset.blob, *dataset.cuts[index : index + 2])
+        return b"".join(blocks).splitlines()
+
+    def save_results(self, dataset_id: str, results: Iterable[tuple[int, Result]]) -> str:
+        """Store a job's output. Each result names its position in `rows`, from 0, in any order."""
         dataset = self.get(dataset_id)
-        data = b"".join(self._blobs.read_range(dataset.blob, *dataset.cuts[index : index + 2]))
-        return parse_rows(data.splitlines(), sources)
+        with self._blobs.path(dataset.blob).open("rb") as file, self._blobs.scratch_file() as path:
+            starts = array("q", accumulate(map(len, file), initial=0))
+
+            def line(position: int) -> bytes:
+                file.seek(starts[position])
+                return file.readline()
+
+            write_results(path, dataset.columns, ((line(n), result) for n, result in results))
+            return self._blobs.put_file(path)
 
 
 def find_dataset(session: Session, dataset_id: str, *, lock: bool = False) -> Dataset:

@@ -84,7 +84,7 @@ class Leases:
                 name=version.name,
                 number=version.number,
                 dataset=job.dataset,
-                dataset_hash=session.get_one(Dataset, job.dataset).blob,
+                dataset_hash=session.get_one(Dataset, job.dataset).sha256,
                 metrics=metrics,
             )
             session.add(score)

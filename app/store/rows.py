@@ -1,8 +1,14 @@
-"""A stored dataset as a task sees it: its own columns, under its own names."""
+"""A dataset's stored lines, and its rows as a task sees them: its own columns, by its own names.
+
+A line is a JSON array: the row's place in the uploaded file, then its cells. Among those, a number
+stands for so many empty cells. In 0.1.0 a line was an object, with no place.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -14,21 +20,48 @@ from models.task import Columns, Row
 class StoredRows:
     path: Path
     count: int
+    columns: Sequence[str]
     # The task's name for each column, and the dataset's.
     sources: Mapping[str, str]
 
     def __iter__(self) -> Iterator[Row]:
         with self.path.open("rb") as lines:
-            yield from parse_rows(lines, self.sources)
+            yield from parse_rows(lines, self.columns, self.sources)
 
     def __len__(self) -> int:
         return self.count
 
 
-def parse_rows(lines: Iterable[bytes], sources: Mapping[str, str]) -> Iterator[Row]:
-    pairs = list(sources.items())
-    for row in map(orjson.loads, lines):
-        yield {name: row[source] for name, source in pairs}
+def pack_row(place: int, row: Row) -> bytes:
+    values: list[int | str] = [place, *row.values()]
+    if values.count("") > 2:
+        values = [place]
+        for filled, group in groupby(row.values(), bool):
+            run = list(group)
+            values += run if filled or len(run) == 1 else [len(run)]
+    return orjson.dumps(values, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def unpack_row(line: bytes, width: int) -> list[Any]:
+    """The row's place, then its cells."""
+    values = orjson.loads(line)
+    if type(values) is dict:
+        return [None, *values.values()]
+    if len(values) > width:
+        return values
+    whole = values[:1]
+    for value in values[1:]:
+        whole += [""] * value if type(value) is int else [value]
+    return whole
+
+
+def parse_rows(
+    lines: Iterable[bytes], columns: Sequence[str], sources: Mapping[str, str]
+) -> Iterator[Row]:
+    pairs = [(name, columns.index(source) + 1) for name, source in sources.items()]
+    for line in lines:
+        values = unpack_row(line, len(columns))
+        yield {name: values[position] for name, position in pairs}
 
 
 def match_columns(

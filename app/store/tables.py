@@ -59,13 +59,19 @@ class Dataset(Table):
 
     id: Mapped[Id]
     filename: Mapped[FreeText]
-    # JSON Lines, one object a row.
+    # One line a row, as `rows.py` writes it.
     blob: Mapped[BlobHash]
+    # Of the rows as JSON Lines of objects, so that it does not depend on the file or the release.
+    sha256: Mapped[str] = mapped_column(server_default="")
     rows: Mapped[int]
     columns: Mapped[list[str]] = mapped_column(JSON)
     preview: Mapped[list[dict[str, str]]] = mapped_column(JSON)
     # The byte offsets at which a batch's shards begin and end.
     cuts: Mapped[list[int]] = mapped_column(JSON)
+    # Of a workbook: the sheet that was read, and all that it has.
+    sheet: Mapped[FreeText | None]
+    sheets: Mapped[list[str]] = mapped_column(JSON, server_default="[]")
+    warnings: Mapped[list[str]] = mapped_column(JSON, server_default="[]")
     created: Mapped[Created]
 
 

@@ -11,9 +11,8 @@ from pathlib import Path, PurePath, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from app.uploads.decoding import codec_name, decode_lines
-from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
+from app.uploads.source import MAX_CELL_CHARACTERS, PlacedRow, Source, too_long
 from models.errors import InputError
-from models.task import Row
 
 _BLOCK_BYTES = 1 << 20
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".vec"}
@@ -71,13 +70,13 @@ def unzip_table(source: Source, target: Path) -> Source | None:
     return replace(source, path=target, name=path.name)
 
 
-def read_zip(source: Source) -> Iterator[Row]:
+def read_zip(source: Source) -> Iterator[PlacedRow]:
     with open_zip(source) as archive:
         files = _files(archive, source)
         # Zipping a folder puts its name above every file; the archive is flat all the same.
         flat = len({path.parent for path, _ in files}) == 1
         flat = flat and all("_" in path.stem for path, _ in files)
-        for path, member in files:
+        for number, (path, member) in enumerate(files, 1):
             if path.suffix.lower() in _TABLE_SUFFIXES:
                 raise InputError(
                     f'"{source.name}" holds the table "{path}" among other files. Upload the '
@@ -87,7 +86,7 @@ def read_zip(source: Source) -> Iterator[Row]:
                 path.stem.partition("_")[0] if flat or not path.parent.name else path.parent.name
             )
             text = _text(archive, member, f"{source.name}/{path}", source.encoding)
-            yield {"text": text, "label": label, "author": label, "work": path.stem}
+            yield number, {"text": text, "label": label, "author": label, "work": path.stem}
 
 
 def _text(archive: ZipFile, member: ZipInfo, name: str, encoding: str | None) -> str:

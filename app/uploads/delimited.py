@@ -11,10 +11,9 @@ from itertools import chain, islice
 
 from app.uploads.decoding import source_lines
 from app.uploads.lines import read_lines
-from app.uploads.source import MAX_CELL_CHARACTERS, Source
+from app.uploads.source import MAX_CELL_CHARACTERS, PlacedRow, Source
 from app.uploads.tables import Record, count_usual_names, find_header, name_cells, take_sample
 from models.errors import InputError
-from models.task import Row
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
@@ -48,14 +47,14 @@ class _Fit:
     spaced: bool = False
 
 
-def read_delimited(source: Source) -> Iterator[Row]:
+def read_delimited(source: Source) -> Iterator[PlacedRow]:
     separators = "\t,;|" if source.suffix == ".tsv" else ",;\t|"
     fits = {separator: _fit(source, separator) for separator in _ONE_COLUMN + separators}
     separator = max(fits, key=fits.__getitem__)
     return _read(source, _Dialect(separator, fits[separator].spaced))
 
 
-def read_txt(source: Source) -> Iterator[Row]:
+def read_txt(source: Source) -> Iterator[PlacedRow]:
     """Lines of text, unless it is a sheet: Excel names its tab-separated files .txt too."""
     fit = _fit(source, "\t")
     with source.path.open("rb") as file:
@@ -68,7 +67,7 @@ def read_txt(source: Source) -> Iterator[Row]:
     return read_lines(source)
 
 
-def _read(source: Source, dialect: _Dialect) -> Iterator[Row]:
+def _read(source: Source, dialect: _Dialect) -> Iterator[PlacedRow]:
     # Programs write these two kinds with no quoting at all, and then a quote is only a character.
     if dialect.separator in ("\t", _ONE_COLUMN):
         try:

@@ -1,33 +1,33 @@
 """Formats with one row a line: plain text and JSON Lines."""
 
 from collections.abc import Iterator
-from itertools import filterfalse
 
 import orjson
 
 from app.uploads.decoding import source_lines
-from app.uploads.source import Source
+from app.uploads.source import PlacedRow, Source
 from app.uploads.tables import check_width, column_names, is_blank
 from models.errors import InputError
-from models.task import Row
 
 
-def read_lines(source: Source) -> Iterator[Row]:
-    for line in source_lines(source):
+def read_lines(source: Source) -> Iterator[PlacedRow]:
+    for number, line in enumerate(source_lines(source), 1):
         if text := line.rstrip():
-            yield {"text": text}
+            yield number, {"text": text}
 
 
-def read_json_lines(source: Source) -> Iterator[Row]:
+def read_json_lines(source: Source) -> Iterator[PlacedRow]:
     # Writers leave out empty fields, so the columns are known only after a first pass.
     names = _column_names(source)
     empty = dict.fromkeys(names.values(), "")
-    for record in map(orjson.loads, filterfalse(str.isspace, source_lines(source))):
+    for number, line in enumerate(source_lines(source), 1):
+        if line.isspace():
+            continue
         row = empty.copy()
-        for key, value in record.items():
+        for key, value in orjson.loads(line).items():
             row[names[key]] = value if type(value) is str else _text(value)
         if not is_blank(row.values()):
-            yield row
+            yield number, row
 
 
 def _column_names(source: Source) -> dict[str, str]:

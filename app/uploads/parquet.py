@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
+from app.uploads.source import MAX_CELL_CHARACTERS, PlacedRow, Source, too_long
 from app.uploads.tables import column_names, is_blank
 from models.errors import InputError
-from models.task import Row
 
 # One thread leaves the other cores to inference.
 _SETTINGS = {
@@ -24,7 +23,7 @@ _SIZES = f"SELECT sum(strlen(CAST(COLUMNS(*) AS VARCHAR))) FROM {_TABLE}"
 _NAMES = f"SELECT * FROM {_TABLE} LIMIT 0"
 
 
-def read_parquet(source: Source) -> Iterator[Row]:
+def read_parquet(source: Source) -> Iterator[PlacedRow]:
     import duckdb
 
     file = {"path": str(source.path)}
@@ -36,11 +35,12 @@ def read_parquet(source: Source) -> Iterator[Row]:
             names = column_names(header, f'"{source.name}"')
             source.check_size(sum(filter(None, database.execute(_SIZES, file).fetchall()[0])))
             database.execute(_CELLS, file)
-            for cells in chain.from_iterable(iter(lambda: database.fetchmany(64), [])):
+            records = chain.from_iterable(iter(lambda: database.fetchmany(64), []))
+            for number, cells in enumerate(records, 1):
                 if max(map(len, cells)) > MAX_CELL_CHARACTERS:
                     raise too_long(f'A cell of "{source.name}"')
                 if not is_blank(cells):
-                    yield dict(zip(names, cells, strict=True))
+                    yield number, dict(zip(names, cells, strict=True))
     except duckdb.Error as error:
         cause = str(error).partition("\n")[0].replace(str(source.path), source.name)
         raise InputError(f'"{source.name}" cannot be read as Parquet. {cause}') from None

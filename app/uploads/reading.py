@@ -9,12 +9,11 @@ from app.uploads.archives import gunzip, read_zip, unzip_table
 from app.uploads.delimited import read_delimited, read_txt
 from app.uploads.lines import read_json_lines, read_lines
 from app.uploads.parquet import read_parquet
-from app.uploads.source import Source
+from app.uploads.source import PlacedRow, Source
 from app.uploads.workbooks import read_workbook
 from models.errors import InputError
-from models.task import Row
 
-_READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
+_READERS: dict[str, Callable[[Source], Iterator[PlacedRow]]] = {
     ".txt": read_txt,
     ".vec": read_lines,
     ".csv": read_delimited,
@@ -30,7 +29,7 @@ _FREE_NAME_CHARACTERS = 32
 
 def read_upload(
     path: Path, filename: str, *, encoding: str | None, max_bytes: int
-) -> Iterator[Row]:
+) -> Iterator[PlacedRow]:
     """Yield at least one row; all have the same keys, and every cell is text.
 
     `filename` gives the format. Errors are raised while iterating, possibly after some rows.
@@ -51,15 +50,15 @@ def read_upload(
             )
         # Shared strings and omitted cells make rows larger than the bytes they came from, and
         # every row is stored with its columns' names.
-        size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first) - 1
-        for row in chain([first], rows):
+        size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first[1]) - 1
+        for place, row in chain([first], rows):
             size += sum(map(len, row.values()), frame)
             if size > max_bytes:
                 source.check_size(size)
-            yield row
+            yield place, row
 
 
-def _reader(filename: str) -> Callable[[Source], Iterator[Row]]:
+def _reader(filename: str) -> Callable[[Source], Iterator[PlacedRow]]:
     reader = _READERS.get(PurePath(filename).suffix.lower())
     if reader is None:
         raise InputError(

@@ -1,13 +1,26 @@
 """An uploaded file on disk, and the limits on what it may hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from models.errors import TooLargeError
+from models.task import Row
+
+# A row, after its line or sheet row in the file, from 1.
+PlacedRow = tuple[int, Row]
 
 # Five times "War and Peace". One line or cell is held in memory at a time.
 MAX_CELL_CHARACTERS = 16_000_000
 MAX_COLUMNS = 2_000
+
+
+@dataclass
+class Notes:
+    """What the user is told of how their file was read."""
+
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from app.uploads.source import MAX_COLUMNS
+from app.uploads.source import MAX_COLUMNS, PlacedRow
 from models.errors import InputError, TooLargeError
-from models.task import Row
 from models.training.labels import tidy
 
 # The number of the line on which a record starts, and its cells.
@@ -99,7 +98,7 @@ def _is_unique(position: int, records: Sequence[list[str]]) -> bool:
     return sum(not cells.isdisjoint(other) for other in records) == 1
 
 
-def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[Row]:
+def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[PlacedRow]:
     """Rows of the table in `records`, whose numbers count a `unit` such as "line"."""
     sample = list(take_sample(records))
     if not sample:
@@ -125,4 +124,4 @@ def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[Row]
                     "header, and put quotes around cells that hold the separator."
                 )
             cells = kept
-        yield dict(zip(names, cells, strict=True))
+        yield number, dict(zip(names, cells, strict=True))

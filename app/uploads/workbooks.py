@@ -8,10 +8,9 @@ from itertools import islice
 from typing import Any
 
 from app.uploads.archives import open_zip
-from app.uploads.source import Source
+from app.uploads.source import PlacedRow, Source
 from app.uploads.tables import Record, count_usual_names, find_header, name_cells, take_sample
 from models.errors import InputError, TooLargeError
-from models.task import Row
 
 _MAX_SHEET_ROWS = 1_048_576
 _MAX_COVER_ROWS = 20
@@ -23,7 +22,7 @@ _MAX_PACKING, _SMALL_BYTES = 100, 8 << 20
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def read_workbook(source: Source) -> Iterator[Row]:
+def read_workbook(source: Source) -> Iterator[PlacedRow]:
     """Rows of the first visible sheet among those that look most like data."""
     with open_zip(source) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())

@@ -13,7 +13,7 @@ from lexigraph.errors import ApiError, JobError, UnreachableError
 from lexigraph.files import AnyPath, Data, as_file
 from lexigraph.replies import Audit, Dataset, Import, Job, Key, Model, NewKey, Task
 
-OUTPUT_FORMATS = ("jsonl", "csv", "parquet")
+OUTPUT_FORMATS = ("jsonl", "csv", "parquet", "xlsx")
 
 _PAGE_SIZE = 1000
 # Jobs survive a restart of the server, so `wait` keeps polling through an outage this long.

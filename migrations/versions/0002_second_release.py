@@ -9,3 +9,8 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("keys", sa.Column("models", sa.JSON(), nullable=True))
+    op.add_column("datasets", sa.Column("sheet", sa.JSON(), nullable=True))
+    op.add_column("datasets", sa.Column("sheets", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("datasets", sa.Column("warnings", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("datasets", sa.Column("sha256", sa.String(), nullable=False, server_default=""))
+    op.execute("UPDATE datasets SET sha256 = blob")

@@ -4,8 +4,11 @@ import io
 import duckdb
 import orjson
 import pytest
+from openpyxl import load_workbook
 
-from app.outputs import write_output
+from app.outputs.writing import write_output
+from tests.service.stores.record import EXAMPLES
+from tests.uploads.samples import as_workbook
 
 HEADLINES = [f"You will not believe what {n} cats did to the central bank" for n in range(900)]
 
@@ -80,3 +83,28 @@ def test_a_batch_takes_its_routes_options(api):
     for options in ({"tree": "tall"}, {"trees": True}, {"format": "svg"}, {"texts": ["a"]}):
         refusal = api.ask("POST", "/v1/admin/batches", 422, json=body | {"options": options})
         assert refusal["detail"].startswith(f"options.{next(iter(options))}: ")
+
+
+def test_each_result_stands_beside_its_own_row_of_the_sheet(api):
+    table = [["March"], ["ID", "Text", "Label"], ["007", HEADLINES[0], "x"], [], ["8", "?!", "y"]]
+    files = {"file": ("a.xlsx", as_workbook(table))}
+    dataset = api.ask("POST", "/v1/admin/datasets", 201, files=files)["id"]
+    body = {"operation": "informativeness/classify", "dataset": dataset}
+    job = api.wait(api.ask("POST", "/v1/admin/batches", 202, json=body)["id"])
+    assert api.delete(f"/v1/admin/datasets/{dataset}").status_code == 204
+    content = api.get(f"/v1/admin/jobs/{job['id']}/output?format=xlsx").content
+    online = api.ask("POST", "/v1/informativeness/classify", json={"texts": HEADLINES[:1]})
+    assert [row[:5] for row in load_workbook(io.BytesIO(content)).active.values] == [
+        ("id", "text", "input.label", "row", "label"),
+        ("007", HEADLINES[0], "x", 3, online["results"][0]["label"]),
+        ("8", "?!", "y", 5, None),
+    ]
+
+
+def test_attribution_runs_as_a_batch(api):
+    story = (EXAMPLES / "story.txt").read_text()
+    options = {"candidates": {"Ann": [story[:1500]], "Bob": [" ".join(HEADLINES[:30])]}}
+    _, output = run_batch(api, "authorship/attribute", [{"text": story[1500:]}], options=options)
+    online = api.ask("POST", "/v1/authorship/attribute", json=options | {"texts": [story[1500:]]})
+    (row,) = lines(api.get(output))
+    assert (row["row"], row["author"]) == (1, online["results"][0]["author"])

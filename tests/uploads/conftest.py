@@ -10,6 +10,6 @@ def read(tmp_path_factory):
 
     def read(name, content, encoding=None, max_bytes=10**8):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_upload(path, name, encoding=encoding, max_bytes=max_bytes))
+        return [row for _, row in read_upload(path, name, encoding=encoding, max_bytes=max_bytes)]
 
     return read

@@ -9,7 +9,7 @@ from fastapi import Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse
 from pydantic import Field, computed_field
 
-from app.outputs import MEDIA_TYPES, Format, write_output
+from app.outputs.writing import MEDIA_TYPES, Format, write_output
 from app.routes.admin.context import Admin, PathId, Record, Seconds, admin_router
 from app.routes.admin.downloads import download
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
@@ -103,7 +103,7 @@ def get_output(
     request: Request,
     format: Annotated[Format | None, Query(description="By default, as `Accept` says.")] = None,
 ) -> Response:
-    """A batch's results, one a row, in the input's order."""
+    """A batch's results: each row's own columns, its `row` in the file, and its result."""
     accepted = request.headers.get("accept", "")
     chosen = format or next((f for f, media in MEDIA_TYPES.items() if media in accepted), "jsonl")
     shards = admin.store.jobs.outputs(id)

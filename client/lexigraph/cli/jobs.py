@@ -82,7 +82,9 @@ def delete(session: Session, job: Id) -> None:
 def output(
     session: Session,
     job: Id,
-    path: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .jsonl or .parquet file.")],
+    path: Annotated[
+        Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")
+    ],
 ) -> None:
     """Save the results of a batch."""
     session.client.output(job, path)

@@ -110,7 +110,8 @@ def batch(
     operation: Annotated[str, typer.Argument(help="A route, such as informativeness/classify.")],
     data: Data,
     path: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write a .csv, .jsonl or .parquet file.")
+        Path | None,
+        typer.Option("--output", "-o", help="Write a .csv, .xlsx, .jsonl or .parquet file."),
     ] = None,
     model: Model = None,
     language: Language = None,
