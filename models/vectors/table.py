@@ -59,7 +59,9 @@ class Table:
             cancellation_point()
             chunk = words[start : start + _CHUNK]
             own, _, weights = self._match(chunk)
-            shares = np.cbrt(weights.max(axis=1)) / np.fromiter(map(len, chunk), float).clip(1)
+            # Weights under 1 are those of a word that is like no other.
+            closest = np.cbrt(np.floor(weights.max(axis=1).clip(0)))
+            shares = closest / np.fromiter(map(len, chunk), float).clip(1)
             found[start : start + _CHUNK] = np.where(own >= 0, 1, shares.clip(0, 0.99))
         return found
 
