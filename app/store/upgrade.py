@@ -27,7 +27,7 @@ def upgrade(store: Store) -> None:
 
 
 def upgrade_tables(database: Database) -> None:
-    config = _alembic_config()
+    config = alembic_config()
     _revision(database, config)
     with database.engine.begin() as connection:
         if database.is_sqlite:
@@ -38,13 +38,13 @@ def upgrade_tables(database: Database) -> None:
 
 
 def check_upgraded(store: Store) -> None:
-    config = _alembic_config()
+    config = alembic_config()
     head = ScriptDirectory.from_config(config).get_current_head()
     if _revision(store.database, config) != head or unregistered(store.database):
         raise ConflictError('The database is not set up for this release. Run "lexigraph migrate".')
 
 
-def _alembic_config() -> Config:
+def alembic_config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     return config

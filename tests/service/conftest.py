@@ -38,9 +38,15 @@ def database_url(request):
 
 
 @pytest.fixture
-def store(database_url, tmp_path):
-    """Empty tables, without the starters."""
+def blank(database_url, tmp_path):
+    """A store without even tables."""
     opened = Store(Settings(home=tmp_path / "home", database_url=database_url))
-    upgrade_tables(opened.database)
     yield opened
     opened.database.engine.dispose()
+
+
+@pytest.fixture
+def store(blank):
+    """Empty tables, without the starters."""
+    upgrade_tables(blank.database)
+    return blank

@@ -1,25 +1,22 @@
 import asyncio
 import hashlib
-import lzma
 import shutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
-from sqlalchemy import create_engine, exc, select
+from sqlalchemy import exc
 
 from app.errors import ConflictError, NotFoundError
 from app.serving.model_cache import ModelCache
 from app.store import starters
-from app.store.tables import Job, Table, Version
-from app.store.upgrade import check_upgraded, upgrade
+from app.store.tables import Job, Version
+from app.store.upgrade import check_upgraded, upgrade, upgrade_tables
 from models.cancellation import Overrun
 from models.errors import InputError
 from models.starters import catalogue
 from models.vocabulary.index import assemble
 from tests.servers import Api
-from tests.service.stores.record import FOLDER as RECORDED
+from tests.service.stores.releases import unpack
 
 PACKAGED = catalogue.cards()
 
@@ -55,18 +52,11 @@ def ship(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def released(store, tmp_path):
-    """The recorded 0.1.0 store, row for row, on either database."""
-    path = tmp_path / "recorded.db"
-    path.write_bytes(lzma.decompress((RECORDED / "0.1.0.db.xz").read_bytes()))
-    recorded = create_engine("sqlite://", creator=lambda: sqlite3.connect(path))
-    with closing(recorded.connect()) as source, store.database.write() as session:
-        for table in Table.metadata.sorted_tables:
-            rows = select(table).order_by(*filter(lambda c: c.name == "created", table.c))
-            for row in source.execute(rows).mappings():
-                session.execute(table.insert().values(**row))
-    recorded.dispose()
-    return store
+def released(blank):
+    """The recorded 0.1.0 store, with today's tables and no starters yet."""
+    unpack("0.1.0", blank)
+    upgrade_tables(blank.database)
+    return blank
 
 
 def vocabulary(word):
