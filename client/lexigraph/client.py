@@ -140,6 +140,10 @@ class Client(Admin):
         """How well each word fits each state of a lexicon."""
         return self._ask_all("lexicon/score", "words", words, **fields)
 
+    def analyze(self, texts: Strings, **fields: Any) -> replies.LexiconAnalyzeReply:
+        """The states of a lexicon that each text holds, where they are, and its polarity."""
+        return self._ask_all("lexicon/analyze", "texts", texts, **fields)
+
     def expand(self, state: str, **fields: Any) -> replies.LexiconExpandReply:
         """New words for a state of a lexicon, best first."""
         return self._ask("lexicon/expand", state=state, **fields)

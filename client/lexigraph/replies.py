@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+class Analysis(TypedDict):
+    polarity: float | None
+    states: dict[str, float] | None
+    spans: list[Span] | None
+    reason: str | None
+
+
 class Attribution(TypedDict):
     author: str | None
     ranking: list[Candidate]
@@ -176,6 +183,11 @@ class Key(TypedDict):
     created: int
 
 
+class LexiconAnalyzeReply(TypedDict):
+    model: str
+    results: list[Analysis]
+
+
 class LexiconExpandReply(TypedDict):
     model: str
     vocabulary: str | None
@@ -254,11 +266,20 @@ class Scored(TypedDict):
     state: str | None
     scores: dict[str, float] | None
     strength: float | None
+    reason: str | None
 
 
 class SimilarWord(TypedDict):
     word: str
     score: float
+
+
+class Span(TypedDict):
+    start: int
+    end: int
+    state: str
+    weight: float
+    negated: bool
 
 
 class SpanningTree(TypedDict):

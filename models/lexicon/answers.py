@@ -1,6 +1,7 @@
 """What a lexicon answers: for its operations and for evaluations."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from typing_extensions import TypedDict
 from models.arrays import Array, FloatArray
 from models.choice import Choice
 from models.errors import InputError
+from models.lexicon.coverage import refusal
 from models.lexicon.examples import read_examples, word_key
 from models.lexicon.model import Lexicon
 from models.task import Metrics, Rows
@@ -26,6 +28,7 @@ class Scored(TypedDict):
         ),
     ]
     strength: Annotated[float | None, Field(description="Where the examples had strengths.")]
+    reason: Annotated[str | None, Field(description="Why a word with letters has no `scores`.")]
 
 
 class Ranked(TypedDict):
@@ -35,31 +38,32 @@ class Ranked(TypedDict):
 
 def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[Scored]:
     lexicon = choice.only.model
-    judged, states = lexicon.judge(words), lexicon.states
-    columns = judged.best.tolist(), judged.scores.tolist(), judged.strengths.tolist()
+    judged, states = lexicon.judge(words, choice.language), lexicon.states
+    reason = refusal(choice.language)
+    columns = judged.best, judged.scores, judged.strengths, judged.uncovered
     # NaN alone differs from itself.
     return [
         {
             "state": states[best] if best >= 0 else None,
             "scores": dict(zip(states, scores, strict=True)) if scores[0] == scores[0] else None,
             "strength": strength if strength == strength else None,
+            "reason": reason if uncovered else None,
         }
-        for best, scores, strength in zip(*columns, strict=True)
+        for best, scores, strength, uncovered in zip(*(c.tolist() for c in columns), strict=True)
     ]
 
 
 def expand(lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int) -> list[Ranked]:
-    ranked = lexicon.rank(state_column(lexicon, state, "state"), candidates, limit)
-    return [{"word": word, "score": score} for word, score in ranked]
+    ranked = lexicon.rank(state_column(lexicon, state, "state"), candidates)
+    return [{"word": word, "score": score} for word, score in islice(ranked, limit)]
 
 
 def state_column(lexicon: Lexicon, state: str, field: str) -> int:
-    keys = [label_key(known) for known in lexicon.states]
-    if label_key(state) not in keys:
+    if label_key(state) not in lexicon.columns:
         raise InputError(
             f'{field}: this model has no state "{state[:100]}". It has {", ".join(lexicon.states)}.'
         )
-    return keys.index(label_key(state))
+    return lexicon.columns[label_key(state)]
 
 
 def evaluate(lexicon: Lexicon, rows: Rows) -> Metrics:
@@ -69,7 +73,8 @@ def evaluate(lexicon: Lexicon, rows: Rows) -> Metrics:
         members[:, state_column(lexicon, state, 'Column "state"')] |= inside
     judged, stated = lexicon.judge(examples.words), members.any(axis=1)
     fits = judged.best >= 0
-    metrics = state_metrics(lexicon.states, members[stated], judged.scores[stated], fits[stated])
+    scores = np.nan_to_num(judged.scores[stated])
+    metrics = state_metrics(lexicon.states, members[stated], scores, fits[stated])
     if not stated.all():
         metrics["neutral_without_state"] = float(1 - fits[~stated].mean())
     metrics["words_seen_in_training"] = sum(

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, unit_rows
+from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.cancellation import cancellation_point
+from models.lexicon.coverage import HELD, Coverage
+from models.lexicon.emoji import gloss
 from models.lexicon.examples import MAX_STATES, word_key
+from models.lexicon.negation import affix_root, negated_phrase, opposites
 from models.lexicon.scorers import KernelMachine, Prototypes, Scorer
 from models.lexicon.views import load_views
+from models.training.labels import label_key
 from models.weights import Weights, reports_damage, require
+
+T = TypeVar("T")
 
 # Words scored between two cancellation points.
 _CHUNK = 256
@@ -20,7 +26,7 @@ _RANKED_CHUNK = 16 * _CHUNK
 
 @dataclass(frozen=True)
 class Judgement:
-    """One row per word; all NaN for a word with no letter or digit that is not an example."""
+    """One row per word; all NaN for one that is uncovered, or has no letter or digit."""
 
     # One column per state. States may overlap, so a row need not add up to one.
     scores: FloatArray
@@ -28,6 +34,11 @@ class Judgement:
     best: Array
     # NaN where no state fits or none was learned.
     strengths: FloatArray
+    # Its row among the examples, or -1.
+    examples: IntArray
+    kinship: FloatArray
+    # Whether the vectors know nothing of it.
+    uncovered: Array
 
 
 def probabilities(raw: FloatArray, slopes: FloatArray, offsets: FloatArray) -> FloatArray:
@@ -45,15 +56,21 @@ class Lexicon:
         count = len(self.states)
         require(isinstance(self.states, list) and 1 <= count <= MAX_STATES, "states")
         require(all(isinstance(state, str) for state in self.states), "states")
+        self.columns = {label_key(state): column for column, state in enumerate(self.states)}
+        self.opposites = opposites(self.states)
+        poles = [self.columns[pole] for pole in ("positive", "negative") if pole in self.columns]
+        self.poles = poles if len(poles) == 2 else None
+        self.coverage = Coverage(vectors)
 
         self.examples = weights.strings("words")
         self.example_rows = {word_key(word): row for row, word in enumerate(self.examples)}
         size = len(self.examples)
-        self._members = weights.array("members", size, count).astype(bool)
+        self.members = weights.array("members", size, count).astype(bool)
         rated = weights.array("rated", size).astype(bool)
         self._strengths = np.where(rated, weights.array("strengths", size), np.nan)
         given = self._strengths[rated]
         self._strength_range = (given.min(), given.mean(), given.max()) if len(given) else (0, 0, 0)
+        self._typical_strength = float(np.abs(given).mean()) if given.any() else 1.0
 
         self._slopes = weights.array("slopes", count + 1)
         self._offsets = weights.array("offsets", count + 1)
@@ -82,38 +99,86 @@ class Lexicon:
             strengths = (mean + raw[:, -1]).clip(low, high)
         return scores, fits, strengths
 
-    def judge(self, words: Sequence[str]) -> Judgement:
-        scores, fits, strengths = self.predict(words)
-        for index, word in enumerate(_cancellable(words)):
-            if (row := self.example_rows.get(word_key(word))) is not None:
-                # A given label outweighs the prediction, which only orders the examples.
-                scores[index] = (scores[index] + 2 * self._members[row]) / 3
-                fits[index] = self._members[row].any()
-                if not np.isnan(self._strengths[row]):
-                    strengths[index] = self._strengths[row]
-            elif not any(map(str.isalnum, word)):
-                scores[index], fits[index] = np.nan, False
-        strengths[~fits] = np.nan
-        return Judgement(scores, np.where(fits, scores.argmax(axis=1), -1), strengths)
+    def judge(self, words: Sequence[str], language: str | None = None) -> Judgement:
+        keys = [word_key(word) for word in _cancellable(words)]
+        read = list(words)
+        for row, key in enumerate(_cancellable(keys)):
+            if key not in self.example_rows and (face := gloss(words[row].strip())):
+                read[row] = keys[row] = face
+        judged = self._judge_plainly(read, keys, language)
+        self._negate(keys, judged)
+        return judged
 
-    def rank(self, column: int, candidates: Sequence[str], limit: int) -> list[tuple[str, float]]:
-        """Give the best candidates for a state that are not examples, each as first spelled."""
+    def relative_strengths(self, strengths: FloatArray) -> FloatArray:
+        """Give 1 for a strength like the examples', whatever its sign, and where there is none."""
+        return np.nan_to_num(np.abs(strengths) / self._typical_strength, nan=1)
+
+    def _judge_plainly(
+        self, words: Sequence[str], keys: Sequence[str], language: str | None = None
+    ) -> Judgement:
+        scores, fits, strengths = self.predict(words)
+        examples = np.array([self.example_rows.get(key, -1) for key in keys], np.int64)
+        given, kinship = examples >= 0, self.coverage.kinship(keys)
+        rows = examples[given]
+        # A given label outweighs the prediction, which only orders the examples.
+        scores[given] = (scores[given] + 2 * self.members[rows]) / 3
+        fits[given] = self.members[rows].any(axis=1)
+        rated = self._strengths[rows]
+        strengths[given] = np.where(np.isnan(rated), strengths[given], rated)
+
+        blank = ~np.array([key.isalnum() or any(map(str.isalnum, key)) for key in keys], bool)
+        uncovered = self.coverage.uncovered(keys, kinship, language) & ~given & ~blank
+        unread = uncovered | (blank & ~given)
+        scores[unread], fits[unread] = np.nan, False
+        strengths[~fits] = np.nan
+        best = np.where(fits, scores.argmax(axis=1), -1)
+        return Judgement(scores, best, strengths, examples, kinship, uncovered)
+
+    def _negate(self, keys: Sequence[str], judged: Judgement) -> None:
+        """Give a negated word the opposite of its root's states, where its vector does not."""
+        found = {}
+        for row in _cancellable(np.flatnonzero((judged.examples < 0) & ~judged.uncovered).tolist()):
+            key = keys[row]
+            if root := negated_phrase(key) if " " in key else affix_root(key):
+                found[row] = root
+        if not found:
+            return
+        rows, words = np.array(list(found)), list(found.values())
+        roots = self._judge_plainly(words, words)
+        # A word that merely begins like a negation leaves a root that is no word.
+        is_word = (roots.kinship >= HELD) | (roots.examples >= 0)
+        own, borrowed = judged.best[rows], judged.kinship[rows] < 1
+        agrees = (own == roots.best) | (roots.scores[np.arange(len(rows)), own] >= 0.5)
+        is_phrase = np.array([" " in keys[row] for row in rows])
+        wrong = (own >= 0) & (roots.best >= 0) & agrees & (is_word | borrowed)
+        wrong |= is_phrase
+        rows, scores = rows[wrong], np.nan_to_num(roots.scores[wrong])
+        mirrored = np.where(self.opposites >= 0, scores[:, self.opposites], 0)
+        fits = (roots.best[wrong] >= 0) & (mirrored.max(axis=1) >= scores.max(axis=1) / 2)
+        judged.scores[rows] = mirrored
+        judged.best[rows] = np.where(fits, mirrored.argmax(axis=1), -1)
+        judged.strengths[rows] = np.where(fits, roots.strengths[wrong], np.nan)
+
+    def rank(
+        self, column: int, candidates: Sequence[str], language: str | None = None
+    ) -> Iterator[tuple[str, float]]:
+        """Give the candidates that are not examples, each as first spelled, best first."""
         words, seen = [], set(self.example_rows)
         for word in _cancellable(candidates):
             key = word_key(word)
-            if key not in seen and any(map(str.isalnum, key)):
+            if key not in seen:
                 seen.add(key)
                 words.append(word)
         # Only this state's column is kept: all of them could take hundreds of megabytes.
         scores = np.empty(len(words))
         for start in range(0, len(words), _RANKED_CHUNK):
             chunk = slice(start, start + _RANKED_CHUNK)
-            scores[chunk] = self.predict(words[chunk])[0][:, column]
-        best = np.argsort(-scores, kind="stable")[:limit]
-        return [(words[row], float(scores[row])) for row in best]
+            scores[chunk] = self.judge(words[chunk], language).scores[:, column]
+        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores == scores)]
+        return ((words[row], float(scores[row])) for row in _cancellable(best.tolist()))
 
 
-def _cancellable(words: Sequence[str]) -> Iterator[str]:
+def _cancellable(words: Sequence[T]) -> Iterator[T]:
     for start in range(0, len(words), _CHUNK):
         cancellation_point()
         yield from words[start : start + _CHUNK]

@@ -1,4 +1,4 @@
-"""Score words for a lexicon's states, and find more words for one."""
+"""Score words and texts for a lexicon's states, and find more words for one."""
 
 from statistics import mode
 from typing import Annotated, Self
@@ -7,11 +7,12 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from models.choice import Choice, language_by_script
-from models.lexicon import answers
+from models.lexicon import analysis, answers
+from models.lexicon.analysis import Analysis
 from models.lexicon.answers import Ranked, Scored
 from models.lexicon.model import Lexicon
 from models.operation import Batch, Operation
-from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Word, Words, example
+from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Texts, Word, Words, example
 
 # How many of a vocabulary's words are ranked by default: about this much work, within bounds.
 _EXPAND_SECONDS = 1.0
@@ -27,6 +28,22 @@ class ScoreRequest(ModelRequest):
 class ScoreReply(TypedDict):
     model: str
     results: list[Scored]
+
+
+class AnalyzeRequest(ModelRequest):
+    model_config = example(texts=["The room was not very clean, but the staff were wonderful 😊"])
+    texts: Texts
+    max_spans: int = Field(
+        default=10_000,
+        ge=0,
+        le=100_000,
+        description="How many of a text's spans to list, from its start. All count in `states`.",
+    )
+
+
+class AnalyzeReply(TypedDict):
+    model: str
+    results: list[Analysis]
 
 
 class ExpandRequest(ModelRequest):
@@ -66,6 +83,13 @@ def score(request: ScoreRequest, choice: Choice[Lexicon]) -> ScoreReply:
     return {"model": choice.only.reference, "results": answers.score(choice, request.words)}
 
 
+def analyze(request: AnalyzeRequest, choice: Choice[Lexicon]) -> AnalyzeReply:
+    """Find the states that each text holds: how much of each, where, and its polarity."""
+    lexicon = choice.only
+    results = analysis.analyze(lexicon.model, request.texts, choice.language, request.max_spans)
+    return {"model": lexicon.reference, "results": results}
+
+
 def expand(request: ExpandRequest, choice: Choice[Lexicon]) -> ExpandReply:
     """List the words that best fit a state, leaving out the lexicon's own examples."""
     lexicon, candidates = choice.only.model, request.candidates
@@ -97,6 +121,12 @@ def _expand_cost(request: ExpandRequest, choice: Choice[Lexicon]) -> float:
     return _ranked_count(request, choice.only.model) * choice.only.model.seconds_per_word
 
 
+def _analyze_cost(request: AnalyzeRequest, choice: Choice[Lexicon]) -> float:
+    # About one new word in a hundred characters.
+    per_character = 1e-7 + choice.only.model.seconds_per_word / 100
+    return 1e-5 * len(request.texts) + per_character * sum(map(len, request.texts))
+
+
 OPERATIONS = (
     Operation(
         "lexicon/score",
@@ -107,6 +137,16 @@ OPERATIONS = (
         tasks=("lexicon",),
         items="words",
         batch=Batch("words", WORD_COLUMNS),
+    ),
+    Operation(
+        "lexicon/analyze",
+        AnalyzeRequest,
+        AnalyzeReply,
+        analyze,
+        _analyze_cost,
+        tasks=("lexicon",),
+        items="texts",
+        batch=Batch("texts", (("text",),)),
     ),
     Operation(
         "lexicon/expand",

@@ -232,6 +232,6 @@ def test_a_long_ranking_agrees_with_the_scores_and_can_be_cancelled(table):
     lexicon = fit(train_centroid, rows_of(hot="warm", icy="cold"), table)[0]
     words = named("other", 0, 5000) + named("cold", 30, 40)
     scores = dict(zip(words, lexicon.judge(words).scores[:, 1], strict=True))
-    assert dict(lexicon.rank(1, words, len(words))) == pytest.approx(scores)
+    assert dict(lexicon.rank(1, words)) == pytest.approx(scores)
     with pytest.raises(Cancelled):
-        CancellationToken(cancelled=True).run(lambda: lexicon.rank(1, words, 1))
+        CancellationToken(cancelled=True).run(lambda: lexicon.rank(1, words))

@@ -36,10 +36,22 @@ def test_the_starter_finds_all_seven_states_in_words_it_was_not_given(api):
 def test_a_word_scores_the_same_alone_and_in_a_batch_with_blanks(api):
     words = ["", "?!", "🦀", "a\0b", "İstanbul", "not very good", "x" * 256] * 50
     together = score(api, words)
-    assert together[:3] == [{"state": None, "scores": None, "strength": None}] * 3
+    assert together[:3] == [{"state": None, "scores": None, "strength": None, "reason": None}] * 3
     for word, result in zip(words[3:7], together[-4:], strict=True):
         assert score(api, [word])[0]["scores"] == pytest.approx(result["scores"], abs=1e-5)
     assert score(api, []) == []
+
+
+def test_analyze_answers_each_text_in_order(api):
+    texts = ["Not good.", "", "Отличный сервис 👍", "Nina huzuni sana kwa sababu rafiki ameondoka"]
+    bad, empty, good, swahili = api.ask("POST", "/v1/lexicon/analyze", json={"texts": texts})[
+        "results"
+    ]
+    assert bad["polarity"] < empty["polarity"] == 0 < good["polarity"]
+    assert [(s["start"], s["end"], s["state"], s["negated"]) for s in bad["spans"]] == [
+        (4, 8, "positive", True)
+    ]
+    assert swahili["states"] is None and '"sw"' in swahili["reason"]
 
 
 def test_expand_ranks_new_candidates_once_each(api):

@@ -38,6 +38,30 @@ def classify(
 
 
 @command(app.command)
+def analyze(
+    query: Query, texts: Texts = None, lines: Lines = True, explain: Explain = False
+) -> None:
+    """Find the polarity of texts, and how much they hold of each state of a lexicon.
+
+    \b
+    lexigraph analyze "The room was not clean, but the staff were lovely" --explain
+    lexigraph analyze reviews.txt --model tickets -o states.csv
+    """
+    read = read_texts(texts, query.encoding, lines=lines)
+    reply = query.ask(query.client.analyze, _contents(read))
+    rows = []
+    for text, result in zip(read, reply["results"], strict=True):
+        row = {name: value for name, value in result.items() if name != "spans"}
+        if explain:
+            row["spans"] = [
+                {"words": text.content[span["start"] : span["end"]], **span}
+                for span in result["spans"] or []
+            ]
+        rows.append(row)
+    _show(query, reply, read, rows)
+
+
+@command(app.command)
 def wiener(query: Query, texts: Texts = None, lines: Lines = False) -> None:
     """Measure the Wiener-index features of texts.
 

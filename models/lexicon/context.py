@@ -1,0 +1,208 @@
+"""How negation, degree and contrast change the weight of the words in a sentence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import FloatArray, IntArray
+from models.kernels import kernel, leaf_kernel
+from models.kernels.hash_table import HashTable, position
+from models.lexicon.cues import Cue
+
+# An entry is a row of floats that says what a token or a phrase is. Its columns:
+CUE = 0
+# Its stem's number among those that phrases have, or 0.
+STEM = 1
+# How many letters it has, and how many of them are in a word that the vectors hold.
+LETTERS = 2
+HELD_LETTERS = 3
+SHOUTED = 4
+# Then the columns of its states, and their weights, which are 0 in spare places.
+STATES = 5
+MAX_STATES = 3
+WEIGHTS = STATES + MAX_STATES
+WIDTH = WEIGHTS + MAX_STATES
+
+
+class Rules(NamedTuple):
+    # How many words after a negator it may reach.
+    scope: int = 5
+    # The rest are factors of a word's weight.
+    booster: float = 1.4
+    dampener: float = 0.6
+    shouted: float = 1.3
+    before_contrast: float = 0.4
+    after_contrast: float = 1.4
+    concession: float = 0.4
+    unreal: float = 0.5
+    question: float = 0.6
+    exclamation: float = 1.2
+    # The weight of `negative` for a negator that reaches no word with a state: "does not fit".
+    lone_negator: float = 0.4
+    excess: float = 0.8
+    # A weaker word does not use up a negator.
+    negatable: float = 0.4
+
+
+class Phrases(NamedTuple):
+    """A trie. The edge with the key `node << 32 | stem` leads to its position plus one."""
+
+    edges: HashTable
+    # By edge: the phrase that ends there, or -1 in CUE.
+    entries: FloatArray
+
+
+class Spans(NamedTuple):
+    # The first token, the last token, the state's column, and 1 if it is negated.
+    places: IntArray
+    weights: FloatArray
+
+
+@kernel
+def find_spans(
+    entries: FloatArray, bounds: IntArray, phrases: Phrases, negative: int, rules: Rules
+) -> tuple[Spans, IntArray]:
+    """Read the texts whose tokens lie between the bounds. Give the spans, and their bounds.
+
+    `negative` is that state's column, or -1 if the lexicon has no polarity.
+    """
+    room = MAX_STATES * len(entries)
+    spans = Spans(np.empty((room, 4), np.int32), np.empty(room))
+    counts = np.zeros(len(bounds), np.int64)
+    ends = np.arange(len(entries))
+    for text in range(len(bounds) - 1):
+        at, end, count = bounds[text], bounds[text + 1], counts[text]
+        _join_phrases(entries, at, end, phrases, ends)
+        while at < end:
+            at, count = _read_sentence(entries, ends, at, end, negative, rules, spans, count)
+        counts[text + 1] = count
+    return Spans(spans.places[: counts[-1]], spans.weights[: counts[-1]]), counts
+
+
+@leaf_kernel
+def _join_phrases(
+    entries: FloatArray, first: int, end: int, phrases: Phrases, ends: IntArray
+) -> None:
+    """Give a phrase's first token the phrase's entry, and its last token in `ends`."""
+    while first < end:
+        edge = longest = np.int64(-1)
+        for last in range(first, end):
+            edge = np.int64(position(phrases.edges, (edge + 1) << 32 | int(entries[last, STEM])))
+            if edge < 0:
+                break
+            if phrases.entries[edge, CUE] >= 0:
+                longest, ends[first] = edge, last
+        if longest >= 0:
+            entries[first, CUE] = phrases.entries[longest, CUE]
+            for column in range(STATES, WIDTH):
+                entries[first, column] = phrases.entries[longest, column]
+        first = ends[first] + 1
+
+
+@leaf_kernel
+def _read_sentence(
+    entries: FloatArray,
+    ends: IntArray,
+    at: int,
+    end: int,
+    negative: int,
+    rules: Rules,
+    spans: Spans,
+    count: int,
+) -> tuple[int, int]:
+    """Add the spans of the sentence that starts at a token; give the next token and the count."""
+    opening, sentence, clause, degree = count, 1.0, 1.0, 1.0
+    # The negator that has reached no word yet, and how many more words it may reach.
+    negator, reach = -1, 0
+    while at < end:
+        cue, last = int(entries[at, CUE]), ends[at]
+        after = last + 1
+        following = int(entries[after, CUE]) if after < end else Cue.SENTENCE_END.value
+        modifies = following == Cue.NONE and entries[after, WEIGHTS] > 0
+        if cue == Cue.EXCESS and (reach > 0 or negative < 0):
+            cue = Cue.BOOSTER.value
+        ends_scope = Cue.CONJUNCTION <= cue <= Cue.QUESTION or cue == Cue.CONTRAST
+        if ends_scope or cue == Cue.NEGATOR or reach <= 0:
+            count = _close(negator, ends, negative, sentence * clause, rules, spans, count)
+            negator, reach = -1, 0
+
+        if cue == Cue.NEGATOR:
+            negator, reach = at, rules.scope + 1
+        elif cue == Cue.NEGATOR_AFTER:
+            for span in range(count - 1, max(opening, count - MAX_STATES) - 1, -1):
+                spans.places[span, 3] |= spans.places[span, 1] == at - 1
+        elif cue == Cue.CONTRAST:
+            _scale(spans, opening, count, rules.before_contrast / sentence)
+            sentence, clause = rules.after_contrast, 1.0
+        elif cue == Cue.CONCESSION:
+            clause = rules.concession
+        elif cue == Cue.UNREAL:
+            clause = rules.unreal
+        elif cue == Cue.CLAUSE_END:
+            clause = 1.0
+        elif Cue.SENTENCE_END <= cue <= Cue.QUESTION:
+            if cue != Cue.SENTENCE_END:
+                factor = rules.question if cue == Cue.QUESTION else rules.exclamation
+                _scale(spans, opening, count, factor)
+            return after, count
+        elif cue == Cue.EXCESS and following == Cue.NONE:
+            weight = rules.excess * sentence * clause * degree
+            if entries[after, STATES] == negative:
+                weight = max(weight, rules.booster * sentence * clause * entries[after, WEIGHTS])
+            count = _add(spans, count, at, ends[after], negative, False, weight)
+            after = ends[after] + 1
+
+        is_degree = cue in (Cue.BOOSTER.value, Cue.DAMPENER.value)
+        negated = reach > 0 and cue == Cue.NONE
+        factor = 1.0 if cue == Cue.SYMBOL else sentence * clause * (1.0 if is_degree else degree)
+        factor *= rules.shouted if entries[at, SHOUTED] else 1.0
+        for slot in range(MAX_STATES):
+            state, weight = int(entries[at, STATES + slot]), entries[at, WEIGHTS + slot]
+            # "Terribly good" holds nothing terrible.
+            if weight > 0 and not (is_degree and modifies and state == negative):
+                count = _add(spans, count, at, last, state, negated, weight * factor)
+        if negated and entries[at, WEIGHTS] >= rules.negatable:
+            negator, reach = -1, min(reach, 3)
+
+        if cue == Cue.BOOSTER:
+            # "Not very good" is milder than "not good".
+            degree = rules.dampener if reach > 0 else min(degree * rules.booster, rules.booster**2)
+        elif cue == Cue.DAMPENER:
+            degree = rules.dampener
+        else:
+            degree, reach = 1.0, reach - 1
+        at = after
+    return at, _close(negator, ends, negative, sentence * clause, rules, spans, count)
+
+
+@leaf_kernel
+def _close(
+    negator: int,
+    ends: IntArray,
+    negative: int,
+    factor: float,
+    rules: Rules,
+    spans: Spans,
+    count: int,
+) -> int:
+    """Count a negator that has reached no word as mildly negative itself."""
+    if negator < 0 or negative < 0:
+        return count
+    return _add(spans, count, negator, ends[negator], negative, False, rules.lone_negator * factor)
+
+
+@leaf_kernel
+def _add(
+    spans: Spans, count: int, first: int, last: int, state: int, negated: bool, weight: float
+) -> int:
+    places = spans.places
+    places[count, 0], places[count, 1] = first, last
+    places[count, 2], places[count, 3] = state, negated
+    spans.weights[count] = weight
+    return count + 1
+
+
+@leaf_kernel
+def _scale(spans: Spans, start: int, end: int, factor: float) -> None:
+    for span in range(start, end):
+        spans.weights[span] *= factor
