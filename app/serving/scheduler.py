@@ -36,6 +36,7 @@ class Scheduler:
         self._parsing = _Lane(settings, threads)
         self._short = _Lane(settings, threads, _SHORT_OVERRUN_SECONDS)
         self._long = _Lane(settings, threads)
+        self._documents = _Lane(settings, threads)
         self._stopped = asyncio.Event()
 
     async def run(self, seconds: float, work: Callable[[], T], departure: Departure) -> T:
@@ -50,6 +51,10 @@ class Scheduler:
 
     async def parse(self, work: Callable[[], T], departure: Departure) -> T:
         return await self._while_wanted(self._parsing, work, departure)
+
+    async def extract(self, work: Callable[[], T], departure: Departure) -> T:
+        """Wait for a document's parser, in a lane where one that hangs holds up no inference."""
+        return await self._while_wanted(self._documents, work, departure)
 
     def stop(self) -> None:
         """Refuse all work that waits or runs in a thread."""

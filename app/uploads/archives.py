@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from app.uploads.decoding import codec_name, decode_lines
-from app.uploads.source import MAX_CELL_CHARACTERS, PlacedRow, Source, too_long
+from app.documents.reader import DocumentReader
+from app.uploads.decoding import codec_name
+from app.uploads.source import TABLE_SUFFIXES, PlacedRow, Source
 from models.errors import InputError
 
 _BLOCK_BYTES = 1 << 20
-_TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".vec"}
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
 _ENCRYPTED_FLAG, _UTF8_NAME_FLAG = 0x1, 0x800
 # Windows writes the names in a zip in the DOS code page that goes with its own.
@@ -62,42 +63,37 @@ def unzip_table(source: Source, target: Path) -> Source | None:
     """The table in a zip that holds nothing else, as downloads often do."""
     with open_zip(source) as archive:
         files = _files(archive, source)
-        if len(files) != 1 or files[0][0].suffix.lower() not in _TABLE_SUFFIXES:
+        if len(files) != 1 or files[0][0].suffix.lower() not in TABLE_SUFFIXES:
             return None
         path, member = files[0]
-        with archive.open(member) as packed, target.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked, _BLOCK_BYTES)
+        _unpack(archive, member, target)
     return replace(source, path=target, name=path.name)
 
 
 def read_zip(source: Source) -> Iterator[PlacedRow]:
-    with open_zip(source) as archive:
+    with open_zip(source) as archive, DocumentReader() as reader, TemporaryDirectory() as scratch:
         files = _files(archive, source)
         # Zipping a folder puts its name above every file; the archive is flat all the same.
         flat = len({path.parent for path, _ in files}) == 1
         flat = flat and all("_" in path.stem for path, _ in files)
         for number, (path, member) in enumerate(files, 1):
-            if path.suffix.lower() in _TABLE_SUFFIXES:
+            if path.suffix.lower() in TABLE_SUFFIXES:
                 raise InputError(
                     f'"{source.name}" holds the table "{path}" among other files. Upload the '
-                    "table alone, or a zip of text files only."
+                    "table alone, or a zip of texts and documents only."
                 )
             label = (
                 path.stem.partition("_")[0] if flat or not path.parent.name else path.parent.name
             )
-            text = _text(archive, member, f"{source.name}/{path}", source.encoding)
+            _unpack(archive, member, unpacked := Path(scratch, "member"))
+            text = reader.read(replace(source, path=unpacked, name=f"{source.name}/{path}")).text
+            unpacked.unlink()
             yield number, {"text": text, "label": label, "author": label, "work": path.stem}
 
 
-def _text(archive: ZipFile, member: ZipInfo, name: str, encoding: str | None) -> str:
-    lines, size = [], 0
-    with archive.open(member) as file:
-        for line in decode_lines(file, name, encoding):
-            lines.append(line)
-            size += len(line)
-            if size > MAX_CELL_CHARACTERS:
-                raise too_long(f'"{name}"')
-    return "".join(lines)
+def _unpack(archive: ZipFile, member: ZipInfo, target: Path) -> None:
+    with archive.open(member) as packed, target.open("wb") as unpacked:
+        shutil.copyfileobj(packed, unpacked, _BLOCK_BYTES)
 
 
 def _files(archive: ZipFile, source: Source) -> list[tuple[PurePosixPath, ZipInfo]]:
@@ -106,7 +102,9 @@ def _files(archive: ZipFile, source: Source) -> list[tuple[PurePosixPath, ZipInf
     for member in archive.infolist():
         name = unicodedata.normalize("NFC", _name(member, source)).replace("\\", "/")
         path = PurePosixPath(name)
-        hidden = any(part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in path.parts)
+        hidden = any(
+            part.startswith((".", "~$")) or part.lower() in _SYSTEM_NAMES for part in path.parts
+        )
         if path.name and not (hidden or name.endswith("/") or path.is_absolute()):
             files.append((path, member))
     return sorted(files, key=lambda file: file[0].parts)

@@ -26,6 +26,22 @@ def source_lines(source: Source) -> Iterator[str]:
         yield from decode_lines(file, source.name, source.encoding)
 
 
+def read_text(source: Source) -> str:
+    lines, size = [], 0
+    for line in source_lines(source):
+        lines.append(line)
+        size += len(line)
+        if size > MAX_CELL_CHARACTERS:
+            raise too_long(f'"{source.name}"')
+    return "".join(lines)
+
+
+def peek_text(head: bytes) -> str:
+    """The start of a file, well enough to see its markup."""
+    mark = next((mark for mark in _MARKS if head.startswith(mark)), b"")
+    return head.removeprefix(mark).decode(_MARKS.get(mark, "utf-8"), "replace")
+
+
 def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Yield the lines of a seekable file, with "\\n" for every kind of line break."""
     head = file.read(_HEAD_BYTES)

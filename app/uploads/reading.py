@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from pathlib import Path, PurePath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from app.documents.formats import SUFFIXES, identify
+from app.documents.reader import DocumentReader
 from app.uploads.archives import gunzip, read_zip, unzip_table
 from app.uploads.delimited import read_delimited, read_txt
 from app.uploads.lines import read_json_lines, read_lines
 from app.uploads.parquet import read_parquet
-from app.uploads.source import PlacedRow, Source
+from app.uploads.source import TABLE_SUFFIXES, PlacedRow, Source
 from app.uploads.workbooks import read_workbook
 from models.errors import InputError
 
@@ -38,11 +40,10 @@ def read_upload(
     source.check_size(path.stat().st_size)
     with TemporaryDirectory(prefix="lexigraph-") as scratch:
         if source.suffix == ".gz":
-            _reader(PurePath(filename).stem)
             source = gunzip(source, Path(scratch, "gunzipped"))
         if source.suffix == ".zip":
             source = unzip_table(source, Path(scratch, "unzipped")) or source
-        rows = _reader(source.name)(source)
+        rows = _reader(source)(source)
         first = next(rows, None)
         if first is None:
             raise InputError(
@@ -58,11 +59,22 @@ def read_upload(
             yield place, row
 
 
-def _reader(filename: str) -> Callable[[Source], Iterator[PlacedRow]]:
-    reader = _READERS.get(PurePath(filename).suffix.lower())
-    if reader is None:
+def _reader(source: Source) -> Callable[[Source], Iterator[PlacedRow]]:
+    format = identify(source)
+    if format != "text" and source.suffix in TABLE_SUFFIXES - {".xlsx"}:
+        found = "a zip, a workbook or an office document" if format == "docx" else format.upper()
+        raise InputError(f'"{source.name}" is {found}, not {source.suffix}. Correct its name.')
+    if format != "text" and source.suffix not in (".xlsx", ".zip"):
+        return _read_paragraphs
+    if source.suffix not in _READERS:
         raise InputError(
-            f'The name "{filename}" does not end in a known format. Upload one of '
-            f"{', '.join(_READERS)}, each of which may also be gzipped (.csv.gz)."
+            f'The name "{source.name}" does not end in a known format. Upload one of '
+            f"{', '.join([*_READERS, *SUFFIXES])}, each of which may also be gzipped (.csv.gz)."
         )
-    return reader
+    return _READERS[source.suffix]
+
+
+def _read_paragraphs(source: Source) -> Iterator[PlacedRow]:
+    with DocumentReader() as reader:
+        text = reader.read(source).text
+    return enumerate(({"text": paragraph} for paragraph in text.split("\n\n")), 1)

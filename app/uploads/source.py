@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from models.errors import TooLargeError
-from models.task import Row
 
 # A row, after its line or sheet row in the file, from 1.
-PlacedRow = tuple[int, Row]
+PlacedRow = tuple[int, dict[str, str]]
 
 # Five times "War and Peace". One line or cell is held in memory at a time.
 MAX_CELL_CHARACTERS = 16_000_000
 MAX_COLUMNS = 2_000
+TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".vec"}
 
 
 @dataclass

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from lexigraph import replies
 from lexigraph.admin import Admin, route_to
 from lexigraph.batching import ask_in_batches
 from lexigraph.connection import Connection
+from lexigraph.files import AnyPath
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -147,6 +149,12 @@ class Client(Admin):
     def expand(self, state: str, **fields: Any) -> replies.LexiconExpandReply:
         """New words for a state of a lexicon, best first."""
         return self._ask("lexicon/expand", state=state, **fields)
+
+    def extract(
+        self, path: AnyPath, *, encoding: str | None = None
+    ) -> replies.DocumentsExtractReply:
+        """The author's text in a .docx, .odt, .pdf, .epub, HTML, Markdown or TEI file."""
+        return self.connection.upload("/v1/documents/extract", Path(path), encoding=encoding)
 
     def models(self) -> list[replies.Model]:
         return self._list("/v1/models")

@@ -73,6 +73,12 @@ class Dataset(TypedDict):
     created: int
 
 
+class DocumentsExtractReply(TypedDict):
+    text: str
+    title: str | None
+    format: Literal["docx", "odt", "epub", "pdf", "html", "markdown", "tei", "text"]
+
+
 class Edge(TypedDict):
     source: int
     target: int

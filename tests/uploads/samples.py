@@ -64,6 +64,11 @@ def as_zip(files, compression=ZIP_DEFLATED):
     return content.getvalue()
 
 
+def unzipped(content):
+    with ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 FORMATS = {
     "news.csv": as_csv().encode(),
     "news.tsv": as_csv(separator="\t").encode(),

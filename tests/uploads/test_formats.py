@@ -21,10 +21,10 @@ def test_every_format_gives_the_same_rows(read, name):
     assert read(name, FORMATS[name]) == ROWS
 
 
-@pytest.mark.parametrize("name", ["news.xls", "news", "news.gz", "news.tar.gz"])
+@pytest.mark.parametrize("name", ["news.dat", "news", "news.gz", "news.tar.gz"])
 def test_an_unknown_format_is_told_the_known_ones(read, name):
     with pytest.raises(InputError, match=r"\.csv, \.tsv"):
-        read(name, "text\nHello\n")
+        read(name, gzip.compress(b"Hello") if name.endswith(".gz") else "Hello")
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])

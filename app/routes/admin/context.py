@@ -73,7 +73,7 @@ class _StrictRequest(Request):
         return form
 
 
-class _StrictRoute(APIRoute):
+class StrictRoute(APIRoute):
     """Refuses what FastAPI lets by: NaN, halves of surrogate pairs, and stray form fields."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -88,4 +88,4 @@ class _StrictRoute(APIRoute):
 
 
 def admin_router() -> APIRouter:
-    return APIRouter(prefix="/v1/admin", tags=["admin"], route_class=_StrictRoute)
+    return APIRouter(prefix="/v1/admin", tags=["admin"], route_class=StrictRoute)

@@ -1,11 +1,11 @@
 """Uploading and managing datasets."""
 
 import shutil
-from typing import Annotated
 
-from fastapi import Form, UploadFile
+from fastapi import UploadFile
 
 from app.routes.admin.context import Admin, PathId, Record, Seconds, admin_router
+from app.routes.documents import Encoding
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
 from app.uploads.reading import read_upload
 
@@ -22,14 +22,8 @@ class DatasetReply(Record):
 
 
 @router.post("/datasets", status_code=201)
-def upload_dataset(
-    file: UploadFile,
-    admin: Admin,
-    encoding: Annotated[
-        str | None, Form(max_length=40, description="Of a text file that is not UTF-8.")
-    ] = None,
-) -> DatasetReply:
-    """Upload a .txt, .csv, .tsv, .jsonl, .xlsx or .parquet file, or a .zip of text files."""
+def upload_dataset(file: UploadFile, admin: Admin, encoding: Encoding = None) -> DatasetReply:
+    """Upload a table, a .txt file, a document, or a .zip of texts and documents."""
     store, filename = admin.store, (file.filename or "")[-255:]
     with store.blobs.scratch_file() as path:
         with path.open("wb") as copy:

@@ -4,17 +4,31 @@ import codecs
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from lexigraph.cli.session import SESSION
 
 STANDARD_INPUT = "-"
 
-_NOT_PLAIN_TEXT = {".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".zip", ".gz"}
+_TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".zip", ".gz"}
+# The server reads these, or says what they are.
+_DOCUMENTS = {
+    *(".docx", ".odt", ".pdf", ".epub", ".html", ".htm", ".xhtml", ".md", ".markdown", ".xml"),
+    *(".tei", ".doc", ".pages", ".fb2", ".tex", ".mht", ".mhtml", ".eml", ".djvu", ".mobi"),
+    *(".xls", ".ods"),
+}
+# How one starts under another name, after any byte order mark.
+_SIGNATURE = re.compile(
+    rb"[\xef\xbb\xbf\xfe\xff]*\s*(%PDF-|%!PS|\{\\rtf|<[?!]|<(?i:html|head|body|tei))"
+    rb"|PK\x03\x04|\xd0\xcf\x11\xe0|\x89PNG|\xff\xd8\xff"
+)
 # One word, or an ending such as .txt: a mistyped name must not be measured as a text.
 # Thai, Lao, Chinese and Japanese write a whole sentence without a space.
 _LIKE_A_PATH = re.compile(
-    r"[^\s\u0e00-\u0eff\u3000-\u9fff]+|\S+/|.*\S\.(txt|text|md|csv|tsv|jsonl?|xlsx)", re.IGNORECASE
+    r"[^\s\u0e00-\u0eff\u3000-\u9fff]+|\S+/|.*\S\.(txt|text|csv|tsv|jsonl?|xlsx)", re.IGNORECASE
 )
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
@@ -46,12 +60,34 @@ def read_texts(
 
 def read(source: str | Path, encoding: str | None = None) -> str:
     """A whole file, or standard input for "-". The encoding is declared, never guessed."""
-    if source == STANDARD_INPUT:
-        if sys.stdin.isatty():
-            raise ValueError("There is no input. Give arguments, or pipe it in; see --help.")
-        name, content = "Standard input", sys.stdin.buffer.read()
-    else:
-        name, content = f'"{source}"', Path(source).read_bytes()
+    return _decode(source, _read_bytes(source), encoding)
+
+
+def read_document(source: str, encoding: str | None) -> Mapping[str, Any]:
+    """Have the server read a file, or standard input, whatever its format."""
+    return _extract(source, _read_bytes(source), encoding)
+
+
+def _read_bytes(source: str | Path) -> bytes:
+    if source != STANDARD_INPUT:
+        return Path(source).read_bytes()
+    if sys.stdin.isatty():
+        raise ValueError("There is no input. Give arguments, or pipe it in; see --help.")
+    return sys.stdin.buffer.read()
+
+
+def _extract(source: str, content: bytes, encoding: str | None) -> Mapping[str, Any]:
+    from tempfile import TemporaryDirectory
+
+    # A copy, since a pipe can be read only once.
+    with TemporaryDirectory(prefix="lexigraph-") as scratch:
+        path = Path(scratch, "standard input" if source == STANDARD_INPUT else Path(source).name)
+        path.write_bytes(content)
+        return SESSION.get().client.extract(path, encoding=encoding)
+
+
+def _decode(source: str | Path, content: bytes, encoding: str | None) -> str:
+    name = "Standard input" if source == STANDARD_INPUT else f'"{source}"'
     codec = next((_BOMS[bom] for bom in _BOMS if content.startswith(bom)), encoding or "utf-8")
     try:
         text = content.decode(codec)
@@ -75,14 +111,14 @@ def _texts(argument: str, encoding: str | None, lines: bool) -> Iterator[Text]:
                 "file": _printable_path(str(path)),
                 "folder": _printable_path(path.resolve().parent.name),
             }
-            yield Text(_plain_text(str(path), encoding), origin)
+            yield Text(_running_text(str(path), encoding), origin)
     elif argument == STANDARD_INPUT or os.path.exists(argument):  # noqa: PTH110
-        content = _plain_text(argument, encoding)
+        content = _running_text(argument, encoding, lines)
         if lines:
             yield from (Text(line, {"text": line}) for line in _lines(content))
         else:
             yield Text(content, {"file": _printable_path(argument)})
-    elif _LIKE_A_PATH.fullmatch(argument):
+    elif _LIKE_A_PATH.fullmatch(argument) or Path(argument).suffix.lower() in _DOCUMENTS:
         raise ValueError(
             f'There is no file or folder "{argument}". If it is itself the text, pipe it in.'
         )
@@ -90,13 +126,19 @@ def _texts(argument: str, encoding: str | None, lines: bool) -> Iterator[Text]:
         yield Text(argument, {"text": argument})
 
 
-def _plain_text(source: str, encoding: str | None) -> str:
-    if Path(source).suffix.lower() in _NOT_PLAIN_TEXT:
+def _running_text(source: str, encoding: str | None, lines: bool = False) -> str:
+    suffix = Path(source).suffix.lower()
+    if suffix in _TABLES:
         raise ValueError(
             f'"{source}" is a table or an archive. To answer each of its rows, use '
             "`lexigraph batch`."
         )
-    return read(source, encoding)
+    content = _read_bytes(source)
+    if suffix not in _DOCUMENTS and not _SIGNATURE.match(content[:200].replace(b"\0", b"")):
+        return _decode(source, content, encoding)
+    document = _extract(source, content, encoding)
+    by_paragraph = lines and document["format"] != "text"
+    return str(document["text"].replace("\n\n", "\n") if by_paragraph else document["text"])
 
 
 def _lines(content: str) -> list[str]:

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, wraps
 from pathlib import Path
@@ -28,6 +29,9 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="Write a .csv, .tsv, .json, .jsonl or .npz file."),
 ]
+
+# That of the running command, whose server reads the documents among its texts.
+SESSION: ContextVar["Session"] = ContextVar("session")
 
 _EXIT_CODES = {400: 2, 413: 2, 422: 2, 401: 4, 403: 4, 404: 5, 409: 6, 429: 7, 503: 7}
 
@@ -111,6 +115,7 @@ def command(register: Callable[..., Any], *names: str, **settings: Any) -> Calla
             )
             if context.invoked_subcommand:
                 return
+            SESSION.set(session)
             try:
                 if path := (given | arguments).get("output"):
                     check_path(path)

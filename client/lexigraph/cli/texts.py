@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import Text, read_texts
-from lexigraph.cli.session import Query, command, group
+from lexigraph.cli.inputs import STANDARD_INPUT, Text, read_document, read_texts
+from lexigraph.cli.session import Encoding, Query, Session, command, group
 
 app = group()
 
@@ -158,6 +158,21 @@ def cluster(query: Query, texts: Texts = None, lines: Lines = False) -> None:
     placed = zip(reply["groups"], reply["reasons"], strict=True)
     results = ({"group": number, "reason": reason} for number, reason in placed)
     _show(query, reply, read, results)
+
+
+@command(app.command)
+def extract(
+    session: Session,
+    file: Annotated[str, typer.Argument(help="By default, standard input.")] = STANDARD_INPUT,
+    encoding: Encoding = None,
+) -> None:
+    """Print the text of a document, as the other commands read it.
+
+    \b
+    lexigraph extract novel.pdf > novel.txt
+    """
+    document = read_document(file, encoding)
+    session.tell(document, document["text"])
 
 
 def _contents(texts: list[Text]) -> list[str]:
