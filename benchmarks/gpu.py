@@ -10,7 +10,7 @@ from models.arrays import unpack_strings
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
 from models.training.run import Run
-from models.vectors.encoder import fetch_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 from models.weights import Weights
 from models.words.published.model import PublishedModel
@@ -58,7 +58,8 @@ def differences(words, source):
     yield "words `unicode`", trained.network.cuda().encode(matrices).detach().cpu().numpy() - served
     encoder = fetch_encoder(source)
     served = encoder.embed(words)
-    yield "encoder", encoder.cuda().embed(words) - served
+    encoder.network.module.cuda()
+    yield "encoder", encoder.embed(words) - served
 
 
 def main():

@@ -7,7 +7,7 @@ imports what only training needs.
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,6 +29,8 @@ class Rows(Protocol):
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # Options of earlier releases, which their waiting jobs and their archives still hold.
+    retired: ClassVar[tuple[str, ...]] = ()
 
     columns: dict[str, str] = Field(
         default={}, description='Your names for the task\'s columns, as {"text": "headline"}.'
@@ -38,6 +40,10 @@ class Options(BaseModel):
     max_seconds: float | None = Field(
         default=None, gt=0, description="Stop after this long, with the best model so far."
     )
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        return cls.model_validate({k: v for k, v in stored.items() if k not in cls.retired})
 
 
 class VectorOptions(Options):

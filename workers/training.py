@@ -24,7 +24,7 @@ _TRAINING_TO_SAVING = 10
 
 def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics], None]) -> None:
     method_name, method = find_method(job.task, job.method)
-    options = method.options.model_validate(job.options)
+    options = method.options.from_stored(job.options)
     rows = with_retries(store.datasets.rows, job.dataset, method, options.columns)
     validation = with_retries(store.datasets.rows, job.validation_dataset, method, options.columns)
     vectors = with_retries(load_version, store, job.input_model).model if job.uses else None

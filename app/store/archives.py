@@ -130,7 +130,7 @@ def _check(manifest: _Manifest, folder: Path) -> None:
         if file_hash(folder / entry.member) != entry.blob:
             raise ValueError(f"the weights of {entry.name} do not match their hash")
         _, method = find_method(entry.task, entry.method)
-        entry.options = method.options.model_validate(entry.options).model_dump(mode="json")
+        entry.options = method.options.from_stored(entry.options).model_dump(mode="json")
         if issubclass(method.options, VectorOptions) != (position > 0):
             raise ValueError("its word vectors are missing, or are of no use to it")
 

@@ -192,7 +192,7 @@ def finetune(data: Path) -> None:
     from models.informativeness.finetune.training import train
 
     run = Run(vectors=load_starter("vectors"))
-    train(read_corpus(data, "informativeness/es-teasers"), FinetuneOptions(cpu_bfloat16=True), run)
+    train(read_corpus(data, "informativeness/es-teasers"), FinetuneOptions(), run)
     heading("Held-out rows", "`fused`", "Encoder alone", "`finetune`")
     parts = (
         run.metrics[f"{part}balanced_accuracy"] for part in ("fused_alone_", "encoder_alone_", "")

@@ -16,7 +16,7 @@ from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
 from models.starters.recipes.lexicon import read_word_lists
 from models.training.run import Run
-from models.vectors.encoder import fetch_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 
 DRAWS = 10
@@ -40,7 +40,7 @@ class TokenRows:
 
     def __init__(self, encoder):
         self.encoder = encoder
-        self.rows = encoder.network.get_input_embeddings().weight.detach().float().numpy()
+        self.rows = encoder.network.module.get_input_embeddings().weight.detach().float().numpy()
 
     def word_vectors(self, words):
         ids = self.encoder.token_ids(words)
@@ -116,7 +116,8 @@ def main(data, bfloat16):
         splits_of(read_corpus(data, "lexicon/sv-afinn"), [0]),
         splits_of(read_word_lists(lists("lexicon_ru.txt")), [0, 1, 2]),
     ]
-    encoder = fetch_encoder(DEFAULT_ENCODER).to(torch.bfloat16 if bfloat16 else torch.float32)
+    encoder = fetch_encoder(DEFAULT_ENCODER)
+    encoder.network.module.to(torch.bfloat16 if bfloat16 else torch.float32)
     starter, tokens, whole = load_starter("vectors"), TokenRows(encoder), Remembered(encoder)
     default, show = ours(discriminative.train, DiscriminativeOptions()), partial(report, lexicons)
 

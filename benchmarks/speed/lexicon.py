@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.quality.lexicon import splits_of, truth_of, words_of
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import read_corpus
-from models.vectors.encoder import fetch_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 
 PEER = "MiniLM and logistic regression, in process"

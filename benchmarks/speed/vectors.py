@@ -6,7 +6,7 @@ import numpy as np
 
 from models.starters.recipes.common import read_corpus
 from models.text import sentences
-from models.vectors.encoder import fetch_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from models.task import VectorOptions
-from models.vectors.task import DEFAULT_ENCODER, EncoderSource
+from models.vectors.task import DEFAULT_ENCODER, EncoderPrompt, EncoderSource
 
 PaperClassifier = Literal["bayes", "svm", "knn", "tree", "qda", "forest"]
 View = Literal["ngrams", "style", "wiener", "vectors"]
@@ -46,12 +46,15 @@ class WienerOptions(LabelOptions):
 
 
 class FinetuneOptions(FusedOptions):
+    retired = ("cpu_bfloat16",)
+
     source: EncoderSource = DEFAULT_ENCODER
-    epochs: int = Field(default=3, ge=1, le=100, description="Passes over the rows.")
+    prompt: EncoderPrompt = None
+    epochs: int | None = Field(
+        default=None,
+        ge=1,
+        le=100,
+        description="Passes over the rows. If not given, 3, and up to 8 on few rows.",
+    )
     learning_rate: float = Field(default=1e-4, gt=0, le=0.1, description="The highest rate.")
     max_tokens: int = Field(default=128, ge=8, le=512, description="How much the encoder reads.")
-    cpu_bfloat16: bool = Field(
-        default=False,
-        description="Train in bfloat16, as a GPU does. Faster on a CPU with AMX or AVX-512 BF16, "
-        "and many times slower on others.",
-    )

@@ -8,7 +8,8 @@ from models.arrays import FloatArray, unit_rows
 from models.errors import TrainingError
 from models.task import Rows
 from models.training.run import Run
-from models.vectors.encoder import Encoder, fetch_encoder
+from models.vectors.encoder import Encoder, for_serving
+from models.vectors.hub import fetch_encoder
 from models.vectors.table import Table, build_table, table_key
 from models.vectors.task import DistillOptions, EncoderOptions
 
@@ -16,14 +17,18 @@ _CHUNK = 1024
 
 
 def keep_encoder(rows: Rows, options: EncoderOptions, run: Run) -> Encoder:
-    encoder = fetch_encoder(options.source)
-    parameters = sum(parameter.numel() for parameter in encoder.parameters())
-    run.metrics |= {"dimensions": encoder.dimensions, "parameters": parameters}
-    return encoder
+    fetched = fetch_encoder(options.source, options.prompt, run.metrics)
+    run.metrics |= {
+        "dimensions": fetched.dimensions,
+        "parameters": fetched.network.module.num_parameters(),
+        "max_tokens": fetched.max_tokens,
+    }
+    return for_serving(fetched, run.metrics)
 
 
 def distill(rows: Rows, options: DistillOptions, run: Run) -> Table:
-    encoder = fetch_encoder(options.source).to(run.device)
+    encoder = fetch_encoder(options.source, options.prompt, run.metrics)
+    encoder.network.module.to(run.device)
     keys = _vocabulary(encoder)[: options.max_words]
     if len(keys) < 2:
         raise TrainingError(f'The tokenizer of "{options.source}" has under two words to distil.')

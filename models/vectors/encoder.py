@@ -1,54 +1,87 @@
-"""A pretrained transformer and its tokenizer, fetched from a hub or restored from weights."""
+"""A sentence encoder: a tokenizer, a transformer and a readout. This module needs no torch."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
-import torch
-import transformers
 from tokenizers import Encoding, Tokenizer
-from torch import Tensor, nn
 
-from models.arrays import FloatArray, unit_rows
+from models.arrays import FloatArray, IntArray, unit_rows
 from models.cancellation import cancellation_point
-from models.errors import InputError, TrainingError
+from models.errors import InputError
 from models.panics import RustPanicError, panics_as_errors
+from models.task import Metrics
 from models.text import normalise
-from models.weights import DamagedWeightsError, Weights
+from models.vectors.graph import GraphNetwork, with_int8
+from models.vectors.layout import has_layout
+from models.vectors.readout import Readout, load_readout
+from models.weights import DamagedWeightsError, Weights, require
 
-_MAX_TOKENS = 512
-_BATCH_TOKENS = 1024
+MAX_TOKENS = 512
+_BATCH_TOKENS = 512
 # Texts tokenised between two cancellation points. One of ligatures can take 70 ms.
 _CHUNK_TEXTS = 4
 # No token is this long, so text past `max_tokens` times this is never read.
 _TOKEN_CHARACTERS = 32
-# A config can name code or kernels to download; only transformers' own code may run.
-_FOREIGN_CODE = ("implementation", "auto_map", "quantization", "_name_or_path")
-_OWN_CODE = {"attn_implementation": "eager", "dtype": torch.float32}
+# A word that is embedded alone has a special token on each side.
+_TOKENS_PER_WORD = 4
+_MIN_INT8_COSINE = 0.993
+# These show which columns of the network hold huge values.
+_SAMPLES = (
+    *("meadow", "of", "2024", "!", "пшеница", "小麦"),
+    "Farmers expect a late harvest this year: the spring was cold, and it rained all through May.",
+    "¿Quién ganó el partido de ayer? Nobody told me, and I can't find it (not even online).",
+)
+# These test the result. Rounding harms very short and odd texts most.
+_PROBES = (
+    *("harbour", "the", "unbelievably", "7", "?", "OK", "гавань", "Straße", "港口", "a a a a a a"),
+    "The harbour reopened on Monday, and the ferries that had waited outside it came in.",
+    "Гавань снова открыта, и паромы идут по расписанию.",
+    "How do I change the PIN of my card? " * 12,
+)
 
-transformers.logging.disable_progress_bar()
+
+class Network(Protocol):
+    vocabulary_size: int
+    width: int
+    seconds_per_token: float
+    int8: bool
+
+    def states(self, ids: IntArray) -> FloatArray:
+        """Give each token's last state, for texts of one length."""
+
+    def save(self) -> Weights: ...
 
 
-class Encoder(nn.Module):
-    """Maps a text to the mean of its tokens' last states."""
+AnyNetwork = TypeVar("AnyNetwork", bound=Network, covariant=True)
 
-    # For a route's estimate of its cost.
-    seconds_per_word = 2e-3
 
-    def __init__(self, network: Any, tokenizer: Tokenizer, max_tokens: int) -> None:
-        super().__init__()
-        self.network, self.tokenizer, self.max_tokens = network, tokenizer, max_tokens
-        self.dimensions: int = network.config.hidden_size
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(max_tokens)
-        if tokenizer.get_vocab_size() > network.get_input_embeddings().num_embeddings:
+@dataclass(frozen=True)
+class Encoder(Generic[AnyNetwork]):
+    network: AnyNetwork
+    tokenizer: Tokenizer
+    max_tokens: int
+    # Put before every text.
+    prompt: str = ""
+    readout: Readout = field(default_factory=Readout)
+
+    def __post_init__(self) -> None:
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(self.max_tokens)
+        if self.tokenizer.get_vocab_size() > self.network.vocabulary_size:
             raise ValueError("the tokenizer has more tokens than the network")
-        # One pass through a large network takes seconds, so it may be cancelled before each layer.
-        for layers in network.modules():
-            for layer in layers if isinstance(layers, nn.ModuleList) else ():
-                layer.register_forward_pre_hook(lambda *_: cancellation_point())
-        self.eval()
+
+    @property
+    def dimensions(self) -> int:
+        return self.readout.read(np.zeros((0, 1, self.network.width), np.float32)).shape[1]
+
+    @property
+    def seconds_per_word(self) -> float:
+        """For a route's estimate of its cost."""
+        return _TOKENS_PER_WORD * self.network.seconds_per_token
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         ids = []
@@ -57,7 +90,7 @@ class Encoder(nn.Module):
             heads = [normalise(self._head(text)) for text in texts[start : start + _CHUNK_TEXTS]]
             try:
                 with panics_as_errors():
-                    encodings = self.tokenizer.encode_batch_fast(heads)
+                    encodings = self.tokenizer.encode_batch_fast([self.prompt + h for h in heads])
             except RustPanicError:
                 # One at a time, so that the error names its text.
                 encodings = [self.tokenise(head) for head in heads]
@@ -65,10 +98,10 @@ class Encoder(nn.Module):
         return ids
 
     def tokenise(self, text: str) -> Encoding:
-        """Give a text's tokens with their offsets in it, so without normalising it."""
+        """Give tokens with their offsets in the prompt and the text, so without normalising it."""
         try:
             with panics_as_errors():
-                return self.tokenizer.encode(self._head(text))
+                return self.tokenizer.encode(self.prompt + self._head(text))
         except RustPanicError as error:
             raise InputError(
                 f'This model\'s tokenizer fails on the text that starts "{text[:40]}" ({error}).'
@@ -77,28 +110,18 @@ class Encoder(nn.Module):
     def _head(self, text: str) -> str:
         return text[: self.max_tokens * _TOKEN_CHARACTERS]
 
-    def forward(self, texts: Sequence[Sequence[int]]) -> Tensor:
-        """Give one row for each list of token ids, with gradients, on the network's device."""
-        ids = nn.utils.rnn.pad_sequence(
-            [torch.tensor(text, dtype=torch.long) for text in texts],
-            batch_first=True,
-            padding_value=getattr(self.network.config, "pad_token_id", None) or 0,
-        ).to(self.network.device)
-        lengths = torch.tensor([len(text) for text in texts], device=ids.device)[:, None]
-        mask = torch.arange(ids.shape[1], device=ids.device) < lengths
-        states = self.network(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-        return (states.float() * mask[:, :, None]).sum(dim=1) / lengths
-
     def pool(self, texts: Sequence[Sequence[int]]) -> FloatArray:
-        """As `forward`, without gradients, in batches of like length to spare the padding."""
-        pooled = np.zeros((len(texts), self.dimensions), np.float32)
-        rows = sorted((row for row, ids in enumerate(texts) if ids), key=lambda r: -len(texts[r]))
-        start = 0
-        with torch.inference_mode():
-            while start < len(rows):
-                batch = rows[start : start + max(1, _BATCH_TOKENS // len(texts[rows[start]]))]
-                pooled[batch] = self([texts[row] for row in batch]).cpu().numpy()
-                start += len(batch)
+        """Give a vector for each list of token ids. A batch has one length, so no padding."""
+        pooled, by_length = np.zeros((len(texts), self.dimensions), np.float32), defaultdict(list)
+        for row, ids in enumerate(texts):
+            if ids:
+                by_length[len(ids)].append(row)
+        for length, rows in by_length.items():
+            size = max(1, _BATCH_TOKENS // length)
+            for start in range(0, len(rows), size):
+                batch = rows[start : start + size]
+                states = self.network.states(np.array([texts[row] for row in batch]))
+                pooled[batch] = self.readout.read(states)
         return pooled
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
@@ -107,83 +130,64 @@ class Encoder(nn.Module):
     def word_vectors(self, words: Sequence[str]) -> FloatArray:
         return self.embed(words)
 
+    def check(self) -> None:
+        """Fail now, and not in a request, if the network cannot encode its longest text."""
+        if not np.isfinite(self.embed(["a " * self.max_tokens])).all():
+            raise ValueError("its output is not finite")
+
     def save(self) -> Weights:
-        """Matrices are stored in float16. Every name starts with "encoder"."""
-        arrays = {
-            f"encoder/{name}": (tensor.half() if tensor.ndim > 1 else tensor).cpu().numpy()
-            for name, tensor in self.network.state_dict().items()
-        }
+        """Every name starts with "encoder"."""
+        network, readout = self.network.save(), self.readout.save()
+        arrays = {f"encoder/{name}": array for name, array in network.arrays.items()}
+        arrays |= {f"encoder.readout/{name}": array for name, array in readout.arrays.items()}
         arrays["encoder.tokenizer"] = np.frombuffer(self.tokenizer.to_str().encode(), np.uint8)
-        config = _without_foreign_code(self.network.config.to_diff_dict())
-        config.pop("id2label", None)
-        return Weights(arrays, {"encoder": config, "encoder_tokens": self.max_tokens})
+        config = {
+            "encoder": network.config,
+            "encoder_tokens": self.max_tokens,
+            "encoder_prompt": self.prompt,
+            "encoder_readout": readout.config,
+        }
+        return Weights(arrays, config)
 
 
-def fetch_encoder(source: str) -> Encoder:
-    """Load a hub name or a folder: safetensors only, and never remote code."""
-    is_folder = Path(source).is_dir()
+def for_serving(encoder: Encoder[Network], metrics: Metrics) -> Encoder[Network]:
+    """Give the encoder in int8 if that keeps its vectors, and say in `metrics` how well."""
+    weights, exact = encoder.network.save(), encoder.embed(_PROBES)
+    forms = [weights]
+    if has_layout(weights.config):
+        forms.insert(0, with_int8(weights, encoder.token_ids(_SAMPLES)))
+    for form in forms:
+        served = replace(encoder, network=_load_network(form))
+        gap = np.square(served.embed(_PROBES) - exact).sum(axis=1).max()
+        if (cosine := 1 - float(gap) / 2) >= _MIN_INT8_COSINE:
+            break
+    metrics["precision"] = "int8" if served.network.int8 else "float32"
+    metrics["least_cosine"] = cosine
+    return served
+
+
+def load_encoder(weights: Weights) -> Encoder[Network]:
+    """Restore what `Encoder.save` wrote. Release 0.1.0 stored no prompt and no readout."""
     try:
-        stated, _ = transformers.PreTrainedConfig.get_config_dict(source)
-        config = _config(stated)
-        network = transformers.MODEL_MAPPING[type(config)].from_pretrained(
-            source, config=config, use_safetensors=True, **_OWN_CODE
-        )
-        with panics_as_errors():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        # RoBERTa keeps two positions for padding.
-        positions = getattr(config, "max_position_embeddings", _MAX_TOKENS) - 2
-        max_tokens = min(_MAX_TOKENS, positions, tokenizer.model_max_length)
-        return _probed(Encoder(network, tokenizer.backend_tokenizer, max_tokens))
-    except Exception as error:  # The hub client and each architecture raise their own kinds.
-        cause = str(error).partition("\n")[0][:300]
-        problem = (
-            f'The folder "{source}" holds no usable text encoder'
-            if is_folder
-            else f'"{source}" is not a folder on the worker, and the hub could not be reached or '
-            "has no usable text encoder of that name"
-        )
-        raise TrainingError(
-            f"{problem} ({cause}). To work without the hub, run `hf download NAME --local-dir "
-            "FOLDER` where there is a network, copy the folder to the worker, and give its path "
-            "as options.source. It needs config.json, model.safetensors and tokenizer.json."
-        ) from error
-
-
-def load_encoder(weights: Weights) -> Encoder:
-    """Restore what `Encoder.save` wrote; other arrays and keys may lie beside it."""
-    try:
-        arrays = weights.arrays_under("encoder/")
-        tensors = {name: torch.tensor(array) for name, array in arrays.items()}
-        config = _config(weights.config["encoder"])
-        architecture = transformers.MODEL_MAPPING[type(config)]
-        # A damaged config must not ask for more memory than the weights take.
-        if config.num_hidden_layers > len(tensors):
-            raise ValueError("layers are missing")
-        with torch.device("meta"):
-            expected = architecture(config).state_dict()
-        if {n: t.shape for n, t in expected.items()} != {n: t.shape for n, t in tensors.items()}:
-            raise ValueError("the arrays do not match the config")
-        network = architecture.from_pretrained(None, config=config, state_dict=tensors, **_OWN_CODE)
+        config, readout = weights.config, Readout()
+        network = _load_network(Weights(weights.arrays_under("encoder/"), config["encoder"]))
         with panics_as_errors():
             tokenizer = Tokenizer.from_buffer(weights.arrays["encoder.tokenizer"].tobytes())
-        max_tokens = min(_MAX_TOKENS, weights.config["encoder_tokens"])
-        return _probed(Encoder(network, tokenizer, max_tokens))
-    except Exception as error:
+        if stated := config.get("encoder_readout"):
+            readout = load_readout(Weights(weights.arrays_under("encoder.readout/"), stated))
+        max_tokens = min(MAX_TOKENS, config["encoder_tokens"])
+        prompt = config.get("encoder_prompt", "")
+        require(len(prompt) <= max_tokens * _TOKEN_CHARACTERS, "encoder_prompt")
+        encoder = Encoder(network, tokenizer, max_tokens, prompt, readout)
+        encoder.check()
+        return encoder
+    except DamagedWeightsError:
+        raise
+    except Exception as error:  # Each library raises its own kinds.
         raise DamagedWeightsError(error) from error
 
 
-def _config(stated: dict[str, Any]) -> Any:
-    if "model_type" not in stated:
-        raise ValueError("there is no config.json with a model_type")
-    return transformers.AutoConfig.for_model(**_without_foreign_code(stated))
-
-
-def _without_foreign_code(config: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in config.items() if not any(n in key for n in _FOREIGN_CODE)}
-
-
-def _probed(encoder: Encoder) -> Encoder:
-    """Fail now, and not in a request, if the network cannot encode its longest text."""
-    if not np.isfinite(encoder.embed(["a " * encoder.max_tokens])).all():
-        raise ValueError("its output is not finite")
-    return encoder
+def _load_network(weights: Weights) -> Network:
+    if has_layout(weights.config):
+        return GraphNetwork(weights)
+    return resolve_name("models.vectors.transformer:load_transformer")(weights)

@@ -20,6 +20,14 @@ EncoderSource = Annotated[
         description="A sentence encoder: a Hugging Face hub name, or a folder on the worker.",
     ),
 ]
+EncoderPrompt = Annotated[
+    str | None,
+    Field(
+        max_length=100,
+        description="The name of one of the encoder's prompts, to put before every text. "
+        "If not given, its default prompt, if it has one.",
+    ),
+]
 
 
 class NextWordOptions(Options):
@@ -34,6 +42,7 @@ class ImportOptions(Options):
 
 class EncoderOptions(Options):
     source: EncoderSource = DEFAULT_ENCODER
+    prompt: EncoderPrompt = None
 
 
 class DistillOptions(EncoderOptions):

@@ -1,6 +1,12 @@
+import numpy as np
 import pytest
+from pydantic import ValidationError
 
-from tests.informativeness.samples import topic_rows
+from models.informativeness.finetune import tuning
+from models.informativeness.finetune.model import FinetunedClassifier
+from models.informativeness.options import FinetuneOptions
+from models.training.run import Run
+from tests.informativeness.samples import answers, labels, topic_rows, train
 from tests.tiny_encoder import write_tiny_encoder
 
 
@@ -20,3 +26,62 @@ def test_the_encoder_itself_learns_and_the_served_model_explains(api, tmp_path):
     assert any(part["text"] for part in farm["evidence"])
     (alone,) = classify("wheat barley harvest meadow")
     assert alone["probabilities"] == pytest.approx(farm["probabilities"], abs=1e-5)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="module")
+def tuned(source):
+    rows = topic_rows({"farm": 16, "sea": 16, "music": 16})
+    return train(rows, "finetune", source=source, learning_rate=1e-3, features=["wiener"])
+
+
+def test_few_rows_get_more_epochs_and_are_enough(tuned):
+    model, metrics = tuned
+    assert (metrics["epochs"], metrics["precision"]) == (8, "int8")
+    unseen = topic_rows({"farm": 20, "sea": 20, "music": 20}, seed=1)
+    found = labels(model, [row["text"] for row in unseen])
+    assert np.mean([label == row["label"] for label, row in zip(found, unseen, strict=True)]) > 0.8
+
+
+def test_an_answer_does_not_depend_on_its_batch(tuned):
+    texts = [row["text"] for row in topic_rows({"farm": 20, "sea": 20}, seed=2)]
+    assert answers(tuned[0], texts) == [answers(tuned[0], [text])[0] for text in texts]
+
+
+def test_a_words_effect_is_what_the_text_loses_without_it(tuned):
+    model, _ = tuned
+    model = FinetunedClassifier(model.encoder, model.head, model.fused, fused_weight=0)
+    whole, without = model.score(["wheat anchor violin", "wheat violin"]) @ [1, 0, -1]
+    effects = model.attributions("wheat anchor violin", None, 0, 2)
+    assert abs(whole - without) > 0.01
+    assert effects.characters[6:12].sum() == pytest.approx(whole - without)
+    long = "wheat sea " * 200
+    effects = model.attributions(long, None, 0, 2)
+    total = effects.characters.sum() + sum(effects.features.values())
+    assert total == pytest.approx(model.score([long])[0] @ [1, 0, -1])
+
+
+def test_the_fewest_rows_and_no_time_still_give_a_model(source):
+    rows = topic_rows({"farm": 17, "sea": 3})
+    model, _ = train(rows, "finetune", Run(max_seconds=1e-6), source=source)
+    assert labels(model, ["wheat barley"])[0] in ("farm", "sea")
+
+
+def test_an_interrupted_training_ends_as_an_unbroken_one(source, monkeypatch):
+    monkeypatch.setattr(tuning, "_CHECKPOINT_SECONDS", 0)
+    rows, saved = topic_rows({"farm": 16, "sea": 16}), []
+    run = Run(on_checkpoint=saved.append, checkpoint_seconds=0)
+    unbroken, _ = train(rows, "finetune", run, source=source, epochs=2)
+    resumed, _ = train(rows, "finetune", Run(resumed=saved[-1]), source=source, epochs=2)
+    assert resumed.save().to_bytes() == unbroken.save().to_bytes()
+
+
+def test_cpu_bfloat16_is_refused_from_users_and_dropped_from_what_was_stored():
+    options = {"cpu_bfloat16": False, "epochs": 2}
+    with pytest.raises(ValidationError, match="cpu_bfloat16"):
+        FinetuneOptions.model_validate(options)
+    assert FinetuneOptions.from_stored(options) == FinetuneOptions(epochs=2)

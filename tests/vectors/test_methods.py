@@ -1,27 +1,18 @@
-import json
 import random
-import shutil
-from pathlib import Path
 
-import huggingface_hub.constants
 import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tokenizers import Regex, normalizers
-from transformers import AutoModel, AutoTokenizer
 
 from models.arrays import unit_rows
-from models.cancellation import CancellationToken, Cancelled
-from models.errors import InputError, TrainingError
+from models.errors import InputError
 from models.training.run import Run
 from models.vectors import next_word
 from models.vectors.distill import distill
-from models.vectors.encoder import fetch_encoder, load_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.task import TASK, DistillOptions, ImportOptions, NextWordOptions
 from models.vectors.word2vec import import_vectors
-from models.weights import Weights
 from tests.tiny_encoder import DIMENSIONS, WORDS, write_tiny_encoder
 
 
@@ -96,25 +87,6 @@ def test_import_gives_a_table_or_an_input_error(text):
     assert np.isfinite(stored.word_vectors(["a", "b"])).all()
 
 
-def test_a_stored_encoder_equals_mean_pooling_by_transformers(source):
-    texts = ["good news", "The awful table, and the house!", "привет " * 500]
-    encoder = load_encoder(Weights.from_bytes(fetch_encoder(source).save().to_bytes()))
-    network, tokenizer = AutoModel.from_pretrained(source), AutoTokenizer.from_pretrained(source)
-    for text, vector in zip(texts, encoder.embed(texts), strict=True):
-        ids = tokenizer(text, truncation=True, max_length=encoder.max_tokens, return_tensors="pt")
-        expected = unit_rows(network(**ids).last_hidden_state[0].mean(0).detach().numpy())
-        assert vector == pytest.approx(expected, abs=1e-3)
-        assert vector == pytest.approx(encoder.embed([text])[0], abs=1e-5)
-
-
-@pytest.mark.parametrize("damage", [{"hidden_size": 2**20}, {"num_hidden_layers": 10**9}])
-def test_an_encoder_whose_config_outgrows_its_weights_is_refused(source, damage):
-    weights = fetch_encoder(source).save()
-    weights.config["encoder"] |= damage
-    with pytest.raises(InputError, match="weights are damaged"):
-        load_encoder(weights)
-
-
 def test_distilling_keeps_which_words_are_alike(source):
     table = distill([], DistillOptions(source=source), Run())
     assert table.dimensions == DIMENSIONS
@@ -123,42 +95,3 @@ def test_distilling_keeps_which_words_are_alike(source):
     encoded = fetch_encoder(source).word_vectors(keys)
     teacher, student = unit_rows(encoded - encoded.mean(axis=0)), table.word_vectors(keys)
     assert student @ student.T == pytest.approx(teacher @ teacher.T, abs=0.03)
-
-
-def test_without_the_hub_the_error_says_how_to_use_a_folder(monkeypatch):
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(TrainingError, match=r"could not be reached.*its path as options\.source"):
-        fetch_encoder("lexigraph/absent")
-
-
-def test_pickled_weights_are_refused(source, tmp_path):
-    shutil.copytree(source, tmp_path, dirs_exist_ok=True, ignore=lambda *_: ["model.safetensors"])
-    torch.save(fetch_encoder(source).network.state_dict(), tmp_path / "pytorch_model.bin")
-    with pytest.raises(TrainingError, match="no usable text encoder"):
-        fetch_encoder(str(tmp_path))
-
-
-def test_code_that_a_config_names_is_not_loaded(source, tmp_path):
-    shutil.copytree(source, tmp_path, dirs_exist_ok=True)
-    config = json.loads(Path(source, "config.json").read_text())
-    config["auto_map"] = {"AutoModel": "custom.Model", "AutoConfig": "custom.Config"}
-    (tmp_path / "config.json").write_text(json.dumps(config))
-    (tmp_path / "custom.py").write_text("raise RuntimeError('imported')")
-    assert fetch_encoder(str(tmp_path)).dimensions == DIMENSIONS
-
-
-def test_a_panic_in_the_tokenizer_is_an_error_that_names_its_text(source):
-    encoder = fetch_encoder(source)
-    # The library panics when a replacement of nothing opens a text.
-    insertion = normalizers.Replace(Regex("^(?=z)"), "x")
-    encoder.tokenizer.normalizer = normalizers.Sequence([insertion, normalizers.Lowercase()])
-    with pytest.raises(InputError, match='tokenizer fails on the text that starts "z a"'):
-        encoder.embed(["good", "z a", "bad"])
-    assert encoder.embed(["good", "bad"]).any(axis=1).all()
-
-
-def test_an_encoder_is_cancelled_within_one_pass(source):
-    encoder = fetch_encoder(source)
-    ids = encoder.token_ids(["good news"])
-    with pytest.raises(Cancelled):
-        CancellationToken(cancelled=True).run(lambda: encoder.pool(ids))

@@ -1,71 +1,90 @@
 """`finetune`: a fine-tuned encoder's score, added to that of a fused model."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from torch.autograd.graph import saved_tensors_hooks
 
-from models.arrays import FloatArray
-from models.cancellation import cancellation_point
+from models.arrays import FloatArray, unit_rows
 from models.informativeness.classifier import Attributions, nest, unnest
 from models.informativeness.fused.model import FusedClassifier
 from models.vectors.encoder import Encoder, load_encoder
 from models.weights import Weights, reports_damage
 
+# An explanation reads the text again without each word; a longer text, without each of this many
+# runs of words.
+_MAX_OMISSIONS = 24
+_CHARACTERS_PER_TOKEN = 3
+
+
+class Head(NamedTuple):
+    slopes: FloatArray
+    bias: FloatArray
+    # Release 0.1.0 trained on the encoder's vectors at their own length.
+    reads_unit_vectors: bool = True
+
+    def score(self, pooled: FloatArray) -> FloatArray:
+        vectors = pooled.astype(np.float64)
+        vectors = unit_rows(vectors) if self.reads_unit_vectors else vectors
+        return np.einsum("tw,lw->tl", vectors, self.slopes) + self.bias
+
 
 class FinetunedClassifier:
-    seconds_per_character = 2e-4
-
-    def __init__(self, encoder: Encoder, head: FloatArray, fused: FusedClassifier) -> None:
-        self.encoder, self.head, self.fused = encoder.requires_grad_(False), head, fused
+    def __init__(
+        self, encoder: Encoder, head: Head, fused: FusedClassifier, fused_weight: float
+    ) -> None:
+        self.encoder, self.head, self.fused, self.fused_weight = encoder, head, fused, fused_weight
         self.labels, self.cleaning = fused.labels, fused.cleaning
+        self.seconds_per_character = (
+            fused.seconds_per_character + encoder.network.seconds_per_token / _CHARACTERS_PER_TOKEN
+        )
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
-        pooled = self.encoder.pool(self.encoder.token_ids(texts)).astype(np.float64)
-        return pooled @ self.head.T + self.fused.score(texts)
+        pooled = self.encoder.pool(self.encoder.token_ids(texts))
+        return self.head.score(pooled) + self.fused_weight * self.fused.score(texts)
 
     def attributions(
         self, text: str, language: str | None, label: int, runner_up: int
     ) -> Attributions:
-        """The encoder's part is gradient times input, at each token's embedding."""
-        effects, network = (
-            self.fused.attributions(text, language, label, runner_up),
-            self.encoder.network,
-        )
+        """The encoder's part of a word's effect is what the log-odds lose without that word."""
+        effects = Attributions(np.zeros(len(text)))
+        effects.add(self.fused.attributions(text, language, label, runner_up), self.fused_weight)
         encoding = self.encoder.tokenise(text)
-        # Unlike the encoder's own hooks, these also run during the backward pass.
-        with torch.enable_grad(), saved_tensors_hooks(_unless_cancelled, _unless_cancelled):
-            inputs = network.get_input_embeddings()(torch.tensor([encoding.ids])).requires_grad_()
-            pooled = network(inputs_embeds=inputs).last_hidden_state.mean(dim=1)[0]
-            odds = pooled @ torch.tensor(
-                self.head[label] - self.head[runner_up], dtype=pooled.dtype
-            )
-            (gradient,) = torch.autograd.grad(odds, inputs)
-        parts = (gradient * inputs)[0].sum(dim=1).tolist()
-        for (start, end), part in zip(encoding.offsets, parts, strict=True):
-            if end > start:
-                effects.characters[end - 1] += part
-        effects.features["the encoder's reading of the whole text"] = odds.item() - sum(parts)
+        ids, word_ids = np.array(encoding.ids), encoding.word_ids
+        ends = np.array([end for _, end in encoding.offsets], int) - len(self.encoder.prompt)
+        own = np.flatnonzero(ends > 0).tolist()
+        words = [list(tokens) for _, tokens in groupby(own, word_ids.__getitem__)]
+        size = -(-len(words) // _MAX_OMISSIONS) or 1
+        runs = [np.concatenate(words[at : at + size]) for at in range(0, len(words), size)]
+        variants = [ids, *(np.delete(ids, run) for run in runs)]
+        scores = self.head.score(self.encoder.pool([variant.tolist() for variant in variants]))
+        whole, *without = (scores[:, label] - scores[:, runner_up]).tolist()
+        for run, odds in zip(runs, without, strict=True):
+            np.add.at(effects.characters, ends[run] - 1, (whole - odds) / len(run))
+        rest = whole - sum(whole - odds for odds in without)
+        effects.features["the encoder's reading of the whole text"] = rest
         return effects
 
     def refusal(self, text: str, language: str | None = None) -> str:
         return "The encoder gives no finite value for this text."
 
     def save(self) -> Weights:
-        parts = {"fused": self.fused.save(), "head": Weights({"slopes": self.head})}
-        return nest(parts | {"encoder": self.encoder.save()})
-
-
-def _unless_cancelled(tensor: torch.Tensor) -> torch.Tensor:
-    cancellation_point()
-    return tensor.detach()
+        head = Weights(
+            {"slopes": self.head.slopes, "bias": self.head.bias},
+            {"unit": self.head.reads_unit_vectors, "fused_weight": self.fused_weight},
+        )
+        return nest({"fused": self.fused.save(), "head": head, "encoder": self.encoder.save()})
 
 
 @reports_damage()
 def load(weights: Weights, vectors: Any) -> FinetunedClassifier:
     fused = FusedClassifier(unnest(weights, "fused"), vectors)
-    encoder = load_encoder(unnest(weights, "encoder"))
-    head = unnest(weights, "head").array("slopes", len(fused.labels), encoder.dimensions)
-    return FinetunedClassifier(encoder, head, fused)
+    encoder, stored = load_encoder(unnest(weights, "encoder")), unnest(weights, "head")
+    count = len(fused.labels)
+    head = Head(
+        stored.array("slopes", count, encoder.dimensions),
+        stored.array("bias", count) if "bias" in stored.arrays else np.zeros(count),
+        bool(stored.config.get("unit")),
+    )
+    return FinetunedClassifier(encoder, head, fused, float(stored.config.get("fused_weight", 1)))

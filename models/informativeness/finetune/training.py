@@ -1,113 +1,96 @@
 """Fine-tune a pretrained encoder, and weigh it against a fused model on held-out rows."""
 
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 
 from models.arrays import FloatArray, IntArray
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import Examples, read_examples, row_weights
-from models.informativeness.finetune.model import FinetunedClassifier
+from models.informativeness.finetune.model import FinetunedClassifier, Head
+from models.informativeness.finetune.tuning import Tuner, epochs_for
 from models.informativeness.fused.corpus import build_corpus
-from models.informativeness.fused.training import final_model, score_held_out
+from models.informativeness.fused.training import fit_fused
 from models.informativeness.options import FinetuneOptions
 from models.task import Rows
-from models.training.calibration import calibrate, softmax
-from models.training.loop import Schedule, fit
+from models.training.calibration import softmax
 from models.training.metrics import classification_metrics
 from models.training.run import Run
 from models.training.splits import hold_out
-from models.vectors.encoder import Encoder, fetch_encoder
+from models.vectors.encoder import for_serving
+from models.vectors.hub import fetch_encoder
 
-_BATCH_SIZE = 16
-_BATCHES_PER_BUCKET = 20
-# A checkpoint is hundreds of megabytes.
-_CHECKPOINT_SECONDS = 120
 _HELD_OUT_SHARE = 0.2
 _MAX_HELD_OUT = 1000
+# Up to this many rows, those held out are too many to go without.
+_FEW_ROWS = 2000
+# The weights of the encoder and of `fused` until held-out rows show better, and their spread.
+_PRIOR_WEIGHTS = np.array([0.6, 0.5])
+_PRIOR_DEVIATION = 0.2
 
 
 def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier:
-    examples, fetched = read_examples(rows, options), fetch_encoder(options.source)
-    encoder = Encoder(
-        fetched.network, fetched.tokenizer, min(options.max_tokens, fetched.max_tokens)
+    examples = read_examples(rows, options)
+    fetched = fetch_encoder(options.source, options.prompt, run.metrics)
+    # The head takes the place of any Dense modules, and tuning may teach a longer reading.
+    encoder = replace(
+        fetched,
+        max_tokens=min(options.max_tokens, fetched.network.positions),
+        readout=replace(fetched.readout, dense=(), kept=None),
     )
-    # The fused part takes seconds, and must not be cut short by the time that the encoder uses.
-    untimed = replace(run, on_progress=None, max_seconds=None)
-    corpus = build_corpus(examples, options, replace(run, on_progress=None))
+    quiet = replace(run, on_progress=None)
+    corpus = build_corpus(examples, options, quiet)
     examples = corpus.examples
-    share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT / len(examples.labels))
-    held = hold_out(examples.labels, examples.units, share, options.seed)
-    linear, tested, fused_scores = score_held_out(corpus, held, options, untimed)
+    # This takes seconds, and must not be cut short by the time that the encoder uses.
+    fused, scored, fused_probs = fit_fused(corpus, options, replace(quiet, max_seconds=None))
+    chosen = _choose_held_out(examples, scored, options.seed)
+    held = scored[chosen]
+    fitted = np.flatnonzero(~np.isin(examples.units, examples.units[held]))
 
-    head = _tune(encoder, examples, np.flatnonzero(~held), options, run)
-    pooled = encoder.pool(encoder.token_ids([examples.texts[row] for row in tested]))
-    truth = examples.labels[tested]
-    weights = row_weights(truth, options.balance)
-
-    # Calibrate each, then sum them: too few rows are held out to fit ensemble weights.
-    parts, slopes, total = {"encoder": pooled @ head.T, "fused": fused_scores}, {}, np.zeros(1)
-    for name, scores in parts.items():
-        slopes[name], bias = calibrate(scores, truth, weights)
-        alone = classification_metrics(examples.names, truth, softmax(slopes[name] * scores + bias))
+    few, epochs = len(examples.texts) <= _FEW_ROWS, epochs_for(len(fitted), options)
+    tuner = Tuner(encoder, examples.texts, examples.labels)
+    tuner.start_at_centroids(fitted, run.device)
+    tuner.tune(fitted, epochs, options, run, (0, 0.65 if few else 0.95))
+    served = for_serving(encoder, run.metrics)
+    pooled = served.pool(served.token_ids([examples.texts[row] for row in held]))
+    parts = np.array(
+        [Head(*tuner.slopes_and_bias()).score(pooled), np.log(fused_probs[chosen] + 1e-30)]
+    )
+    truth = examples.labels[held]
+    for name, scores in zip(("encoder", "fused"), parts, strict=True):
+        alone = classification_metrics(examples.names, truth, softmax(scores))
         run.metrics[f"{name}_alone_balanced_accuracy"] = alone["balanced_accuracy"]
-        total = total + slopes[name] * scores
-    scale, bias = calibrate(total, truth, weights)
-    fused = final_model(corpus, linear, scale * slopes["fused"], bias, options, untimed)
-    model = FinetunedClassifier(encoder, scale * slopes["encoder"] * head, fused)
-    record_metrics(model, examples, tested, softmax(scale * total + bias), run)
+    weights = _weigh(parts, truth, row_weights(truth, options.balance))
+
+    if few and not run.expired:
+        # As many known rows go with the new ones, so that they are not forgotten. The last
+        # checkpoint stays one from before this, with which a later attempt can score `held`.
+        known = np.random.default_rng(options.seed).permutation(fitted)[: len(held)]
+        unsaved = replace(run, on_checkpoint=None)
+        tuner.tune(np.append(held, known), epochs, options, unsaved, (0.65, 0.95))
+        served = for_serving(encoder, run.metrics)
+    slopes, bias = (weights[0] * part for part in tuner.slopes_and_bias())
+    model = FinetunedClassifier(served, Head(slopes, bias), fused, float(weights[1]))
+    record_metrics(model, examples, held, softmax(np.tensordot(weights, parts, 1)), run)
+    run.metrics["epochs"] = epochs
     return model
 
 
-def _tune(
-    encoder: Encoder, examples: Examples, rows: IntArray, options: FinetuneOptions, run: Run
-) -> FloatArray:
-    """Train the encoder in place, and give the matrix that turns its output into scores."""
-    torch.manual_seed(options.seed)
-    head = nn.Linear(encoder.dimensions, len(examples.names), bias=False)
-    labels = examples.labels[rows]
-    weights = torch.tensor(row_weights(labels, options.balance), dtype=torch.float32)
-    texts = [examples.texts[row] for row in rows]
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    steps = math.ceil(len(rows) / _BATCH_SIZE)
-
-    def batches(step: int) -> Iterator[IntArray]:
-        for epoch in range(step // steps, options.epochs):
-            random = np.random.default_rng([options.seed, epoch])
-            order = random.permutation(len(rows))
-            # Bucketing by length saves padding.
-            blocks = np.arange(len(rows)) // (_BATCH_SIZE * _BATCHES_PER_BUCKET)
-            order = order[np.lexsort((lengths[order], blocks))]
-            for batch in random.permutation(steps)[max(step - epoch * steps, 0) :]:
-                yield order[batch * _BATCH_SIZE : (batch + 1) * _BATCH_SIZE]
-
-    def loss_of(batch: IntArray) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=options.cpu_bfloat16):
-            scores = head(encoder(encoder.token_ids([texts[row] for row in batch]))).float()
-        truth = torch.tensor(labels[batch], device=scores.device)
-        losses = nn.functional.cross_entropy(scores, truth, reduction="none", label_smoothing=0.05)
-        return losses @ weights[batch].to(scores.device) / _BATCH_SIZE
-
-    schedule = Schedule(
-        options.epochs * steps, options.learning_rate, weight_decay=0.01, warmup=0.1, clip_norm=1.0
-    )
-    rarely_saved = replace(run, checkpoint_seconds=max(run.checkpoint_seconds, _CHECKPOINT_SECONDS))
-    with _frozen(encoder.network.get_input_embeddings()):
-        fit(nn.ModuleList([encoder, head]), batches, loss_of, schedule, rarely_saved)
-    return head.weight.detach().numpy()
+def _choose_held_out(examples: Examples, scored: IntArray, seed: int) -> IntArray:
+    """Choose among the rows for which `fused` has a held-out score, and give their places."""
+    among = examples.take(scored)
+    wanted = min(_HELD_OUT_SHARE * len(examples.texts), _MAX_HELD_OUT)
+    return np.flatnonzero(hold_out(among.labels, among.units, wanted / len(scored), seed))
 
 
-@contextmanager
-def _frozen(table: nn.Embedding) -> Iterator[None]:
-    """Keep the token table out of training and checkpoints: it is most of the encoder."""
-    values = table.weight.detach()
-    del table.weight
-    table.register_buffer("weight", values, persistent=False)
-    yield
-    del table.weight
-    table.weight = nn.Parameter(values)
+def _weigh(parts: FloatArray, truth: IntArray, importance: FloatArray) -> FloatArray:
+    """Give each part's likeliest weight. Without a prior, a dozen rows could silence either."""
+
+    def loss(weights: FloatArray) -> float:
+        logs = log_softmax(np.tensordot(weights, parts, 1), axis=1)[np.arange(len(truth)), truth]
+        surprise = np.square((weights - _PRIOR_WEIGHTS) / _PRIOR_DEVIATION).sum() / 2
+        return surprise - importance @ logs
+
+    return minimize(loss, _PRIOR_WEIGHTS, bounds=[(0, None)] * len(parts)).x

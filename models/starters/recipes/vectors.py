@@ -8,7 +8,7 @@ from models.starters.recipes.common import data_parser, write_starter
 from models.starters.recipes.vector_words import SIZES, choose_words
 from models.training.run import Run
 from models.vectors.distill import compress, encode_words
-from models.vectors.encoder import fetch_encoder
+from models.vectors.hub import fetch_encoder
 from models.vectors.table import build_table
 from models.vectors.task import DistillOptions
 
@@ -28,8 +28,10 @@ CREDIT = [
 
 
 def encode(source: str, words: list[str]) -> FloatArray:
+    encoder = fetch_encoder(source)
     # Five times as fast as float32 on a processor with bfloat16 instructions; slower on others.
-    return encode_words(fetch_encoder(source).to(torch.bfloat16), words, Run())
+    encoder.network.module.to(torch.bfloat16)
+    return encode_words(encoder, words, Run())
 
 
 def write(lists: dict[str, list[str]]) -> None:
