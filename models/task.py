@@ -17,6 +17,8 @@ Row = dict[str, str]
 Metrics = dict[str, Any]
 # Sets of column names; a dataset needs every name of one set, and the first that fits is used.
 Columns = tuple[tuple[str, ...], ...]
+# The user's name for each of a task's columns. None switches one off.
+Renames = dict[str, str | None]
 
 
 class Rows(Protocol):
@@ -32,8 +34,10 @@ class Options(BaseModel):
     # Options of earlier releases, which their waiting jobs and their archives still hold.
     retired: ClassVar[tuple[str, ...]] = ()
 
-    columns: dict[str, str] = Field(
-        default={}, description='Your names for the task\'s columns, as {"text": "headline"}.'
+    columns: Renames = Field(
+        default={},
+        description='Your names for the task\'s columns, as {"text": "headline"}. Null switches '
+        "an optional one off.",
     )
     seed: int = Field(default=0, ge=0, lt=2**31, description="The same seed gives the same model.")
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="Where to train.")

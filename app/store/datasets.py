@@ -2,7 +2,7 @@
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import accumulate
 
@@ -17,7 +17,7 @@ from app.store.results import Result, write_results
 from app.store.rows import StoredRows, match_columns, pack_row
 from app.store.tables import LIVE, Dataset, Job
 from app.uploads.source import Notes, PlacedRow
-from models.task import Evaluation, Method, Row, Rows
+from models.task import Evaluation, Method, Renames, Row, Rows
 from models.training.labels import unify_labels
 
 _PREVIEW_ROWS = 10
@@ -72,9 +72,7 @@ class Datasets:
                 raise ConflictError(f"Job {job} is using this dataset. Wait for it, or cancel it.")
             session.delete(dataset)
 
-    def rows(
-        self, dataset_id: str | None, reader: Method | Evaluation, renames: Mapping[str, str]
-    ) -> Rows:
+    def rows(self, dataset_id: str | None, reader: Method | Evaluation, renames: Renames) -> Rows:
         if dataset_id is None:
             return []
         dataset = self.get(dataset_id)

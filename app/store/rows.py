@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from models.errors import InputError
-from models.task import Columns, Row
+from models.task import Columns, Renames, Row
 
 
 @dataclass(frozen=True)
@@ -65,24 +65,28 @@ def parse_rows(
 
 
 def match_columns(
-    present: Sequence[str], needed: Columns, optional: Sequence[str], renames: Mapping[str, str]
+    present: Sequence[str], needed: Columns, optional: Sequence[str], renames: Renames
 ) -> dict[str, str]:
-    """Find the dataset's column for each of the task's."""
+    """Find the dataset's column for each of the task's. Renaming one to None switches it off."""
     known = list(dict.fromkeys([*(name for names in needed for name in names), *optional]))
     by_key = {_key(column): column for column in present}
-    found = {name: by_key[name] for name in known if name in by_key}
+    given: dict[str, str | None] = {}
     listed = ", ".join(f'"{column}"' for column in present[:20])
     for name, column in renames.items():
-        if name not in known and column in known:
+        if name not in known and column in known and column:
             # Written the other way round, as {"headline": "text"}; only one reading is possible.
             name, column = column, name
         if name not in known:
             raise InputError(f'columns: "{name}" is not one of {", ".join(known)}.')
-        if _key(column) not in by_key:
+        if column is not None and _key(column) not in by_key:
             raise InputError(f'columns: the dataset has no column "{column}". It has {listed}.')
-        found[name] = by_key[_key(column)]
+        given[name] = None if column is None else by_key[_key(column)]
+    # A column named "group" that the user made the label is not the optional group as well.
+    taken = {name for name in optional if by_key.get(name) in given.values()}
+    own = {name: by_key.get(name) for name in known if name not in taken}
+    found = {name: column for name, column in (own | given).items() if column is not None}
     # A set that the user mapped comes before one that merely fits.
-    mapped = {*renames, *renames.values()}
+    mapped = {name for name, column in given.items() if column}
     for names in sorted(needed, key=mapped.isdisjoint):
         if found.keys() >= set(names):
             return {name: found[name] for name in (*names, *optional) if name in found}

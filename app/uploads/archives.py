@@ -12,15 +12,14 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from app.documents.reader import DocumentReader
-from app.uploads.decoding import codec_name
+from app.uploads.decoding import is_utf8_beyond_ascii
 from app.uploads.source import TABLE_SUFFIXES, PlacedRow, Source
+from app.uploads.zip_names import member_names
 from models.errors import InputError
 
 _BLOCK_BYTES = 1 << 20
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
-_ENCRYPTED_FLAG, _UTF8_NAME_FLAG = 0x1, 0x800
-# Windows writes the names in a zip in the DOS code page that goes with its own.
-_DOS_CODE_PAGES = {"cp1250": "cp852", "cp1251": "cp866", "cp1252": "cp850"}
+_ENCRYPTED_FLAG = 0x1
 
 
 def gunzip(source: Source, target: Path) -> Source:
@@ -67,7 +66,7 @@ def unzip_table(source: Source, target: Path) -> Source | None:
             return None
         path, member = files[0]
         _unpack(archive, member, target)
-    return replace(source, path=target, name=path.name)
+    return _member(source, target, path.name)
 
 
 def read_zip(source: Source) -> Iterator[PlacedRow]:
@@ -86,9 +85,15 @@ def read_zip(source: Source) -> Iterator[PlacedRow]:
                 path.stem.partition("_")[0] if flat or not path.parent.name else path.parent.name
             )
             _unpack(archive, member, unpacked := Path(scratch, "member"))
-            text = reader.read(replace(source, path=unpacked, name=f"{source.name}/{path}")).text
+            text = reader.read(_member(source, unpacked, f"{source.name}/{path}")).text
             unpacked.unlink()
             yield number, {"text": text, "label": label, "author": label, "work": path.stem}
+
+
+def _member(source: Source, path: Path, name: str) -> Source:
+    # The user may have given the encoding for the names, or for some of the files.
+    is_utf8 = source.encoding and is_utf8_beyond_ascii(path)
+    return replace(source, path=path, name=name, encoding=None if is_utf8 else source.encoding)
 
 
 def _unpack(archive: ZipFile, member: ZipInfo, target: Path) -> None:
@@ -99,8 +104,9 @@ def _unpack(archive: ZipFile, member: ZipInfo, target: Path) -> None:
 def _files(archive: ZipFile, source: Source) -> list[tuple[PurePosixPath, ZipInfo]]:
     """The user's own files, sorted, so that the order of zipping does not change a model."""
     files = []
-    for member in archive.infolist():
-        name = unicodedata.normalize("NFC", _name(member, source)).replace("\\", "/")
+    members = archive.infolist()
+    for member, written in zip(members, member_names(members, source), strict=True):
+        name = unicodedata.normalize("NFC", written).replace("\\", "/")
         path = PurePosixPath(name)
         hidden = any(
             part.startswith((".", "~$")) or part.lower() in _SYSTEM_NAMES for part in path.parts
@@ -108,19 +114,3 @@ def _files(archive: ZipFile, source: Source) -> list[tuple[PurePosixPath, ZipInf
         if path.name and not (hidden or name.endswith("/") or path.is_absolute()):
             files.append((path, member))
     return sorted(files, key=lambda file: file[0].parts)
-
-
-def _name(member: ZipInfo, source: Source) -> str:
-    if member.flag_bits & _UTF8_NAME_FLAG:
-        return member.filename
-    # macOS and Linux write UTF-8 without saying so.
-    declared = codec_name(source.encoding or "utf-8")
-    for codec in ("utf-8", _DOS_CODE_PAGES.get(declared, declared)):
-        try:
-            return member.filename.encode("cp437").decode(codec)
-        except UnicodeError:
-            continue
-    raise InputError(
-        f'The file names in "{source.name}" are not UTF-8. Zip it with UTF-8 names, or set the '
-        '"encoding" field to that of the computer that made it, such as cp1251 or cp1252.'
-    )

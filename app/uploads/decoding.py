@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from io import TextIOWrapper
+from pathlib import Path
 from typing import IO
 
 from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
@@ -19,11 +20,18 @@ _MARKS = {
 # Python's codecs that no file is saved in; some can produce halves of surrogate pairs.
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
 _HEAD_BYTES = 1024
+_BLOCK_CHARACTERS = 1 << 20
 
 
 def source_lines(source: Source) -> Iterator[str]:
     with source.path.open("rb") as file:
         yield from decode_lines(file, source.name, source.encoding)
+
+
+def source_pieces(source: Source, size: int) -> Iterator[str]:
+    """The lines, of which any longer than `size` come in several pieces."""
+    with source.path.open("rb") as file:
+        yield from decode_lines(file, source.name, source.encoding, size)
 
 
 def read_text(source: Source) -> str:
@@ -42,7 +50,9 @@ def peek_text(head: bytes) -> str:
     return head.removeprefix(mark).decode(_MARKS.get(mark, "utf-8"), "replace")
 
 
-def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
+def decode_lines(
+    file: IO[bytes], name: str, encoding: str | None, size: int = MAX_CELL_CHARACTERS + 1
+) -> Iterator[str]:
     """Yield the lines of a seekable file, with "\\n" for every kind of line break."""
     head = file.read(_HEAD_BYTES)
     mark = next((mark for mark in _MARKS if head.startswith(mark)), b"")
@@ -54,11 +64,11 @@ def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[s
     number = 1
     with TextIOWrapper(file, codec) as text:
         try:
-            while line := text.readline(MAX_CELL_CHARACTERS + 1):
+            while line := text.readline(size):
                 if len(line) > MAX_CELL_CHARACTERS and line[-1] != "\n":
                     raise too_long(f'Line {number} of "{name}"')
                 yield line
-                number += 1
+                number += line[-1] == "\n"
         except UnicodeDecodeError as error:
             # Bytes are decoded a block ahead of the line being read.
             before = error.object[: error.start].decode(codec, "replace")
@@ -67,6 +77,18 @@ def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[s
             raise _not_text(name, number, codec, found) from None
         except UnicodeError:
             raise _not_text(name, number, codec, "no byte order mark") from None
+
+
+def is_utf8_beyond_ascii(path: Path) -> bool:
+    """Text in another encoding next to never is."""
+    beyond = False
+    try:
+        with path.open(encoding="utf-8") as text:
+            while block := text.read(_BLOCK_CHARACTERS):
+                beyond |= not block.isascii()
+    except UnicodeDecodeError:
+        return False
+    return beyond
 
 
 def codec_name(encoding: str) -> str:

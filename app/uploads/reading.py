@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 from app.documents.formats import SUFFIXES, identify
 from app.documents.reader import DocumentReader
 from app.uploads.archives import gunzip, read_zip, unzip_table
-from app.uploads.delimited import read_delimited, read_txt
-from app.uploads.lines import read_json_lines, read_lines
+from app.uploads.delimited import read_delimited, read_lines, read_txt
+from app.uploads.json_rows import read_json
 from app.uploads.parquet import read_parquet
 from app.uploads.source import TABLE_SUFFIXES, PlacedRow, Source
+from app.uploads.spellings import check_spellings
 from app.uploads.workbooks import read_workbook
 from models.errors import InputError
 
@@ -20,8 +21,9 @@ _READERS: dict[str, Callable[[Source], Iterator[PlacedRow]]] = {
     ".vec": read_lines,
     ".csv": read_delimited,
     ".tsv": read_delimited,
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
+    ".json": read_json,
+    ".jsonl": read_json,
+    ".ndjson": read_json,
     ".xlsx": read_workbook,
     ".parquet": read_parquet,
     ".zip": read_zip,
@@ -29,28 +31,33 @@ _READERS: dict[str, Callable[[Source], Iterator[PlacedRow]]] = {
 _FREE_NAME_CHARACTERS = 32
 
 
-def read_upload(
-    path: Path, filename: str, *, encoding: str | None, max_bytes: int
-) -> Iterator[PlacedRow]:
+def read_upload(source: Source) -> Iterator[PlacedRow]:
     """Yield at least one row; all have the same keys, and every cell is text.
 
-    `filename` gives the format. Errors are raised while iterating, possibly after some rows.
+    Errors are raised while iterating, possibly after some rows. The source's notes are complete
+    after the last.
     """
-    source = Source(path, filename, encoding or None, max_bytes)
-    source.check_size(path.stat().st_size)
+    filename, max_bytes = source.name, source.max_bytes
+    source.check_size(source.path.stat().st_size)
     with TemporaryDirectory(prefix="lexigraph-") as scratch:
         if source.suffix == ".gz":
             source = gunzip(source, Path(scratch, "gunzipped"))
         if source.suffix == ".zip":
             source = unzip_table(source, Path(scratch, "unzipped")) or source
-        rows = _reader(source)(source)
+        reader = _reader(source)
+        if source.sheet and reader is not read_workbook:
+            raise InputError(f'sheet: "{filename}" is not a workbook, and has no sheets.')
+        if source.header_row and reader not in (read_workbook, read_delimited, read_txt):
+            raise InputError(f'header_row: "{filename}" is not a sheet or a CSV, and has none.')
+        rows = check_spellings(reader(source), source.notes)
         first = next(rows, None)
         if first is None:
+            sheet = f'The sheet "{source.notes.sheet}" of ' if source.notes.sheet else ""
             raise InputError(
-                f'"{filename}" has no rows. A table needs a header and a row below it.'
+                f'{sheet}"{filename}" has no rows. A table needs a header and a row below it.'
             )
         # Shared strings and omitted cells make rows larger than the bytes they came from, and
-        # every row is stored with its columns' names.
+        # an output repeats its columns' names in every row.
         size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first[1]) - 1
         for place, row in chain([first], rows):
             size += sum(map(len, row.values()), frame)

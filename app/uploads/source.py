@@ -5,12 +5,15 @@ from pathlib import Path, PurePath
 
 from models.errors import TooLargeError
 
+# The number of the line on which a record starts, and its cells.
+Record = tuple[int, list[str]]
 # A row, after its line or sheet row in the file, from 1.
 PlacedRow = tuple[int, dict[str, str]]
 
 # Five times "War and Peace". One line or cell is held in memory at a time.
 MAX_CELL_CHARACTERS = 16_000_000
 MAX_COLUMNS = 2_000
+MAX_WARNINGS = 20
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".vec"}
 
 
@@ -22,6 +25,11 @@ class Notes:
     sheets: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def warn(self, message: str) -> None:
+        if len(self.warnings) <= MAX_WARNINGS and message not in self.warnings:
+            is_full = len(self.warnings) == MAX_WARNINGS
+            self.warnings.append("There are more warnings than these." if is_full else message)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -30,6 +38,10 @@ class Source:
     name: str
     encoding: str | None
     max_bytes: int
+    sheet: str | None = None
+    # The line or sheet row of a table's header, from 1. None has it found.
+    header_row: int | None = None
+    notes: Notes = field(default_factory=Notes)
 
     @property
     def suffix(self) -> str:

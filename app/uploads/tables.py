@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from app.uploads.source import MAX_COLUMNS, PlacedRow
+from app.uploads.odd_rows import check_first_row, check_rows
+from app.uploads.source import MAX_COLUMNS, PlacedRow, Record, Source
 from models.errors import InputError, TooLargeError
 from models.training.labels import tidy
-
-# The number of the line on which a record starts, and its cells.
-Record = tuple[int, list[str]]
 
 # Only a hint for telling a header from a title: tables may use any names.
 _USUAL_NAMES = frozenset(
@@ -98,30 +96,50 @@ def _is_unique(position: int, records: Sequence[list[str]]) -> bool:
     return sum(not cells.isdisjoint(other) for other in records) == 1
 
 
-def name_cells(records: Iterator[Record], name: str, unit: str) -> Iterator[PlacedRow]:
-    """Rows of the table in `records`, whose numbers count a `unit` such as "line"."""
+def name_cells(records: Iterator[Record], source: Source, unit: str) -> Iterator[PlacedRow]:
+    """Rows of the table in `records`, whose numbers count a `unit` such as "line".
+
+    Where the user named the header's row, `records` start there.
+    """
     sample = list(take_sample(records))
+    if source.header_row and (not sample or sample[0][0] != source.header_row):
+        raise InputError(f'header_row: {unit} {source.header_row} of "{source.name}" is empty.')
     if not sample:
         return
-    start = find_header(sample)
-    header, body = sample[start][1], sample[start + 1 :]
+    start = 0 if source.header_row else find_header(sample)
+    (header_row, header), body = sample[start], sample[start + 1 :]
+    if start:
+        source.notes.warn(
+            f"{unit.capitalize()} {header_row} was read as the header, and what stands above it "
+            'was left out. If it is not the header, set the "header_row" field.'
+        )
     # A column with neither a name nor a value is a margin.
     used = {
         place for _, cells in sample[start:] for place, cell in enumerate(cells) if cell.strip()
     }
     places = sorted(place for place in used if place < len(header))
-    names = column_names([header[place] for place in places], f'"{name}"')
+    header = [header[place] for place in places]
+    names = column_names(header, f'"{source.name}"')
     whole = list(range(len(places))) == places
-    for number, cells in chain(body, records):
-        if is_blank(cells):
-            continue
-        if not whole or len(cells) != len(places):
+
+    def within_columns() -> Iterator[Record]:
+        for record in chain(body, records):
+            number, cells = record
+            if is_blank(cells):
+                continue
+            if whole and len(cells) == len(places):
+                yield record
+                continue
             kept = [cells[place] if place < len(cells) else "" for place in places]
             if sum(map(bool, map(str.strip, kept))) < sum(map(bool, map(str.strip, cells))):
                 raise InputError(
-                    f'"{name}" has a value outside its {len(names)} columns '
+                    f'"{source.name}" has a value outside its {len(names)} columns '
                     f"({', '.join(names)[:200]}) in {unit} {number}. Name every column in the "
-                    "header, and put quotes around cells that hold the separator."
+                    "header, and put quotes around cells that hold the separator. If the header is "
+                    f'not {unit} {header_row}, set the "header_row" field.'
                 )
-            cells = kept
+            yield number, kept
+
+    check_first_row(body, unit, source.notes)
+    for number, cells in check_rows(within_columns(), header, unit, source.notes):
         yield number, dict(zip(names, cells, strict=True))

@@ -1,19 +1,22 @@
-"""Excel workbooks."""
+"""Excel workbooks, and which of their sheets to read."""
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
 from app.uploads.archives import open_zip
-from app.uploads.source import PlacedRow, Source
-from app.uploads.tables import Record, count_usual_names, find_header, name_cells, take_sample
+from app.uploads.sheets import fill_merged, open_workbook, sheet_records
+from app.uploads.source import PlacedRow, Record, Source
+from app.uploads.tables import column_name, count_usual_names, find_header, name_cells, take_sample
 from models.errors import InputError, TooLargeError
 
-_MAX_SHEET_ROWS = 1_048_576
-_MAX_COVER_ROWS = 20
+# What a sheet's rows are multiplied by. A cover page has one column, and a summary is short but may
+# well have a "label" and a "count".
+_WITH_COLUMNS = 3
+_WITH_USUAL_NAME = 3
+_WITH_TEXT = 30
+_MAX_NAMED_SHEETS = 10
 # openpyxl holds the styles, the strings and each row whole, at many times the size of their XML.
 # Real sheets pack far less tightly than this, since every cell carries its own address.
 _MAX_PACKING, _SMALL_BYTES = 100, 8 << 20
@@ -23,7 +26,6 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def read_workbook(source: Source) -> Iterator[PlacedRow]:
-    """Rows of the first visible sheet among those that look most like data."""
     with open_zip(source) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > max(_SMALL_BYTES, _MAX_PACKING * source.path.stat().st_size):
@@ -32,10 +34,10 @@ def read_workbook(source: Source) -> Iterator[PlacedRow]:
                 "the limit for a workbook. Save the sheet as CSV."
             )
         try:
-            with _open(source, formulas=False) as workbook:
-                sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-                sheet = max(sheets, key=lambda sheet: _likeness_to_data(_records(source, sheet)))
-                yield from name_cells(_records(source, sheet), source.name, "row")
+            with open_workbook(source) as workbook:
+                sheet = _choose_sheet(source, workbook.worksheets)
+                records = fill_merged(sheet_records(source, sheet), archive, sheet)
+                yield from name_cells(_from_header(records, source), source, "row")
         except InputError:
             raise
         # openpyxl has no error class of its own: a damaged part raises nearly anything.
@@ -45,65 +47,54 @@ def read_workbook(source: Source) -> Iterator[PlacedRow]:
             ) from error
 
 
-@contextmanager
-def _open(source: Source, *, formulas: bool) -> Iterator[Any]:
-    # Streams a sheet. Readers built on calamine are faster, but allocate the whole rectangle of
-    # a sheet, so that one stray cell in a far corner aborts the process.
-    from openpyxl import load_workbook
-
-    with source.path.open("rb") as file:
-        yield load_workbook(file, read_only=True, data_only=not formulas, keep_links=False)
-
-
-def _likeness_to_data(records: Iterator[Record]) -> tuple[bool, ...]:
-    """A cover sheet has no usual column name, and is short or has one column."""
-    sample = list(take_sample(records))
-    if len(sample) < 2:
-        return ()
-    header = sample[find_header(sample)][1]
-    if count_usual_names(header):
-        return (True,)
-    return False, len(sample) > _MAX_COVER_ROWS, sum(map(bool, header)) > 1
-
-
-def _records(source: Source, sheet: Any) -> Iterator[Record]:
-    # pandas and openpyxl save any text that starts with "=" as a formula with no value. Only a
-    # second reading gives such a cell as it was written, and that starts when one is met.
-    written = _written_rows(source, sheet.title)
-    for number, cells in _rows(sheet):
-        if any(map(_lacks_value, cells)):
-            again = next(row for place, row in written if place == number)
-            pairs = zip(cells, again, strict=True)
-            cells = [formula if _lacks_value(cell) else cell for cell, formula in pairs]
-        yield number, ["" if cell.value is None else _text(cell) for cell in cells]
+def _choose_sheet(source: Source, sheets: list[Any]) -> Any:
+    titles = source.notes.sheets = [sheet.title for sheet in sheets]
+    if source.sheet is None:
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        chosen = _likeliest(source, visible)
+        if others := [title for title in titles if title != chosen.title]:
+            source.notes.warn(
+                f'The sheet "{chosen.title}" was read, and not {_listed(others)}. To read '
+                'another, set the "sheet" field.'
+            )
+    else:
+        # Excel lets no two names differ in letter case alone.
+        chosen = {column_name(each.title): each for each in sheets}.get(column_name(source.sheet))
+        if chosen is None:
+            raise InputError(
+                f'sheet: "{source.name}" has no sheet "{source.sheet}". It has {_listed(titles)}.'
+            )
+    source.notes.sheet = chosen.title
+    return chosen
 
 
-def _written_rows(source: Source, title: str) -> Iterator[tuple[int, Any]]:
-    with _open(source, formulas=True) as workbook:
-        yield from _rows(workbook[title])
+def _likeliest(source: Source, sheets: list[Any]) -> Any:
+    """The first sheet that has the header of the one most like data."""
+    if len(sheets) == 1:
+        return sheets[0]
+    found = [_likeness_to_data(source, sheet) for sheet in sheets]
+    _, best = max(found, key=lambda pair: pair[0])
+    alike = (sheet for sheet, (_, header) in zip(sheets, found, strict=True) if header == best)
+    return next(alike)
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
-    # Some programs declare a wrong size, and rows beyond it would be lost.
-    sheet.reset_dimensions()
-    return enumerate(islice(sheet.rows, _MAX_SHEET_ROWS), 1)
+def _likeness_to_data(source: Source, sheet: Any) -> tuple[int, list[str]]:
+    """Give the header too, or none where no row stands under it."""
+    sample = list(take_sample(_from_header(sheet_records(source, sheet), source)))
+    start = find_header(sample) if sample and not source.header_row else 0
+    if len(sample) < start + 2:
+        return 0, []
+    header = [column_name(cell) for cell in sample[start][1] if cell]
+    columns = _WITH_COLUMNS if len(header) > 1 else 1
+    names = _WITH_USUAL_NAME if count_usual_names(header) else 1
+    return (len(sample) - start - 1) * columns * (_WITH_TEXT if "text" in header else names), header
 
 
-def _lacks_value(cell: Any) -> bool:
-    """Whether a cell is in the file with no value, and no style that would explain why."""
-    return cell.value is None and cell.data_type == "n" and not getattr(cell, "has_style", True)
+def _from_header(records: Iterator[Record], source: Source) -> Iterator[Record]:
+    return islice(records, (source.header_row or 1) - 1, None)
 
 
-def _text(cell: Any) -> str:
-    """A value as the sheet shows it, as far as that matters to words and labels."""
-    value = cell.value
-    if isinstance(value, str):
-        return value.replace("_x000D_", "\r").replace("\r\n", "\n")
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int | float) and value == int(value):
-        digits = cell.number_format
-        return str(int(value)).zfill(0 if digits.strip("0") else len(digits))
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    return str(value)
+def _listed(titles: list[str]) -> str:
+    more = len(titles) - _MAX_NAMED_SHEETS
+    named = ", ".join(f'"{title[:80]}"' for title in titles[:_MAX_NAMED_SHEETS])
+    return f"{named} and {more:,} more" if more > 0 else named

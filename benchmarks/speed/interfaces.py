@@ -18,6 +18,7 @@ import orjson
 from openpyxl import Workbook, load_workbook
 
 from app.uploads.reading import read_upload
+from app.uploads.source import Source
 from lexigraph import Client
 
 HEADLINES = {
@@ -51,7 +52,7 @@ def write_table(path, language, count):
 
 
 def read(path):
-    deque(read_upload(path, path.name, encoding=None, max_bytes=2**31), maxlen=0)
+    deque(read_upload(Source(path, path.name, None, 2**31)), maxlen=0)
 
 
 def read_plainly(path):

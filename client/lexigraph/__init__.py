@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from lexigraph.errors import ApiError, JobError, LexigraphError, UnreachableError
+from lexigraph.frames import records
 
 if TYPE_CHECKING:
     from lexigraph.client import Client
 
-__all__ = ["ApiError", "Client", "JobError", "LexigraphError", "UnreachableError"]
+__all__ = ["ApiError", "Client", "JobError", "LexigraphError", "UnreachableError", "records"]
 
 
 def __getattr__(name: str) -> object:

@@ -23,10 +23,23 @@ _MAX_OUTAGE_SECONDS = 60
 class Admin:
     connection: Connection
 
-    def upload(self, data: Data, *, encoding: str | None = None) -> Dataset:
-        """Store a file, a folder of texts, or rows given as dicts or strings."""
+    def upload(
+        self,
+        data: Data,
+        *,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+    ) -> Dataset:
+        """Store a file, a folder of texts, a frame, or rows given as dicts or strings.
+
+        The reply's `warnings` say what was left out, and which rows look wrong.
+        """
+        header = None if header_row is None else str(header_row)
         with as_file(data) as path:
-            return self.connection.upload(_admin("datasets"), path, encoding=encoding)
+            return self.connection.upload(
+                _admin("datasets"), path, encoding=encoding, sheet=sheet, header_row=header
+            )
 
     def datasets(self, limit: int | None = None) -> list[Dataset]:
         return self._list(_admin("datasets"), limit)

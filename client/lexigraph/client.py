@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -11,6 +12,7 @@ from lexigraph.admin import Admin, route_to
 from lexigraph.batching import ask_in_batches
 from lexigraph.connection import Connection
 from lexigraph.files import AnyPath
+from lexigraph.frames import frame_rows, is_frame, is_missing
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -55,8 +57,10 @@ class Client(Admin):
         """Each word's vector, as a row of one float32 array."""
         from lexigraph.vectors import from_base64
 
+        words = _items(words)
         reply = self._ask_all("words/encode", "words", words, encoding="base64", **fields)
         reply["vectors"] = from_base64(reply["vectors"], reply["dimensions"])
+        reply["vectors"][_missing(words)] = math.nan
         return reply
 
     def decode(self, vectors: ArrayLike, **fields: Any) -> replies.WordsDecodeReply:
@@ -73,10 +77,12 @@ class Client(Admin):
         """Each text's vector by a `words`, `vectors` or `authorship` model."""
         from lexigraph.vectors import from_base64
 
+        texts = _items(texts)
         reply = self._ask_all(
             "embeddings", "input", texts, model, encoding_format="base64", **fields
         )
         vectors = from_base64([item["embedding"] for item in reply["data"]])
+        vectors[_missing(texts)] = math.nan
         return {"model": reply["model"], "vectors": vectors}
 
     def wiener(self, texts: Strings, **fields: Any) -> replies.WienerFeaturesReply:
@@ -105,7 +111,8 @@ class Client(Admin):
         self, pairs: Iterable[tuple[Strings, str] | Mapping[str, Any]], **fields: Any
     ) -> replies.AuthorshipVerifyReply:
         """Whether one author wrote both sides of each (known, questioned) pair."""
-        return self._ask_all("authorship/verify", "pairs", map(_pair, pairs), **fields)
+        rows = frame_rows(pairs) if is_frame(pairs) else pairs
+        return self._ask_all("authorship/verify", "pairs", map(_pair, rows), **fields)
 
     def attribute(
         self, candidates: Mapping[str, Strings], texts: Strings, **fields: Any
@@ -179,12 +186,26 @@ class Client(Admin):
         )
 
 
+def _items(items: Iterable[Any]) -> list[Any]:
+    if is_frame(items):
+        raise TypeError('Give one column of the frame, such as frame["text"].')
+    return [items] if isinstance(items, str) or is_missing(items) else list(items)
+
+
 def _listed(items: Iterable[Any]) -> list[Any]:
-    return [items] if isinstance(items, str) else list(items)
+    """A missing value is sent as an empty text, for which the results are null."""
+    listed = _items(items)
+    for position in _missing(listed):
+        listed[position] = ""
+    return listed
+
+
+def _missing(items: list[Any]) -> list[int]:
+    return [at for at, item in enumerate(items) if type(item) is not str and is_missing(item)]
 
 
 def _pair(pair: tuple[Strings, str] | Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(pair, str):
         raise TypeError("Give a list of pairs, as in verify([(known, questioned)]).")
     known, questioned = (pair["known"], pair["questioned"]) if isinstance(pair, Mapping) else pair
-    return {"known": _listed(known), "questioned": questioned}
+    return {"known": _listed(known), "questioned": "" if is_missing(questioned) else questioned}

@@ -10,9 +10,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
 
+from lexigraph.frames import frame_rows, is_frame, is_missing
+
 AnyPath = str | os.PathLike[str]
-# A file, a folder of texts, rows, or texts.
-Data = AnyPath | Iterable[Mapping[str, Any] | str]
+# A file, a folder of texts, a frame, rows, or texts.
+Data = AnyPath | Iterable[Any]
 
 _BLOCK_BYTES = 1 << 20
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
@@ -99,12 +101,24 @@ def _zip(folder: Path, target: Path) -> Path:
     return target
 
 
-def _write_rows(rows: Iterable[Mapping[str, Any] | str], target: Path) -> Path:
-    # Iterating over either gives column names, which would be uploaded as texts.
-    if isinstance(rows, Mapping) or hasattr(rows, "columns"):
-        raise TypeError('Give one dict a row, as `frame.to_dict("records")` does.')
-    option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+def _write_rows(rows: Iterable[Any], target: Path) -> Path:
+    # Iterating over it gives column names, which would be uploaded as texts.
+    if isinstance(rows, Mapping):
+        raise TypeError("Give one dict a row, or a pandas or Polars frame.")
+    option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
     with target.open("wb") as file:
-        for row in rows:
-            file.write(orjson.dumps({"text": row} if isinstance(row, str) else row, option=option))
+        for row in frame_rows(rows) if is_frame(rows) else rows:
+            record = {"text": row} if isinstance(row, str) or is_missing(row) else row
+            file.write(orjson.dumps(record, default=_json_value, option=option))
     return target
+
+
+def _json_value(value: Any) -> object:
+    """For what orjson does not know, such as a Timestamp or a Decimal."""
+    if is_missing(value):
+        return None
+    if isinstance(value, bytes):
+        raise TypeError("A cell holds bytes. Decode them, or drop their column.")
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) else str(value)

@@ -70,6 +70,9 @@ class Dataset(TypedDict):
     rows: int
     columns: list[str]
     preview: list[dict[str, str]]
+    sheet: str | None
+    sheets: list[str]
+    warnings: list[str]
     created: int
 
 

@@ -1,5 +1,7 @@
-"""Labels that differ only in letter case or stray spaces are one label."""
+"""Labels that differ only in letter case, width, stray spaces or a final stop are one label."""
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +10,9 @@ from models.task import Row, Rows
 from models.text.normalisation import normal_form
 
 LABEL_COLUMNS = ("label", "author", "state")
+
+# Only what ends a sentence or a list's item: "C", "C++" and "C#" are three labels.
+_FINAL_STOP = re.compile(r"(?<=[\w+#)]) ?[.,;:。、]$")
 
 
 def label_key(label: str) -> str:
@@ -24,8 +29,8 @@ def unify_labels(rows: Rows) -> Rows:
     for row in rows:
         for column, written in counts.items():
             written[row[column]] += 1
-    respellings = {column: _respellings(column, written) for column, written in counts.items()}
-    return _RespelledRows(rows, respellings) if any(respellings.values()) else rows
+    changes = {column: respellings(column, written) for column, written in counts.items()}
+    return _RespelledRows(rows, changes) if any(changes.values()) else rows
 
 
 @dataclass(frozen=True)
@@ -44,22 +49,29 @@ class _RespelledRows:
         return len(self.rows)
 
 
-def _respellings(column: str, written: Counter[str]) -> dict[str, str]:
+def respellings(column: str, written: Counter[str]) -> dict[str, str]:
+    """The usual spelling of each label that is written in another."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, count in written.items():
-        groups[label_key(label)][tidy(label)] += count
-    chosen = {key: _canonical_spelling(column, spellings) for key, spellings in groups.items()}
-    return {label: best for label in written if (best := chosen[label_key(label)]) != label}
+        groups[_loose_key(label)][tidy(label)] += count
+    chosen = {key: canonical_spelling(column, spellings) for key, spellings in groups.items()}
+    return {label: best for label in written if (best := chosen[_loose_key(label)]) != label}
 
 
-def _canonical_spelling(column: str, spellings: Counter[str]) -> str:
+def _loose_key(label: str) -> str:
+    # Not in `label_key`, since a stored model may have both "spam" and "spam." among its labels.
+    return _FINAL_STOP.sub("", label_key(unicodedata.normalize("NFKC", label)))
+
+
+def canonical_spelling(column: str, spellings: Counter[str]) -> str:
     """The spelling of most rows, or else the customary one: "Austen", but "spam"."""
     total = spellings.total()
 
-    def rank(spelling: str) -> tuple[bool, bool, bool, int, str]:
+    def rank(spelling: str) -> tuple[bool, bool, bool, bool, int, str]:
         count = spellings[spelling]
         customary = spelling.islower() != (column == "author")
-        return 2 * count > total, not spelling.isupper(), customary, count, spelling
+        is_plain = _loose_key(spelling) == label_key(spelling)
+        return 2 * count > total, is_plain, not spelling.isupper(), customary, count, spelling
 
     return max(spellings, key=rank)
 

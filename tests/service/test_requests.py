@@ -67,7 +67,7 @@ def test_the_size_limit_holds_for_a_chunked_body(api, spare, status):
 def test_every_inference_route_has_examples_that_work(api):
     document = api.ask("GET", "/openapi.json")
     posts = {path: item["post"] for path, item in document["paths"].items() if "post" in item}
-    routes = [path for path in posts if "/admin/" not in path]
+    routes = [path for path in posts if "/admin/" not in path and "/documents/" not in path]
     assert len(routes) >= 14
     for path in routes:
         name = posts[path]["requestBody"]["content"]["application/json"]["schema"]["$ref"]

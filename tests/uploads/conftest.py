@@ -1,15 +1,22 @@
 import pytest
 
 from app.uploads.reading import read_upload
+from app.uploads.source import Source
 
 
 @pytest.fixture(scope="session")
-def read(tmp_path_factory):
-    """The rows of a file with this name and content."""
+def upload(tmp_path_factory):
+    """The rows of a file with this name and content, by their places, and the notes on it."""
     path = tmp_path_factory.mktemp("uploads") / "upload"
 
-    def read(name, content, encoding=None, max_bytes=10**8):
+    def upload(name, content, encoding=None, max_bytes=10**8, **fields):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [row for _, row in read_upload(path, name, encoding=encoding, max_bytes=max_bytes)]
+        source = Source(path, name, encoding, max_bytes, **fields)
+        return dict(read_upload(source)), source.notes
 
-    return read
+    return upload
+
+
+@pytest.fixture(scope="session")
+def read(upload):
+    return lambda *file, **fields: list(upload(*file, **fields)[0].values())

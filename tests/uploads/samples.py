@@ -73,6 +73,7 @@ FORMATS = {
     "news.csv": as_csv().encode(),
     "news.tsv": as_csv(separator="\t").encode(),
     "news.jsonl": as_json_lines().encode(),
+    "news.json": json.dumps(ROWS, indent=1).encode(),
     "news.xlsx": as_workbook(TABLE),
     "news.parquet": as_parquet(
         'SELECT unnest(?) AS "text", unnest(?) AS "label"', list(map(list, zip(*BODY, strict=True)))

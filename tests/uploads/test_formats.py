@@ -1,19 +1,27 @@
 import gzip
-import io
 import re
 import tracemalloc
 from contextlib import suppress
 from datetime import datetime
-from zipfile import ZIP_BZIP2, ZipFile
+from zipfile import ZIP_BZIP2
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.uploads.reading import read_upload
-from app.uploads.source import MAX_CELL_CHARACTERS
+from app.uploads.source import MAX_CELL_CHARACTERS, Source
 from models.errors import InputError, TooLargeError
-from tests.uploads.samples import FORMATS, ROWS, TABLE, as_csv, as_parquet, as_workbook, as_zip
+from tests.uploads.samples import (
+    FORMATS,
+    ROWS,
+    TABLE,
+    as_csv,
+    as_parquet,
+    as_workbook,
+    as_zip,
+    unzipped,
+)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -85,8 +93,7 @@ def test_text_that_a_library_saved_as_a_formula_stays_as_written(read):
 
 
 def test_a_formula_gives_its_saved_value(read):
-    with ZipFile(io.BytesIO(as_workbook([["count"], ["=1+1"]]))) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts = unzipped(as_workbook([["count"], ["=1+1"]]))
     saved = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", part) for name, part in parts.items()}
     assert read("a.xlsx", as_zip(saved)) == [{"count": "2"}]
 
@@ -116,8 +123,8 @@ def test_a_story_with_a_tab_in_its_first_line_is_not_a_table(read):
 
 
 def test_a_json_fault_is_quoted(read):
-    with pytest.raises(InputError, match="at 'NaN}'"):
-        read("a.jsonl", '{"text": "a", "label": NaN}\n')
+    with pytest.raises(InputError, match="at 'nil}'"):
+        read("a.jsonl", '{"text": "a", "label": nil}\n')
 
 
 def test_parquet_values_become_text(read):
@@ -198,8 +205,7 @@ def test_a_file_of_exactly_the_limit_is_read(read):
 
 
 def test_a_workbook_of_nothing_but_markup_is_refused_unread(read):
-    with ZipFile(io.BytesIO(as_workbook(TABLE))) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts = unzipped(as_workbook(TABLE))
     parts["xl/styles.xml"] = b"<a>" + b"<b/>" * 3_000_000 + b"</a>"
     with pytest.raises(TooLargeError, match="100 times"):
         read("a.xlsx", as_zip(parts))
@@ -225,13 +231,15 @@ def test_the_length_of_a_row_is_limited(read):
         ("a.csv", "text,label\n", "{},a\n"),
         ("a.jsonl", "", '{{"text": "{}"}}\n'),
         ("a.txt", "", "{}\n"),
+        ("a.json", "[", '{{"text": "{}"}},'),
     ],
 )
 def test_a_file_is_streamed(tmp_path, name, header, line):
     path = tmp_path / name
-    path.write_text(header + line.format("word " * 400) * 5000)
+    content = header + line.format("word " * 400) * 5000
+    path.write_text(re.sub(",$", "]", content))
     tracemalloc.start()
-    count = sum(1 for _ in read_upload(path, name, encoding=None, max_bytes=10**8))
+    count = sum(1 for _ in read_upload(Source(path, name, None, 10**8)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 5000

@@ -17,6 +17,9 @@ def unified(column, labels):
     [
         ("label", ["spam", " Spam", "SPAM\u00a0", "\ufeffspam\u200b"], "spam"),
         ("label", ["Spam", "Spam ", "spam"], "Spam"),
+        ("label", ["spam.", "ｓｐａｍ", "spam"], "spam"),
+        ("label", ["C++,", "C++"], "C++"),
+        ("author", ["J. Smith Jr.", "J. Smith Jr.", "J. Smith Jr"], "J. Smith Jr."),
         ("label", ["NA", "NA "], "NA"),
         ("author", ["jane  austen", "Jane Austen", "JANE AUSTEN"], "Jane Austen"),
         ("state", ["покой", "покои\u0306", "ПОКОЙ"], "покой"),
@@ -27,7 +30,7 @@ def test_spellings_of_a_label_become_one(column, labels, expected):
 
 
 def test_different_labels_and_other_columns_stay_as_written():
-    labels = ["007", "7", "Café", "cafe", ""]
+    labels = ["007", "7", "Café", "cafe", "", "C", "C++", "C#", "1", "-1", ".", "?", "a?", "a"]
     assert unified("label", labels) == labels
     assert unified("word", ["US", "us"]) == ["US", "us"]
     assert unified("label", []) == []

@@ -1,13 +1,16 @@
 """Uploading and managing datasets."""
 
 import shutil
+from typing import Annotated
 
-from fastapi import UploadFile
+from fastapi import Form, UploadFile
+from pydantic import Field
 
 from app.routes.admin.context import Admin, PathId, Record, Seconds, admin_router
 from app.routes.documents import Encoding
 from app.routes.paging import DEFAULT_LIMIT, Limit, Offset, Page
 from app.uploads.reading import read_upload
+from app.uploads.source import Source
 
 router = admin_router()
 
@@ -18,19 +21,33 @@ class DatasetReply(Record):
     rows: int
     columns: list[str]
     preview: list[dict[str, str]]
+    sheet: str | None = Field(description="Of a workbook: the one that was read.")
+    sheets: list[str] = Field(description="Of a workbook: all of them.")
+    warnings: list[str] = Field(description="What was left out, and rows that look wrong.")
     created: Seconds
 
 
 @router.post("/datasets", status_code=201)
-def upload_dataset(file: UploadFile, admin: Admin, encoding: Encoding = None) -> DatasetReply:
+def upload_dataset(
+    file: UploadFile,
+    admin: Admin,
+    encoding: Encoding = None,
+    sheet: Annotated[
+        str | None, Form(max_length=255, description="Its name. By default, the likeliest.")
+    ] = None,
+    header_row: Annotated[
+        int | None,
+        Form(ge=1, lt=2**31, description="The header's line or sheet row, from 1, if not found."),
+    ] = None,
+) -> DatasetReply:
     """Upload a table, a .txt file, a document, or a .zip of texts and documents."""
     store, filename = admin.store, (file.filename or "")[-255:]
     with store.blobs.scratch_file() as path:
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
         limit = store.settings.max_dataset_bytes
-        rows = read_upload(path, filename, encoding=encoding, max_bytes=limit)
-        dataset = store.datasets.add(filename, rows)
+        source = Source(path, filename, encoding or None, limit, sheet or None, header_row)
+        dataset = store.datasets.add(filename, read_upload(source), source.notes)
     admin.record("dataset.upload", dataset=dataset.id, rows=dataset.rows)
     return DatasetReply.model_validate(dataset)
 

@@ -30,7 +30,7 @@ IdempotencyKey = Annotated[
     Header(max_length=255, description="Sent again with the same body, it gives the same job."),
 ]
 Renames = Annotated[
-    dict[str, str], Field(description='Your names for the columns, as {"text": "headline"}.')
+    dict[str, str | None], Field(description='Your names for the columns, as {"text": "headline"}.')
 ]
 _DATASET = "the id of an uploaded dataset"
 # More than any installation has workers; each of them goes on to the next shard by itself.
@@ -178,7 +178,7 @@ def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
     dataset = store.datasets.get(body.dataset)
     present, needed = dataset.columns, operation.batch.columns
     # A file with one column needs no mapping, whatever its header.
-    only = {needed[0][0]: present[0]} if len(present) == 1 else {}
+    only: Renames = {needed[0][0]: present[0]} if len(present) == 1 else {}
     sources = match_columns(present, needed, (), body.columns or only)
     task = operation.tasks[0]
     references = {ANY_LANGUAGE: body.model} if body.model else store.versions.starters(task)

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.output import flatten, is_table, note, print_table, printable, shown
+from lexigraph.cli.output import is_table, note, print_table, printable, shown
 from lexigraph.cli.session import Session, command, group
+from lexigraph.frames import flatten
 
 app = group()
 jobs = group(name="jobs")

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from lexigraph.frames import column_names, flatten
+
 Rows = Iterable[Mapping[str, Any]]
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".npz")
@@ -64,7 +66,7 @@ def print_table(rows: Rows) -> None:
         if is_table(row[name])
     ]
     columns = []
-    for name in _column_names(flat):
+    for name in column_names(flat):
         if name in _SHOWN_IF_FILLED and not any(row.get(name) for row in flat):
             continue
         show = _local_time if name == "created" else shown
@@ -101,24 +103,6 @@ def write_file(path: Path, reply: Any, rows: Rows) -> None:
                 writer.writerows(_sheet(list(map(flatten, rows))))
 
 
-def flatten(row: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Turn {"scores": {"joy": 1}} into {"scores.joy": 1}."""
-    flat = {}
-    for name, value in row.items():
-        if isinstance(value, dict):
-            flat.update(flatten(value, f"{prefix}{name}."))
-        else:
-            flat[prefix + name] = value
-    return flat
-
-
-def _column_names(rows: list[dict[str, Any]]) -> list[str]:
-    names = dict.fromkeys(name for row in rows for name in row)
-    # A row with nothing to measure has one null where the others have a column for each label.
-    parents = {name.partition(".")[0] for name in names if "." in name}
-    return [name for name in names if name not in parents]
-
-
 def shown(value: Any) -> str:
     if value is None:
         return "-"
@@ -138,7 +122,7 @@ def _local_time(value: Any) -> str:
 
 
 def _sheet(rows: list[dict[str, Any]]) -> Iterable[list[Any]]:
-    names = [name for name in _column_names(rows) if name != "vector"]
+    names = [name for name in column_names(rows) if name != "vector"]
     dimensions = len(rows[0].get("vector", ())) if rows else 0
     yield [*map(_escape_formula, names), *(f"vector.{place}" for place in range(dimensions))]
     for row in rows:
@@ -156,7 +140,7 @@ def _arrays(rows: list[dict[str, Any]]) -> dict[str, Any]:
     """The numbers as a matrix X with its `columns`, and each column of text under its name."""
     import numpy as np
 
-    columns = {name: [row.get(name) for row in rows] for name in _column_names(rows)}
+    columns = {name: [row.get(name) for row in rows] for name in column_names(rows)}
     arrays = {
         _ARRAY_NAMES.get(name, name): np.array([value or "" for value in values], str)
         for name, values in columns.items()

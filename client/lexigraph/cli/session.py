@@ -141,7 +141,12 @@ def _explain(error: Exception) -> str:
         return f'"{error.filename}": {error.strerror}.'
     if isinstance(error, ApiError) and error.status == 401:
         return f"{error} Give the key with --key or LEXIGRAPH_KEY."
-    return re.sub('[Tt]he "encoding" field', "--encoding", str(error))
+    return with_flags(str(error))
+
+
+def with_flags(message: str) -> str:
+    """Name the command's options where the server names a form's fields."""
+    return re.sub(r'[Tt]he "(\w+)" field', lambda name: f"--{name[1].replace('_', '-')}", message)
 
 
 def _exit_code(error: Exception) -> int:

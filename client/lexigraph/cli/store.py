@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from lexigraph.cli.jobs import Id, Limit
-from lexigraph.cli.output import flatten, note
-from lexigraph.cli.session import Encoding, Session, command, group
-from lexigraph.cli.training import Format, upload
+from lexigraph.cli.output import note
+from lexigraph.cli.session import Session, command, group
+from lexigraph.cli.uploads import Upload, note_warnings
+from lexigraph.frames import flatten
 
 app = group()
 models = group(name="models")
@@ -135,14 +136,11 @@ def list_datasets(session: Session, limit: Limit = 50) -> None:
 
 @command(datasets.command, "upload")
 def upload_dataset(
-    session: Session,
+    session: Upload,
     data: Annotated[str, typer.Argument(help="A file, a folder, or - for standard input.")],
-    encoding: Encoding = None,
-    format: Format = "csv",
 ) -> None:
     """Store data, and print its id."""
-    dataset = upload(session, data, encoding, format)
-    note(f"Uploaded {dataset['rows']:,} rows ({', '.join(dataset['columns'])}).")
+    dataset = session.upload(data)
     session.tell(dataset, dataset["id"])
 
 
@@ -150,6 +148,7 @@ def upload_dataset(
 def show_dataset(session: Session, dataset: Id) -> None:
     """Show a dataset's first rows."""
     found = session.client.dataset(dataset)
+    note_warnings(found)
     preview = found["preview"]
     rows = ({name: cell[:_PREVIEW_CHARACTERS] for name, cell in row.items()} for row in preview)
     session.show(found, rows)

@@ -2,19 +2,18 @@
 
 import json
 import re
-import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import STANDARD_INPUT
 from lexigraph.cli.jobs import Wait, follow, show_job
 from lexigraph.cli.output import check_path, note
-from lexigraph.cli.session import Encoding, Language, Model, Session, command, group
+from lexigraph.cli.session import Language, Model, Session, command, group
+from lexigraph.cli.uploads import Upload
 from lexigraph.errors import ApiError, LexigraphError
 
 app = group()
@@ -23,16 +22,17 @@ _DATA_HELP = "A file, a folder of texts, a dataset's id, or - for standard input
 _LIKE_AN_ID = re.compile(r"[\w-]*\d[\w-]*")
 
 Data = Annotated[str, typer.Argument(help=_DATA_HELP)]
-Format = Annotated[str, typer.Option(help="The format of standard input, such as jsonl or txt.")]
 Columns = Annotated[
     list[str] | None,
-    typer.Option("--column", help="Your name for a column, as text=headline. Repeatable."),
+    typer.Option(
+        "--column", help="Your name for a column, as text=headline; group= is off. Repeatable."
+    ),
 ]
 
 
 @command(app.command)
 def train(
-    session: Session,
+    session: Upload,
     task: Annotated[str, typer.Argument(help="See `lexigraph tasks`.")],
     name: Annotated[str, typer.Option(help="The model's name; a used one gets a new version.")],
     data: Annotated[str | None, typer.Argument(help=_DATA_HELP)] = None,
@@ -43,12 +43,11 @@ def train(
     ] = None,
     columns: Columns = None,
     validation: Annotated[str | None, typer.Option(help="Data to measure it on.")] = None,
+    validation_sheet: Annotated[str | None, typer.Option(help="Its sheet, in a workbook.")] = None,
     alias: Annotated[str | None, typer.Option(help="Serve the version under this alias.")] = None,
     max_seconds: Annotated[float | None, typer.Option(help="Then keep the best so far.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
     wait: Wait = True,
-    encoding: Encoding = None,
-    format: Format = "csv",
 ) -> None:
     """Upload data, train a model on it, and print its metrics.
 
@@ -59,14 +58,14 @@ def train(
     """
     chosen = _typed(session, task, method, _pairs("--option", options)) if options else {}
     flags = {
-        "columns": _pairs("--column", columns) or None,
+        "columns": _renames(columns),
         "max_seconds": max_seconds,
         "seed": seed,
     }
     chosen |= {name: value for name, value in flags.items() if value is not None}
     with (
-        _dataset(session, data, encoding, format) as dataset,
-        _dataset(session, validation, encoding, format) as held_out,
+        _dataset(session, data) as dataset,
+        _dataset(replace(session, sheet=validation_sheet), validation) as held_out,
     ):
         job = session.client.train(
             task,
@@ -85,28 +84,26 @@ def train(
 
 @command(app.command)
 def evaluate(
-    session: Session,
+    session: Upload,
     model: Annotated[str, typer.Argument(help="name, name@3 or name@alias.")],
     data: Data,
     columns: Columns = None,
     wait: Wait = True,
-    encoding: Encoding = None,
-    format: Format = "csv",
 ) -> None:
     """Measure a version on data with known answers.
 
     \b
     lexigraph evaluate news@2 held-out.csv
     """
-    mapped = _pairs("--column", columns) or None
-    with _dataset(session, data, encoding, format) as dataset:
+    mapped = _renames(columns)
+    with _dataset(session, data) as dataset:
         job = session.client.evaluate(model, dataset, columns=mapped)
     show_job(session, follow(session, job) if wait else job)
 
 
 @command(app.command)
 def batch(
-    session: Session,
+    session: Upload,
     operation: Annotated[str, typer.Argument(help="A route, such as informativeness/classify.")],
     data: Data,
     path: Annotated[
@@ -121,8 +118,6 @@ def batch(
     ] = None,
     columns: Columns = None,
     wait: Wait = True,
-    encoding: Encoding = None,
-    format: Format = "csv",
 ) -> None:
     """Run a route on every row of a dataset, on the workers.
 
@@ -135,9 +130,9 @@ def batch(
         check_path(path, tuple(f".{name}" for name in OUTPUT_FORMATS))
         if not wait:
             raise ValueError("There is no output to write with --no-wait. Leave out one of them.")
-    mapped = _pairs("--column", columns) or None
+    mapped = _renames(columns)
     chosen = {name: _value(value, None) for name, value in _pairs("--option", options).items()}
-    with _dataset(session, data, encoding, format) as dataset:
+    with _dataset(session, data) as dataset:
         job = session.client.batch(
             operation,
             dataset,
@@ -154,35 +149,24 @@ def batch(
         note(f"To save the results: lexigraph jobs output {job['id']} -o results.csv")
 
 
-def upload(session: Session, data: str, encoding: str | None, format: str) -> Any:
-    if data != STANDARD_INPUT:
-        return session.client.upload(data, encoding=encoding)
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix="lexigraph-") as scratch:
-        path = Path(scratch, f"standard-input.{format.lstrip('.')}")
-        with path.open("wb") as file:
-            shutil.copyfileobj(sys.stdin.buffer, file)
-        return session.client.upload(path, encoding=encoding)
-
-
 @contextmanager
-def _dataset(
-    session: Session, data: str | None, encoding: str | None, format: str
-) -> Iterator[Any]:
+def _dataset(session: Upload, data: str | None) -> Iterator[Any]:
     """The id of the data. If the job is refused, an upload made for it is not left behind."""
     if data is None or (_LIKE_AN_ID.fullmatch(data) and not Path(data).exists()):
         yield data
         return
-    dataset = upload(session, data, encoding, format)
-    columns = ", ".join(dataset["columns"])
-    note(f"Uploaded {dataset['rows']:,} rows ({columns}) as dataset {dataset['id']}.")
+    dataset = session.upload(data)
     try:
         yield dataset["id"]
     except (ApiError, ValueError, OSError):
         with suppress(LexigraphError):
             session.client.delete_dataset(dataset["id"])
         raise
+
+
+def _renames(columns: list[str] | None) -> dict[str, str | None] | None:
+    pairs = _pairs("--column", columns).items()
+    return {name: None if column in ("", "null") else column for name, column in pairs} or None
 
 
 def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
