@@ -10,6 +10,7 @@ from pkgutil import walk_packages
 
 from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from threadpoolctl import threadpool_limits
@@ -19,6 +20,7 @@ from app.http import document, problems
 from app.http.fast_path import FastPath
 from app.http.gate import Gate
 from app.http.observer import Observer
+from app.http.prefix import PathPrefix
 from app.logs import configure_logs, log
 from app.routes.operations import add_operation, warm_up
 from app.server import on_stop_signal, stop_with_supervisor
@@ -26,11 +28,20 @@ from app.service import Service
 from app.settings import settings
 from models.operations import OPERATIONS
 
+_EXPOSED_HEADERS = (
+    "Content-Disposition",
+    "Lexigraph-Model",
+    "Location",
+    "Retry-After",
+    "X-Request-ID",
+)
+
 
 def create_app(on_loopback: bool = False) -> FastAPI:
     configure_logs(settings().log_level)
     stop_with_supervisor()
     service = Service(settings())
+    service.store.hold_temporary_files()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -61,6 +72,17 @@ def create_app(on_loopback: bool = False) -> FastAPI:
     app.add_middleware(FastPath, router=app.router)
     app.add_middleware(Gate, service=service, on_loopback=on_loopback)
     app.add_middleware(Observer)
+    if settings().cors_origins:
+        # Outside the gate, since a preflight has no key, and a page must be able to read a refusal.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings().cors_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=_EXPOSED_HEADERS,
+        )
+    if settings().root_path:
+        app.add_middleware(PathPrefix, prefix=settings().root_path)
     return app
 
 

@@ -1,11 +1,13 @@
 """Every setting. docs/settings.md is generated from this class."""
 
+import re
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic_settings import NoDecode
 
 from models.limits import MIB, Limits
 
@@ -17,12 +19,18 @@ class Settings(Limits):
     """`postgresql://…`. Unset, the store is SQLite in the home."""
     broker_url: str | None = None
     """`redis://…`, or `rediss://…` for TLS, its certificate checked. Unset, a file in the home."""
+    broker_master: str | None = None
+    """The master's name, for a broker given as `sentinel://one:26379;sentinel://two:26379`."""
     admin_key: SecretStr | None = None
     """Unset, one is made on first start and kept in `admin.key` in the home, with mode 600."""
+    root_path: str = ""
+    """The path under which a proxy serves the API, such as `/lexigraph`."""
+    cors_origins: Annotated[list[str], NoDecode] = Field(default_factory=list)
+    """The origins, with commas between, whose pages may call the API. Unset, none may."""
     lease_seconds: PositiveFloat = 30
     """How long a silent worker keeps its job; also the time between checkpoints."""
     cleanup_seconds: PositiveFloat = 3600
-    """How long a blob that nothing refers to is kept."""
+    """Within this time, what was deleted or half uploaded leaves the store and the caches."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """At `info`, every request is logged."""
 
@@ -45,6 +53,25 @@ class Settings(Limits):
     """Weights of users' models that one process keeps loaded; the least recently used go first."""
     shard_bytes: PositiveInt = 2 * MIB
     """The share of a dataset that one worker takes in a batch. It is fixed at upload."""
+
+    @field_validator("root_path")
+    @classmethod
+    def _one_leading_slash(cls, given: str) -> str:
+        path = f"/{given.strip('/ ')}".rstrip("/")
+        if not re.fullmatch(r"(/[\w.~-]+)*", path, re.ASCII):
+            raise ValueError("it must be a path, such as /lexigraph")
+        if path in ("/v1", "/console", "/docs", "/health", "/metrics"):
+            raise ValueError("that path is one of the service's own")
+        return path
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _as_browsers_send_them(cls, given: str | list[str]) -> list[str]:
+        listed = given.replace(",", " ").split() if isinstance(given, str) else given
+        origins = [origin.lower().rstrip("/") for origin in listed]
+        if not all(re.fullmatch(r"\*|[a-z][\w+.-]*://[\w.:\[\]-]+", each) for each in origins):
+            raise ValueError("each must be like https://app.example.org, with no path, or be *")
+        return origins
 
 
 @cache

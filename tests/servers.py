@@ -43,9 +43,9 @@ def signal_all(processes, how):
 
 
 def program(name):
-    """Find a server's program on the PATH, or where Debian keeps Postgres's."""
+    """Find a server's program on the PATH, or where Debian keeps it."""
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *debian]))
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", *debian]))
     assert found, f"{name} is not installed; scripts/test installs it"
     return found
 
@@ -54,9 +54,9 @@ class Postgres:
     def __init__(self):
         self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="lexigraph-postgres-"))
         # Postgres refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        self.user = "nobody" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(self.folder, self.user)
         self._run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8")
         self.start()
 
@@ -83,27 +83,28 @@ class Postgres:
             self.stop()
         shutil.rmtree(self.folder)
 
-    def new_database(self):
+    def new_database(self, options=""):
         server, name = f"postgresql://postgres@127.0.0.1:{self.port}", f"t{secrets.token_hex(4)}"
         with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"
 
     def _run(self, name, *arguments):
         command = [program(name), "-D", self.folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd="/", check=True, capture_output=True)
+        subprocess.run(command, user=self.user, cwd="/", check=True, capture_output=True)
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *arguments):
+        self.port, self._arguments = free_port(), arguments
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
         self.start()
 
     def start(self):
-        command = [program("redis-server"), "--port", str(self.port), "--bind", "127.0.0.1"]
-        self._process = subprocess.Popen([*command, "--save", ""], stdout=subprocess.DEVNULL)
+        command = [program("redis-server"), *self._arguments, "--port", str(self.port)]
+        command += ["--bind", "127.0.0.1", "--save", ""]
+        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
 
     def stop(self):
@@ -116,6 +117,36 @@ class Redis:
         with suppress(redis.ConnectionError):
             return self.client.ping()
         return False
+
+
+@contextmanager
+def listening(command, port, user=None):
+    """Run a server, such as nginx or PgBouncer, from when its port opens."""
+
+    def accepts():
+        assert process.poll() is None, f"{command[0]} stopped"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(command, user=user, cwd="/") as process:
+        try:
+            eventually(accepts)
+            yield
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def pgbouncer(postgres, url):
+    """Give the database's URL through a pool in transaction mode."""
+    port, settings = free_port(), postgres.folder / f"pgbouncer-{secrets.token_hex(4)}.ini"
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n[pgbouncer]\n"
+        f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+        "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+    )
+    with listening([program("pgbouncer"), "--quiet", settings], port, postgres.user):
+        yield url.replace(f":{postgres.port}/", f":{port}/")
 
 
 class Process:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app.http.prefix import route_path
 from app.routes.operations import FastRoute
 
 
@@ -18,7 +19,7 @@ class FastPath:
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = self._routes.get((scope.get("method", ""), scope.get("path", "")))
+        route = self._routes.get((scope.get("method", ""), route_path(scope)))
         if route is None:
             return await self._app(scope, receive, send)
         scope["route"] = route

@@ -14,6 +14,7 @@ from app.errors import (
     UnsupportedEncodingError,
 )
 from app.http.connections import BoundedProtocol
+from app.http.prefix import route_path
 from app.service import Service
 from app.serving.keyring import Caller
 from app.settings import Settings
@@ -35,7 +36,7 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        path, headers = scope["path"], dict(scope["headers"])
+        path, headers = route_path(scope), dict(scope["headers"])
         if path.startswith(("/v1", "/metrics")):
             scope["state"]["caller"] = await self._admit(path, headers)
         _check_encoding(headers.get(b"content-encoding", b""))

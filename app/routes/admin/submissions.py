@@ -111,7 +111,7 @@ def _submit(
         job = admin.store.jobs.add(job, shards)
         admin.service.broker.wake(job.id, job.queue, min(shards or 1, _MOST_WORKERS_WOKEN))
         admin.record(f"{job.kind}.submit", job=job.id, name=job.name, dataset=job.dataset)
-    response.headers["Location"] = f"/v1/admin/jobs/{job.id}"
+    response.headers["Location"] = f"{admin.service.settings.root_path}/v1/admin/jobs/{job.id}"
     return JobReply.model_validate(job)
 
 
