@@ -1,4 +1,4 @@
-"""What `serve`, `worker` and `migrate` all do first."""
+"""What the commands that open the store all do first."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 import models
+from app.broker import Broker
 from app.logs import configure_logs
 from app.settings import settings
 from app.store.store import Store
@@ -19,23 +20,21 @@ from models.errors import LexigraphError
 
 
 @contextmanager
-def open_store(migrating: bool) -> Iterator[Store]:
-    """Give a store that is ready, or exit with a message that says what to put right."""
+def open_store() -> Iterator[Store]:
+    """Give the store as it is. On a fault, exit with a message that says what to put right."""
     try:
         configure_logs(settings().log_level)
         # torch and BLAS count the machine's cores, not a container's quota.
         os.environ.setdefault("OMP_NUM_THREADS", str(cpu_count()))
         if not _is_writable(Path(models.__file__).with_name("__pycache__")):
             os.environ.setdefault("NUMBA_CACHE_DIR", str(settings().home / "kernels"))
-        store = Store(settings())
-        if migrating or not settings().database_url:
-            upgrade(store)
-        else:
-            check_upgraded(store)
-        yield store
+        yield Store(settings())
     except ValidationError as error:
         sys.exit(
-            "\n".join(f"LEXIGRAPH_{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())
+            "\n".join(
+                f"LEXIGRAPH_{e['loc'][0]}".upper() + f": {e['msg'].removeprefix('Value error, ')}"
+                for e in error.errors()
+            )
         )
     except ArgumentError:
         sys.exit(
@@ -45,6 +44,16 @@ def open_store(migrating: bool) -> Iterator[Store]:
         sys.exit(f"The database cannot be used: {error.orig}")
     except (LexigraphError, OSError) as error:
         sys.exit(str(error))
+
+
+def prepare(store: Store) -> None:
+    """Make the store and the broker ready to serve. Only the embedded store upgrades unasked."""
+    if store.settings.database_url:
+        check_upgraded(store)
+    else:
+        upgrade(store)
+    if store.settings.broker_url:
+        Broker(store.settings).check()
 
 
 def _is_writable(folder: Path) -> bool:

@@ -14,7 +14,7 @@ from app.serving.model_cache import ModelCache
 from app.serving.scheduler import Scheduler
 from app.settings import Settings
 from app.store.database import OUTAGES
-from app.store.store import Store
+from app.store.store import CLEANINGS_PER_PERIOD, Store
 
 _REFRESH_SECONDS = 0.5
 
@@ -33,12 +33,12 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self.models.load_starters()
-        spare = self.settings.cleanup_seconds
+        between_cleanings = self.settings.cleanup_seconds / CLEANINGS_PER_PERIOD
         chores = [
             asyncio.create_task(_repeat(self.store.database.probe, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.models.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.keyring.refresh, _REFRESH_SECONDS)),
-            asyncio.create_task(_repeat(lambda: self.store.blobs.clean(spare), spare / 4)),
+            asyncio.create_task(_repeat(self.store.clean, between_cleanings)),
         ]
         yield
         for chore in chores:

@@ -1,7 +1,8 @@
 """The process that runs jobs for a worker.
 
-It reads "ID TOKEN" lines, and answers with JSON lines: progress, then `{"error": null or why}`.
-It publishes its own results, under the token, and dies when its input closes.
+It reads "ID TOKEN" lines, and answers with JSON lines: progress and the time that it is allowed,
+then `{"error": null or why}`. It publishes its own results, under the token, and dies when its
+input closes.
 """
 
 import os
@@ -11,6 +12,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -40,6 +42,9 @@ class _Reporter:
             self._next = time.monotonic() + _REPORT_SECONDS
             self.send(progress=min(float(progress), 0.99), live=live)
 
+    def allow(self, seconds: float | None) -> None:
+        self.send(seconds_allowed=seconds)
+
     def send(self, **message: object) -> None:
         self._channel.write(orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY) + b"\n")
 
@@ -57,10 +62,12 @@ def main(device: str) -> None:
     threading.Thread(target=_listen, args=[assignments], daemon=True).start()
 
     configure_logs(settings().log_level)
-    store = Store(settings())
+    # On a full disk, it is the job that fails and says so.
+    with suppress(OSError):
+        _open_store()
     while True:
         job_id, token = assignments.get().decode().split()
-        reporter.send(error=_attempt(store, job_id, int(token), device, reporter))
+        reporter.send(error=_attempt(job_id, int(token), device, reporter))
 
 
 def _listen(assignments: queue.SimpleQueue[bytes]) -> None:
@@ -69,12 +76,20 @@ def _listen(assignments: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
-def _attempt(store: Store, job_id: str, token: int, device: str, reporter: _Reporter) -> str | None:
+@cache
+def _open_store() -> Store:
+    store = Store(settings())
+    store.hold_temporary_files()
+    return store
+
+
+def _attempt(job_id: str, token: int, device: str, reporter: _Reporter) -> str | None:
     """Run a job, and give the reason if it failed."""
     try:
+        store = _open_store()
         job: Job = with_retries(store.leases.held, job_id, token)
         if job.kind == "training":
-            train(store, job, device, reporter.progress)
+            train(store, job, device, reporter.progress, reporter.allow)
         else:
             (answer_shard if job.kind == "shard" else evaluate)(store, job)
     except LeaseLostError:

@@ -1,10 +1,13 @@
 """A worker's end of a child process."""
 
+import math
+import os
 import queue
 import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -14,12 +17,18 @@ from app.store.tables import Job
 
 
 class Child:
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, shares_cores: bool) -> None:
         # -P keeps the current folder, which may have a `models` of its own, off the path.
         command = [sys.executable, "-P", "-m", "workers.child", device]
-        self._process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # OpenMP's idle threads spin, which would starve both jobs where two share the cores.
+        environment = os.environ | ({"OMP_WAIT_POLICY": "passive"} if shares_cores else {})
+        self._process = subprocess.Popen(
+            command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
         self._outcomes: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self.progress: dict[str, Any] = {}
+        # On the monotonic clock. Past it, the job is to be killed.
+        self.deadline = math.inf
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
@@ -52,6 +61,9 @@ class Child:
                     message = orjson.loads(line)
                     if "error" in message:
                         self._outcomes.put(message)
+                    elif "seconds_allowed" in message:
+                        seconds = message["seconds_allowed"]
+                        self.deadline = math.inf if seconds is None else time.monotonic() + seconds
                     else:
                         self.progress = message
         self._process.stdout.close()

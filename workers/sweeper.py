@@ -1,12 +1,13 @@
 """Every worker looks for jobs whose worker, or whose message, was lost."""
 
+import os
 import secrets
 import time
 
-from app.broker import Broker
+from app.broker import Broker, BrokerError
 from app.logs import log
 from app.store.jobs import GPU
-from app.store.store import Store
+from app.store.store import CLEANINGS_PER_PERIOD, Store
 from workers.runner import Runner
 
 _SWEEPS_PER_LEASE = 4
@@ -27,6 +28,8 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
             reachable_since = reachable_since or now
             # Only an idle worker sends: it takes the message itself, so none pile up.
             if waiting and not runner.busy:
+                # A broker that was down at the start may have come up with another password.
+                broker.check()
                 broker.wake(waiting.id, waiting.queue)
             # After an outage the others get one period in which to renew their leases.
             if now - reachable_since >= settings.lease_seconds:
@@ -34,10 +37,13 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
                 for job in leases.requeue_expired():
                     log.warning("lease ran out", job=job.id)
                     broker.wake(job.id, job.queue)
-            if now - cleaned >= settings.cleanup_seconds / 4:
+            if now - cleaned >= settings.cleanup_seconds / CLEANINGS_PER_PERIOD:
                 cleaned = now
-                store.blobs.clean(settings.cleanup_seconds)
+                store.clean()
                 broker.forget_delivered()
+        except BrokerError as error:
+            log.error("the broker refuses this worker", cause=str(error))
+            os._exit(1)
         except Exception as error:
             if reachable_since:
                 log.error("sweep failed", exc_info=error)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pkgutil import resolve_name
 
 from app.store.database import OUTAGES
@@ -13,44 +14,56 @@ from models.errors import TrainingError
 from models.registry import find_method
 from models.starters.catalogue import load_starter
 from models.task import Metrics
+from models.training.baselines import check_fit_for_use
 from models.training.run import Run
 from models.weights import Weights
 from workers.answering import load_version
 from workers.retries import with_retries
+from workers.time_limit import TimeLimit
 
 # A large checkpoint is saved less often, so that saving takes at most a tenth of the time.
 _TRAINING_TO_SAVING = 10
 
 
-def train(store: Store, job: Job, device: str, report: Callable[[float, Metrics], None]) -> None:
+def train(
+    store: Store,
+    job: Job,
+    device: str,
+    report: Callable[[float, Metrics], None],
+    allow: Callable[[float | None], None],
+) -> None:
+    began = time.monotonic()
     method_name, method = find_method(job.task, job.method)
     options = method.options.from_stored(job.options)
-    rows = with_retries(store.datasets.rows, job.dataset, method, options.columns)
-    validation = with_retries(store.datasets.rows, job.validation_dataset, method, options.columns)
-    vectors = with_retries(load_version, store, job.input_model).model if job.uses else None
-    dataset_hash = with_retries(store.datasets.get, job.dataset).sha256 if job.dataset else None
     # Imported before the clock starts: torch alone can take longer than a short `max_seconds`.
     fit = resolve_name(method.train)
+    import_seconds = time.monotonic() - began
 
     run = Run(
         device=device if job.queue == GPU else "cpu",
         max_seconds=options.max_seconds,
-        vectors=vectors,
         starter_vectors=lambda: load_starter("vectors"),
-        validation=validation or None,
         on_progress=report,
         checkpoint_seconds=store.settings.lease_seconds,
     )
     checkpoints = _Checkpoints(store, job, run)
     checkpoints.resume()
-    model = fit(rows, options, run)
+    with TimeLimit(run, import_seconds, allow):
+        read = partial(with_retries, store.datasets.rows)
+        rows = read(job.dataset, method, options.columns)
+        run.validation = read(job.validation_dataset, method, options.columns) or None
+        if job.uses:
+            run.vectors = with_retries(load_version, store, job.input_model).model
+        model = fit(rows, options, run)
+        check_fit_for_use(run)
+    dataset_hash = with_retries(store.datasets.get, job.dataset).sha256 if job.dataset else None
 
     weights = model.save()
     if not weights.is_finite():
         raise TrainingError("The trained weights hold NaN or infinity. Try a lower learning rate.")
     data = weights.to_bytes()
     # A version that cannot be loaded must fail here, not when it is first called.
-    method.restore(Weights.from_bytes(data), vectors)
+    method.restore(Weights.from_bytes(data), run.vectors)
 
     def publish() -> None:
         version = Version(

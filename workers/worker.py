@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import threading
+from contextlib import nullcontext
 
 from celery import signals
 
@@ -12,11 +13,12 @@ from app.broker import TASK_NAME, Broker
 from app.logs import configure_logs, log
 from app.settings import settings
 from app.store.store import Store
+from workers.lanes import side_lanes
 from workers.runner import Runner
 from workers.sweeper import sweep
 
 
-def run_worker(store: Store, device: str) -> None:
+def run_worker(store: Store, device: str, embedded: bool = False) -> None:
     broker = Broker(store.settings)
     runner = Runner(store, broker, device)
 
@@ -29,7 +31,7 @@ def run_worker(store: Store, device: str) -> None:
     signals.setup_logging.connect(lambda **_: None, weak=False)
     threading.Thread(target=sweep, args=[store, broker, runner], daemon=True).start()
     log.info("worker started", device=device, queues=runner.queues)
-    broker.celery.Worker(
+    worker = broker.celery.Worker(
         hostname=f"{os.getpid()}@{socket.gethostname()}",
         queues=runner.queues,
         pool_cls="threads",
@@ -39,7 +41,9 @@ def run_worker(store: Store, device: str) -> None:
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    ).start()
+    )
+    with side_lanes(store, broker, runner) if embedded else nullcontext():
+        worker.start()
     runner.stopping.set()
     broker.close()
 
@@ -56,4 +60,4 @@ if __name__ == "__main__":
     os.nice(10)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     configure_logs(settings().log_level)
-    run_worker(Store(settings()), choose_device("auto"))
+    run_worker(Store(settings()), choose_device("auto"), embedded=True)

@@ -4,8 +4,6 @@ An object store would take over `_upload`, `read_range` and `_delete`.
 """
 
 import hashlib
-import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,12 +13,12 @@ from sqlalchemy import ColumnElement, delete, exists, select, update
 
 from app.errors import UnavailableError
 from app.store.database import Database
+from app.store.scratch import Scratch
 from app.store.tables import Blob, Chunk, Dataset, Job, Version
 
 # Part of the stored format: a chunk's position times this is its offset.
 CHUNK_BYTES = 1 << 20
 _CHUNKS_A_TRANSACTION = 8
-_STALE_SCRATCH_SECONDS = 24 * 3600
 _UNREFERENCED = [
     ~exists().where(column == Blob.sha256)
     for column in (Dataset.blob, Version.blob, Job.checkpoint, Job.output)
@@ -28,15 +26,14 @@ _UNREFERENCED = [
 
 
 class Blobs:
-    def __init__(self, database: Database, home: Path) -> None:
+    def __init__(self, database: Database, home: Path, scratch: Scratch) -> None:
         self._database = database
-        self._cache, self._scratch = home / "blobs", home / "scratch"
-        for folder in (self._cache, self._scratch):
-            folder.mkdir(mode=0o700, exist_ok=True)
+        self._cache, self._scratch = home / "blobs", scratch
+        self._cache.mkdir(mode=0o700, exist_ok=True)
 
     def scratch(self) -> TemporaryDirectory[str]:
         """A folder on the cache's disk, so that a finished file moves in atomically."""
-        return TemporaryDirectory(dir=self._scratch)
+        return TemporaryDirectory(dir=self._scratch.folder)
 
     @contextmanager
     def scratch_file(self) -> Iterator[Path]:
@@ -98,10 +95,6 @@ class Blobs:
         for copy in copies:
             if copy.name not in stored:
                 copy.unlink(missing_ok=True)
-        for folder in self._scratch.iterdir():
-            with suppress(FileNotFoundError):
-                if folder.stat().st_mtime < time.time() - _STALE_SCRATCH_SECONDS:
-                    shutil.rmtree(folder)
 
     def _upload(self, sha256: str, path: Path) -> None:
         database = self._database

@@ -1,15 +1,17 @@
 """Sessions on SQLite or Postgres, and the little SQL that differs between them."""
 
 import math
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import orjson
 from sqlalchemy import (
     URL,
     ColumnElement,
+    Connection,
     Float,
     Select,
     create_engine,
@@ -34,6 +36,11 @@ OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.Time
 _REFUSAL_SECONDS = 2
 # After this long without an answer to a probe, the server is taken to be frozen.
 _SILENCE_SECONDS = 5
+_SQLITE_ARGUMENTS = {"timeout": 30, "isolation_level": None}
+# Postgres's, unless the URL gives its own.
+_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
+# Emptying the log keeps writers out while it waits for readers, and a backup reads for minutes.
+_LOG_WAIT_SECONDS = 1
 
 
 class Database:
@@ -45,18 +52,14 @@ class Database:
         self._silent_since = math.inf
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
-            connect_args=(
-                {"timeout": 30, "isolation_level": None}
-                if self.is_sqlite
-                else {"connect_timeout": 3, "tcp_user_timeout": 10_000}
-            ),
+            connect_args=_SQLITE_ARGUMENTS if self.is_sqlite else _postgres_arguments(url),
             pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,
             json_serializer=_to_json,
             json_deserializer=orjson.loads,
         )
         if self.is_sqlite:
-            event.listen(self.engine, "connect", _enforce_foreign_keys)
+            event.listen(self.engine, "connect", _configure_sqlite)
 
     @property
     def now(self) -> ColumnElement[float]:
@@ -102,6 +105,34 @@ class Database:
                 session.execute(text(f"SET LOCAL {timeout}"))
             yield session
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Read one moment of the database, for however long, without holding up its writers."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.execute(text("BEGIN"))
+            else:
+                connection.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+                _lift_timeouts(connection)
+            yield connection
+
+    @contextmanager
+    def changing_tables(self) -> Iterator[Connection]:
+        """One transaction, however long, for a migration or a restore."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.execute(text("BEGIN IMMEDIATE"))
+            else:
+                _lift_timeouts(connection)
+            yield connection
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps old pages, and so deleted texts, until it is cut."""
+        if self.is_sqlite:
+            path = self.engine.url.database or ""
+            with closing(sqlite3.connect(path, _LOG_WAIT_SECONDS)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def page(self, query: Select[T], limit: int, offset: int) -> tuple[list[T], int]:
         """Give some of a query's rows, and the count of all."""
         with self.read() as session:
@@ -109,8 +140,21 @@ class Database:
             return list(session.scalars(query.limit(limit).offset(offset))), total or 0
 
 
-def _enforce_foreign_keys(connection: Any, _record: object) -> None:
+def _postgres_arguments(url: URL) -> dict[str, Any]:
+    timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in url.query}
+    # Behind PgBouncer, a statement that one transaction prepared is unknown to the next.
+    return timeouts | {"prepare_threshold": None, "client_encoding": "utf8"}
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    # Otherwise a deleted text stays in the file's free pages.
+    connection.execute("PRAGMA secure_delete = ON")
+
+
+def _lift_timeouts(connection: Connection) -> None:
+    for timeout in ("idle_in_transaction_session_timeout", "statement_timeout", "lock_timeout"):
+        connection.execute(text(f"SET LOCAL {timeout} = 0"))
 
 
 def _to_json(value: object) -> str:

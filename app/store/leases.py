@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, select, update
+from sqlalchemy.orm import Session, aliased
 
+from app.store.blobs import CHUNK_BYTES
 from app.store.database import Database
 from app.store.jobs import CPU, GPU, ending, with_shards
-from app.store.tables import Dataset, GpuWorker, Job, Score, Version
+from app.store.tables import Chunk, Dataset, GpuWorker, Job, Score, Version
 from app.store.versions import Versions, find_version
 from models.task import Metrics
 
 MAX_LOST_LEASES = 3
+# Two jobs with larger datasets might not fit in memory together.
+_MAX_PASSING_BYTES = 16 << 20
 
 
 class LeaseLostError(Exception):
@@ -24,11 +27,11 @@ class Leases:
     def __init__(self, database: Database, versions: Versions, seconds: float) -> None:
         self._database, self._versions, self._seconds = database, versions, seconds
 
-    def claim(self, queues: Sequence[str]) -> Job | None:
-        """Take the job that has waited longest."""
+    def claim(self, queues: Sequence[str], passing: bool = False) -> Job | None:
+        """Take the job that has waited longest; `passing`, of those that may pass a running one."""
         oldest = (
             select(Job.id)
-            .where(Job.status == "queued", Job.queue.in_(queues))
+            .where(_waits(queues, passing))
             .order_by(Job.created, Job.shard)
             .limit(1)
             .with_for_update(skip_locked=True)
@@ -124,10 +127,9 @@ class Leases:
                     self._fail(session, job, f"Its worker died or fell silent {lost} times.")
         return requeued
 
-    def waiting(self, queues: Sequence[str]) -> Job | None:
+    def waiting(self, queues: Sequence[str], passing: bool = False) -> Job | None:
         with self._database.read() as session:
-            query = select(Job).where(Job.status == "queued", Job.queue.in_(queues)).limit(1)
-            return session.scalar(query)
+            return session.scalar(select(Job).where(_waits(queues, passing)).limit(1))
 
     def announce_gpu(self, worker: str) -> None:
         with self._database.write() as session:
@@ -161,6 +163,27 @@ class Leases:
         session.execute(
             ending(self._database, with_shards(job.batch or job.id), "failed", error=error)
         )
+
+
+def _waits(queues: Sequence[str], passing: bool) -> ColumnElement[bool]:
+    queued = and_(Job.status == "queued", Job.queue.in_(queues))
+    if not passing:
+        return queued
+    large = exists().where(
+        or_(Dataset.id == Job.dataset, Dataset.id == Job.validation_dataset),
+        Chunk.blob == Dataset.blob,
+        Chunk.position == _MAX_PASSING_BYTES // CHUNK_BYTES,
+    )
+    # Trainings of one name keep their order, and so their versions' numbers.
+    earlier = aliased(Job)
+    follows = exists().where(
+        Job.kind == "training",
+        earlier.kind == "training",
+        earlier.name == Job.name,
+        earlier.finished.is_(None),
+        earlier.created < Job.created,
+    )
+    return and_(queued, or_(Job.kind == "shard", ~large), ~follows)
 
 
 def _own(job: Job) -> ColumnElement[bool]:

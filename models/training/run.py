@@ -10,6 +10,9 @@ from models.errors import TrainingError
 from models.task import Metrics, Rows
 from models.weights import Weights
 
+# A method that paces itself stops with up to this share of its time left.
+_LAST_SHARE = 0.1
+
 
 def _no_starter() -> Any:
     raise TrainingError("This training needs the starter vectors, and was not given them.")
@@ -31,7 +34,7 @@ class Run:
     checkpoint_seconds: float = 30
     # Filled in by the training, and kept with the version.
     metrics: Metrics = field(default_factory=dict)
-    # Set back by the time that earlier attempts used.
+    # Set back by the time that earlier attempts used, and forward by that of compiling kernels.
     started: float = field(default_factory=time.monotonic)
     _checkpointed: float = field(default_factory=time.monotonic)
 
@@ -44,6 +47,11 @@ class Run:
     @property
     def expired(self) -> bool:
         return self.seconds_left <= 0
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the deadline, rather than the work, ended a training that has just returned."""
+        return self.max_seconds is not None and self.seconds_left <= _LAST_SHARE * self.max_seconds
 
     def report(self, progress: float, **live: float) -> None:
         """Note progress from 0 to 1, with figures such as `loss`. Cheap enough for every step."""

@@ -50,3 +50,9 @@ def store(blank):
     """Empty tables, without the starters."""
     upgrade_tables(blank.database)
     return blank
+
+
+@pytest.fixture
+def no_starters(monkeypatch):
+    """Upgrades leave them out, since storing them takes seconds."""
+    monkeypatch.setattr("app.store.upgrade.register_starters", lambda *_: None)

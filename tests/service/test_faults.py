@@ -209,7 +209,7 @@ def test_a_full_disk_is_named_and_corrupts_nothing(cluster):
         resource.prlimit(api.process.popen.pid, resource.RLIMIT_FSIZE, (none, none))
         assert (refused.status_code, "disk is full" in refused.text) == (503, True)
     assert api.ask("GET", "/v1/admin/datasets")["total"] == before
-    assert not list((api.process.home / "scratch").iterdir())
+    assert not list(api.process.home.glob("scratch/*/*"))
     assert (
         api.ask("POST", "/v1/admin/datasets", 201, files={"file": ("rows.txt", rows)})["rows"]
         == 200_000

@@ -1,12 +1,9 @@
-import lzma
-
 import orjson
 import pytest
 
-from app.settings import Settings
-from app.store.store import Store
 from app.store.upgrade import upgrade
 from tests.service.stores.record import FOLDER, contents
+from tests.service.stores.releases import RELEASES, unpack
 
 
 def leaves(value, path=""):
@@ -18,15 +15,13 @@ def leaves(value, path=""):
     }
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
-def test_a_released_store_opens_whole_and_answers_as_it_did(release, tmp_path):
-    database = lzma.decompress((FOLDER / f"{release}.db.xz").read_bytes())
-    (tmp_path / "lexigraph.db").write_bytes(database)
-    store = Store(Settings(home=tmp_path))
-    upgrade(store)
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_store_opens_whole_and_answers_as_it_did(release, blank):
+    unpack(release, blank)
+    upgrade(blank)
     then, now = (
         leaves(orjson.loads((FOLDER / f"{release}.json").read_bytes())),
-        leaves(contents(store)),
+        leaves(contents(blank)),
     )
     # A later release may add fields.
     for path, value in then.items():

@@ -9,7 +9,7 @@ from sqlalchemy import exc
 from app.errors import ConflictError, NotFoundError
 from app.serving.model_cache import ModelCache
 from app.store import starters
-from app.store.tables import Job, Version
+from app.store.tables import Job, Name, Version
 from app.store.upgrade import check_upgraded, upgrade, upgrade_tables
 from models.cancellation import Overrun
 from models.errors import InputError
@@ -154,6 +154,30 @@ def test_a_default_follows_the_release_until_an_admin_moves_it(store, ship, monk
     assert [default(store, name) for name in names] == [4, 1, 1, 1]
     cache = ModelCache(store.versions, max_bytes=1 << 30)
     assert asyncio.run(cache.get("vocabulary-en@1")).model.words == ["shipped1en"]
+
+
+def test_a_store_of_the_first_release_gets_this_releases_starters(released, monkeypatch):
+    """The recorded store has no starters, so its users' models stand in for their version 1."""
+    stand_ins = {
+        v.task: v for h in released.versions.page(99, 0, starters_only=False)[0] for v in h.versions
+    }
+    replaced = [card for card in PACKAGED.values() if card.version > 1]
+    with released.database.write() as session:
+        for card in replaced:
+            old = stand_ins[card.task]
+            fields = ("task", "method", "blob", "size", "vectors_name", "vectors_number")
+            copy = Version(name=card.name, **{field: getattr(old, field) for field in fields})
+            released.versions.publish(session, copy)
+            session.get(Name, card.name).starter = True
+    moves = []
+    monkeypatch.setattr(starters.log, "info", lambda _, **fields: moves.append(fields["model"]))
+    upgrade(released)
+    moved = [card for card in replaced if card.task not in ("words", "vectors")]
+    assert sorted(moves) == sorted(card.name for card in moved)
+    cache = ModelCache(released.versions, max_bytes=1 << 30)
+    for card in moved:
+        assert default(released, card.name) == card.version
+        assert asyncio.run(cache.get(f"{card.name}@1")).reference == f"{card.name}@1"
 
 
 def test_a_fresh_store_gets_the_shipped_versions_under_their_numbers(store, ship):

@@ -6,8 +6,9 @@ from zipfile import ZipFile
 
 ROOT = Path(__file__).parents[2]
 START = """
-from app.launch import open_store
-with open_store(migrating=False) as store:
+from app.launch import open_store, prepare
+with open_store() as store:
+    prepare(store)
     print(store.versions.load(store.versions.resolve("words"), None).encode(["a"]).shape)
     import models
     print(models.__file__)
@@ -20,6 +21,8 @@ def test_a_wheel_holds_every_file_and_starts_where_it_cannot_write(tmp_path):
     site, home = tmp_path / "site", tmp_path / "home"
     with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
+    assert next(tmp_path.glob("*.whl")).stat().st_size < 100e6
+    assert list(site.glob("*.dist-info/licenses/NOTICE"))
     for package in ("app", "models", "workers", "migrations"):
         for path in (ROOT / package).rglob("*.*"):
             assert "__pycache__" in path.parts or (site / path.relative_to(ROOT)).exists()

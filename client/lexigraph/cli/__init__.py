@@ -41,7 +41,7 @@ def lexigraph(
     """
 
 
-for function in (service.serve, service.worker, service.migrate):
+for function in (service.serve, service.worker, service.migrate, service.backup, service.restore):
     app.command()(function)
 for part in (words, texts, graphs, training, jobs, store):
     app.add_typer(part.app)
