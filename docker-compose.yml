@@ -5,7 +5,12 @@ x-lexigraph: &lexigraph
   build: .
   init: true
   restart: unless-stopped
+  # Any setting in it, and HF_TOKEN, reaches every container.
+  env_file: [{ path: .env, required: false }]
+  volumes: ["cache:/home/lexigraph/cache"]
   environment: &connections
+    # Only the API needs it.
+    LEXIGRAPH_ADMIN_KEY: ""
     LEXIGRAPH_DATABASE_URL: postgresql://lexigraph:${POSTGRES_PASSWORD:?}@postgres:5432/lexigraph
     LEXIGRAPH_BROKER_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
   depends_on:
@@ -27,7 +32,7 @@ services:
     environment:
       <<: *connections
       LEXIGRAPH_ADMIN_KEY: ${LEXIGRAPH_ADMIN_KEY:?}
-    ports: ["${LEXIGRAPH_PORT:-8000}:8000"]
+    ports: ["${LEXIGRAPH_BIND:-127.0.0.1}:${LEXIGRAPH_PORT:-8000}:8000"]
     healthcheck:
       test:
         - CMD
@@ -83,4 +88,5 @@ services:
       interval: 5s
 
 volumes:
+  cache:
   database:

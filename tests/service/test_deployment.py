@@ -1,6 +1,7 @@
 """docker-compose.yml, as the Compose client reads it, run as plain processes."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -20,21 +21,23 @@ ROOT = Path(__file__).parents[2]
 SECRETS = {"POSTGRES_PASSWORD": "one", "REDIS_PASSWORD": "two", "LEXIGRAPH_ADMIN_KEY": "three"}
 
 
-def configuration(secrets):
+def configuration(secrets, folder):
     client = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
-    command = [*client, "--env-file", os.devnull, "--profile", "gpu", "config", "--format", "json"]
+    command = [*client, "--profile", "gpu", "config", "--format", "json"]
     environment = {name: os.environ[name] for name in ("PATH", "HOME")} | secrets
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    shutil.copy(ROOT / "docker-compose.yml", folder)
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
-def services():
-    return orjson.loads(configuration(SECRETS).stdout)["services"]
+def services(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compose")
+    return orjson.loads(configuration(SECRETS, folder).stdout)["services"]
 
 
 @pytest.mark.parametrize("left_out", SECRETS)
-def test_no_secret_has_a_default(left_out):
-    refused = configuration({name: SECRETS[name] for name in SECRETS if name != left_out})
+def test_no_secret_has_a_default(left_out, tmp_path):
+    refused = configuration({name: SECRETS[name] for name in SECRETS if name != left_out}, tmp_path)
     assert refused.returncode
     assert left_out in refused.stderr
 
@@ -43,6 +46,19 @@ def test_only_the_api_is_published_and_all_that_stays_up_is_checked(services):
     assert [name for name in services if "ports" in services[name]] == ["api"]
     assert [name for name in services if "healthcheck" not in services[name]] == ["migrate"]
     assert services["gpu-worker"]["profiles"] == ["gpu"]
+    assert services["api"]["ports"][0]["host_ip"] == "127.0.0.1"
+
+
+def test_settings_in_the_env_file_reach_the_containers_which_share_their_caches(tmp_path):
+    given = {"HF_TOKEN": "hf", "LEXIGRAPH_MAX_BATCH_TEXTS": "5", "LEXIGRAPH_BIND": "0.0.0.0"}
+    (tmp_path / ".env").write_text("".join(f"{k}={v}\n" for k, v in (SECRETS | given).items()))
+    services = orjson.loads(configuration({}, tmp_path).stdout)["services"]
+    caches = re.findall(r"(?:NUMBA_CACHE_DIR|HF_HOME)=(\S+)/", (ROOT / "Dockerfile").read_text())
+    for name in ("api", "worker", "gpu-worker", "migrate"):
+        assert given.items() <= services[name]["environment"].items()
+        assert bool(services[name]["environment"]["LEXIGRAPH_ADMIN_KEY"]) == (name == "api")
+        assert caches == [services[name]["volumes"][0]["target"]] * 2
+    assert services["api"]["ports"][0]["host_ip"] == "0.0.0.0"
 
 
 def test_its_commands_and_health_checks_work(services, postgres, tmp_path):
