@@ -8,15 +8,19 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_LANDMARKS = """aside, footer, form, [role=navigation], [role=banner], [role=contentinfo],
-    [role=complementary], [role=search], [role=dialog], [aria-hidden=true]"""
+_LANDMARKS = """nav, aside, footer, [role=navigation], [role=banner], [role=contentinfo],
+    [role=complementary], [role=search], [role=dialog]"""
 _NAMED = ":is(div, section, ul, ol, table, td, p, header):is([class], [id])"
 _FURNITURE = re.compile(
-    r"(?<![a-z])(nav|navbar|navigation|menu|breadcrumbs?|sidebar|masthead|banner|footer|cookies?"
-    r"|consent|share|sharing|social|related|comments?|newsletter|subscribe|promo|ads?|advert\w*"
-    r"|pagination|byline|copyright|toc|popup|modal)(?![a-z])|^(site|page|global)?[-_]?header$"
+    r"(?<![a-z])((top|main|side|sub|site)?(nav|navbar|navigation|menu|menubar)|breadcrumbs?|sidebar"
+    r"|masthead|banner|foot|[a-z]*footer[a-z]*|cookies?|consent|share|sharing|social|related"
+    r"|comments?|newsletter|subscribe|promo|ads?|advert[a-z]*|pagination|byline|copyright|toc"
+    r"|popup|modal)(?![a-z])|^(site|page|global)?[-_]?header$"
 )
-_COPYRIGHT = re.compile(r"©|\(c\) \d{4}|copyright\W+\d{4}|all rights reserved", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_COPYRIGHT = re.compile(r"©|\([cC]\) \d{4}|[Cc]opyright\W+\d{4}|All [Rr]ights [Rr]eserved")
+# The whole text of a link to a note, or to the heading that it stands in.
+_LINK_MARK = re.compile(r"[#§¶↩↑*]|\[\d+\]")
 _MAX_LINKED_SHARE = 0.5
 _MAX_CAPTION_CHARACTERS = 40
 _MAX_NOTICE_CHARACTERS = 200
@@ -31,6 +35,7 @@ def remove(page: LexborHTMLParser, selector: str) -> None:
 def remove_boilerplate(page: LexborHTMLParser) -> None:
     if (body := page.body) is None:
         return
+    _remove_landmarks(body)
     _keep_marked_content(body)
     _remove_furniture(body)
     _remove_lists_of_links(body)
@@ -53,17 +58,24 @@ def _keep_marked_content(body: LexborNode) -> None:
             node = node.parent
 
 
+def _remove_landmarks(body: LexborNode) -> None:
+    headings = len(body.css("h1"))
+    # Outside an article a header is the site's, unless it holds just the page's one title.
+    banners = [
+        header
+        for header in body.css("header:not(:is(article, main, section) *)")
+        if header.css_first("nav, ul") or not 0 < len(header.css("h1")) == headings
+    ]
+    for node in banners + body.css(_LANDMARKS):
+        node.decompose(recursive=False)
+
+
 def _remove_furniture(body: LexborNode) -> None:
-    found = body.css(_LANDMARKS) + list(filter(_is_named_furniture, body.css(_NAMED)))
-    # A header that holds a menu is the site's. Others hold the title.
-    found += body.css("body > header:has(a), body > div > header:has(a):not(:has(h1))")
-    found += body.css("body:has(main, article) > header")
+    found = [*body.css("form, [aria-hidden=true]"), *filter(_is_named_furniture, body.css(_NAMED))]
     total = _size(body)
-    for node in found:
-        # A class such as "has-sidebar" is on the content itself, and some sites are all one form.
-        holds_most = _size(node) > total / 2 and node.tag not in ("aside", "footer")
-        if not holds_most or "comments" in _names(node):
-            node.decompose(recursive=False)
+    # A class such as "has-sidebar" is on the content itself, and some sites are all one form.
+    for node in [node for node in found if _size(node) <= total / 2 or "comments" in _names(node)]:
+        node.decompose(recursive=False)
 
 
 def _is_named_furniture(node: LexborNode) -> bool:
@@ -75,20 +87,21 @@ def _is_named_furniture(node: LexborNode) -> bool:
 
 
 def _names(node: LexborNode) -> list[str]:
-    return f"{node.attrs.sget('class')} {node.attrs.sget('id')}".lower().split()
+    names = f"{node.attrs.sget('class')} {node.attrs.sget('id')}"
+    return _CAMEL_HUMP.sub("-", names).lower().split()
 
 
 def _remove_lists_of_links(body: LexborNode) -> None:
     def is_list(node: LexborNode) -> bool:
         linked, size = sum(map(_size, node.css("a[href]"))), _size(node)
         is_linked = linked > _MAX_LINKED_SHARE * size and size - linked < _MAX_CAPTION_CHARACTERS
-        return is_linked and not node.text(strip=True).endswith(".")
+        return is_linked and (linked == size or not node.text(strip=True).endswith("."))
 
     for node in list(filter(is_list, body.css("ul, ol, dl, p, table, td, div, center, body > a"))):
         if node.css_first("h1") is None:
             node.decompose(recursive=False)
     for link in body.css('a[href^="#"]'):
-        if link.text(strip=True) in ("#", "§", "¶", "↩", "↑"):
+        if _LINK_MARK.fullmatch(link.text(strip=True)):
             link.decompose(recursive=False)
 
 

@@ -3,14 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from app.documents.layout import SENTENCE_END, Line, usual_leading, usual_size
+from app.documents.layout import Line, usual_leading, usual_size
 
 _PAGE_NUMBER = re.compile(r"\W*((?i:page|p\.|стр\.?) )?(\d{1,4}( ?(/|\w{1,3}) ?\d+)?|[ivx]+)\W*")
 _NOTE_START = re.compile(r"[\d*†‡]")
 # The dots that lead to a page's number in the contents or the index.
 _LEADERS = re.compile(r"(\. ?){5} ?\d+$")
+_FULL_STOP = re.compile(r"""[^\W\d][.!?]["”’'»]?$""")
 _DIGITS = re.compile(r"\d+")
 _MAX_MARGIN_LINES = 4
 # Shares of a page's height.
@@ -23,27 +24,25 @@ _MIN_SHARE_OF_PAGES = 0.3
 _SMALL_TYPE = 0.92
 _DOUBLE_SPACING = 1.8
 _HEADING_TYPE = 1.15
-_MAX_HEAD_SENTENCE = 40
 
 
 def body_lines(pages: list[list[Line]]) -> list[list[Line]]:
     lines = [line for page in pages for line in page]
     size = usual_size(lines)
     gap = min(_MIN_GAP * usual_leading(lines), _DOUBLE_SPACING) * size
-    outer = [line for page in pages for line in _outer_lines(page, gap) if _may_run(line, size)]
-    by_depth = defaultdict(list)
-    for line in outer:
-        by_depth[round(line.depth / 2)].append(line)
-    dropped = {
-        line
-        for line in outer
-        if _PAGE_NUMBER.fullmatch(line.text)
-        or (line.size < _SMALL_TYPE * size and _from_edge(line) < _OUTER_MARGIN)
-    }
+    outer = [line for page in pages for line in _outer_lines(page, gap)]
+    dropped = {line for line in outer if _is_furniture(line, size)}
     dropped.update(line for line in lines if _LEADERS.search(line.text))
-    for level in by_depth.values():
-        if _is_running(level, len(pages)):
-            dropped.update(level)
+    by_depth = defaultdict(set)
+    for line in chain(outer, *map(_narrow_ends, pages)):
+        if _may_run(line, size):
+            by_depth[round(line.depth / 2)].add(line)
+    running = {
+        line for level in by_depth.values() if _is_running(level, len(pages)) for line in level
+    }
+    # Pages that hold nothing else are a form or a label, not a book.
+    if not dropped.union(running).issuperset(lines):
+        dropped |= running
     return [_without_notes([line for line in page if line not in dropped], size) for page in pages]
 
 
@@ -66,17 +65,33 @@ def _from_edge(line: Line) -> float:
     return min(line.depth, line.page_height - line.depth) / (line.page_height or 1)
 
 
+def _narrow_ends(page: list[Line]) -> list[Line]:
+    """The first and the last line, if too short for text. A head may stand close above the text."""
+    downward = sorted(page, key=lambda line: line.depth)
+    widest = max((line.right - line.left for line in page), default=0)
+    return [line for line in downward[:1] + downward[-1:] if line.right - line.left < widest / 2]
+
+
+def _is_furniture(line: Line, size: float) -> bool:
+    """Whether an outer line is a page's number, or a browser's small print."""
+    if _PAGE_NUMBER.fullmatch(line.text):
+        return _may_run(line, size) or line.depth > line.page_height / 2
+    return line.size < _SMALL_TYPE * size and _from_edge(line) < _OUTER_MARGIN
+
+
 def _may_run(line: Line, size: float) -> bool:
-    is_sentence = len(line.text) > _MAX_HEAD_SENTENCE and SENTENCE_END.search(line.text)
+    # Old books end their heads with a full stop, but set them in capitals.
+    is_sentence = _FULL_STOP.search(line.text) and not (line.text.isupper() or line.text.istitle())
     is_body = line.size > _HEADING_TYPE * size or (is_sentence and line.size >= _SMALL_TYPE * size)
     return _from_edge(line) < _MARGIN and not is_body
 
 
-def _is_running(level: list[Line], pages: int) -> bool:
+def _is_running(level: set[Line], pages: int) -> bool:
     """Whether the lines at one height mostly repeat. The rest are the heads of short chapters."""
-    texts = Counter(_DIGITS.sub("", text).strip() for _, text in {(e.page, e.text) for e in level})
+    texts = Counter(_DIGITS.sub("", line.text).strip() for line in level)
     repeated = sum(count for count in texts.values() if count > 1)
-    return repeated > texts.total() / 2 and repeated >= _MIN_SHARE_OF_PAGES * pages
+    is_common = pages > 1 and repeated >= _MIN_SHARE_OF_PAGES * pages
+    return is_common and repeated > len(level) / 2
 
 
 def _without_notes(page: list[Line], size: float) -> list[Line]:

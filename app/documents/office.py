@@ -1,5 +1,6 @@
 """Word and OpenDocument texts, with their changes accepted and without notes or comments."""
 
+import re
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
@@ -10,6 +11,7 @@ from models.errors import InputError
 
 # A `Fallback` repeats its `Choice` for older programs, and `rt` is a reading set above a word.
 _DOCX_SKIPPED = {"del", "moveFrom", "Fallback", "rt"}
+_CONTENTS_STYLE = re.compile(r"(TOC|Contents)\d")
 _DOCX_CHARACTERS = {
     "p": PARAGRAPH,
     "br": LINE,
@@ -55,6 +57,11 @@ def _is_skipped_in_docx(element: Element) -> bool:
         properties = element.find("rPr")
         hidden = None if properties is None else properties.find("vanish")
         return hidden is not None and attribute(hidden, "val") not in ("0", "false", "off")
+    if element.tag == "p":
+        return (
+            _CONTENTS_STYLE.fullmatch(attribute(element.find("pPr/pStyle"), "val") or "")
+            is not None
+        )
     if element.tag == "sdt":
         return attribute(element.find("sdtPr/*/docPartGallery"), "val") == "Table of Contents"
     return element.tag in _DOCX_SKIPPED

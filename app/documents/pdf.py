@@ -25,6 +25,8 @@ _UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _MAX_UNMAPPED_SHARE = 0.2
 # A scanner's stamp or a page number is all the text that a scanned page has.
 _MAX_SCAN_CHARACTERS = 40
+# Of the page. A smaller picture beside a few words is a logo.
+_MIN_SCAN_SHARE = 0.25
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-"})
 
 
@@ -57,7 +59,10 @@ def read_pdf(source: Source) -> Document:
 def _is_scan(pdf: pdfium.PdfDocument, number: int, lines: list[Line]) -> bool:
     if sum(len(line.text) for line in lines) > _MAX_SCAN_CHARACTERS:
         return False
-    return any(pdf[number].get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    page = pdf[number]
+    boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return area > (_MIN_SCAN_SHARE * math.prod(page.get_size()) if lines else 0)
 
 
 def _page_lines(pdf: pdfium.PdfDocument, number: int) -> list[Line]:

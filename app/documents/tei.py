@@ -10,10 +10,21 @@ from app.uploads.source import Source
 from models.errors import InputError
 
 _ROOTS = {"TEI", "TEI.2", "teiCorpus"}
-_BLOCKS = {"p", "ab", "head", "lg", "sp", "div", "item", "cell", "trailer", "opener", "closer"}
+_BLOCKS = {
+    *("p", "ab", "head", "lg", "sp", "div", "item", "cell", "castItem", "epigraph", "argument"),
+    *("opener", "closer", "trailer", "byline", "dateline", "salute", "signed"),
+}
 # No XML can hold this character.
 _JOIN = "\x00"
-_CHARACTERS = {"l": LINE, "speaker": LINE, "lb": " ", "cb": " ", "join": _JOIN}
+_CHARACTERS = {
+    "l": LINE,
+    "speaker": LINE,
+    "lb": " ",
+    "cb": " ",
+    "stage": " ",
+    "label": " ",
+    "join": _JOIN,
+}
 _SKIPPED = {
     *("teiHeader", "facsimile", "sourceDoc", "standOff", "titlePage"),
     *("note", "fw", "del", "gap", "figure"),

@@ -18,7 +18,7 @@ _BOOK_PARTS = """cover titlepage halftitlepage copyright-page imprint colophon t
 _NOT_TEXT = ", ".join(
     [
         "script, style, noscript, template, title, svg, iframe, object, video, audio, canvas",
-        "nav, button, select, textarea, dialog, del, rt, rp, figcaption, pre:has(> code)",
+        "button, select, textarea, dialog, del, rt, rp, figcaption, pre:has(> code)",
         '[hidden], [style*="display:none" i], [style*="display: none" i]',
         # Notes, their numbers and page numbers, as common generators mark them.
         'sup:has(> a[href*="#"]), a[href*="#"]:has(> sup), .footnotes, .footnote, .pagenum',
@@ -56,7 +56,7 @@ def first_text(page: LexborHTMLParser, selector: str) -> str | None:
 
 
 def marked_html(page: LexborHTMLParser) -> str:
-    remove(page, _NOT_TEXT)
+    remove(page, f"nav, {_NOT_TEXT}")
     for block in page.css("pre"):
         for node in list(block.traverse(include_text=True)):
             if node.is_text_node:

@@ -1,6 +1,8 @@
 """One story, saved in every format with the clutter that the format brings."""
 
+import math
 import textwrap
+from functools import partial
 from html import escape
 
 from tests.service.stores.record import STORY
@@ -79,7 +81,7 @@ def as_pdf(pages, trailer=""):
     font = "<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding/WinAnsiEncoding>>"
     for page in pages:
         objects += [
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 400]/Contents {len(objects) + 2} 0 R"
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 600]/Contents {len(objects) + 2} 0 R"
             f"/Resources<</Font<</F{font}>>/XObject<</P 4 0 R>>>>>>",
             f"<</Length {len(page)}>>stream\n{page}\nendstream",
         ]
@@ -93,17 +95,17 @@ def as_pdf(pages, trailer=""):
 
 def printed(text, depth, left=50, size=10):
     inert = text.replace("(", r"\(").replace(")", r"\)")
-    return f"BT /F {size} Tf {left} {400 - depth} Td ({inert}) Tj ET\n"
+    return f"BT /F {size} Tf {left} {600 - depth} Td ({inert}) Tj ET\n"
 
 
-def typeset(paragraphs, indent=15, gap=0):
+def typeset(paragraphs, indent=15, gap=0, lines=12):
     """Pages with a running head that differs on left and right, and a number."""
-    pages, depth = [], 400
+    pages, depth = [], math.inf
     for paragraph in paragraphs:
         for number, line in enumerate(textwrap.wrap(paragraph, 64)):
-            if depth > 200:
+            if depth >= 60 + 12 * lines:
                 head = printed(["A. WRITER", TITLE][len(pages) % 2], 30)
-                pages.append(head + printed(f"- {len(pages) + 1} -", 380, 190))
+                pages.append(head + printed(f"- {len(pages) + 1} -", 580, 190))
                 depth = 60
             pages[-1] += printed(line, depth, 50 if number else 50 + indent)
             depth += 12
@@ -111,17 +113,21 @@ def typeset(paragraphs, indent=15, gap=0):
     return pages
 
 
-FILES = {
-    "docx": as_docx(tagged("<p><r><t>", "</t></r><del><r><delText>Cut.</delText></r></del></p>")),
-    "odt": as_odt(tagged("<p>", "<annotation><p>Why?</p></annotation></p>")),
-    "epub": as_epub([tagged("<p>", "</p>", PARAGRAPHS[:2]), tagged("<p>", "</p>", PARAGRAPHS[2:])]),
-    "pdf": as_pdf(typeset(PARAGRAPHS)),
-    "html": (
-        f"<!doctype html><title>{TITLE}</title><nav>Home</nav>"
-        + tagged("<div class=chapter><p>", "</div>")
-        + "<footer>Write to us.</footer>"
-    ).encode(),
-    "markdown": f"---\ntitle: {TITLE}\n---\n{TEXT.replace(' the ', ' *the* ')}".encode(),
-    "tei": as_tei(tagged("<p>", "<note>An editor's remark.</note></p>")),
-}
+def in_every_format(paragraphs):
+    each = partial(tagged, paragraphs=paragraphs)
+    chapters = [tagged("<p>", "</p>", part) for part in (paragraphs[:2], paragraphs[2:])]
+    page = f"<nav>Home</nav>{each('<div class=chapter><p>', '</div>')}<footer>Write to us.</footer>"
+    markdown = "\n\n".join(paragraphs).replace(" the ", " *the* ")
+    return {
+        "docx": as_docx(each("<p><r><t>", "</t></r><del><r><delText>Cut.</delText></r></del></p>")),
+        "odt": as_odt(each("<p>", "<annotation><p>Why?</p></annotation></p>")),
+        "epub": as_epub(chapters),
+        "pdf": as_pdf(typeset(paragraphs)),
+        "html": f"<!doctype html><title>{TITLE}</title>{page}".encode(),
+        "markdown": f"---\ntitle: {TITLE}\n---\n{markdown}".encode(),
+        "tei": as_tei(each("<p>", "<note>An editor's remark.</note></p>")),
+    }
+
+
+FILES = in_every_format(PARAGRAPHS)
 NAMES = {format: f"story.{format}" for format in FILES} | {"tei": "story.xml"}

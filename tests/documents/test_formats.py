@@ -64,6 +64,7 @@ def test_a_word_file_is_read_with_its_changes_accepted(extract):
     body = """
         <sdt><sdtPr><docPartObj><docPartGallery w:val="Table of Contents"/></docPartObj></sdtPr>
           <p><r><t>Contents</t></r></p></sdt>
+        <p><pPr><pStyle w:val="TOC1"/></pPr><r><t>One 3</t></r></p>
         <p><pPr><rPr><del/></rPr></pPr><r><t>A well</t><noBreakHyphen/></r></p>
         <p><ins><r><t>kept </t></r></ins><moveFrom><r><t>boat</t></r></moveFrom>
           <r><instrText>HYPERLINK x</instrText></r><r><t>fer</t><softHyphen/></r><r><t>ry</t></r>

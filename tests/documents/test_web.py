@@ -18,9 +18,23 @@ MENU = "<ul><li><a href=/>Home</a><li><a href=/a>About</a></ul>"
         f"<form>{STORY}<button>Send</button></form><p hidden>Thanks!</p><!-- draft -->",
         f"<div>{STORY}</div><section id=comments>{STORY}{STORY}</section>",
         tagged("<article><p>", "</article>"),
+        f"<header><h1>The Daily</h1><nav>Home</nav></header><div class=mainMenu>Start</div>{STORY}"
+        "<div class=footerlinks>Write</div><p><a href=/a>Terms.</a> <a href=/b>Privacy.</a>",
+        f"<div class=has-sidebar>{STORY}</div><footer>{STORY}{STORY}</footer>",
         f"<pre>{TEXT}</pre>",
     ],
-    ids=["main", "article", "classes", "unmarked", "form", "comments", "chapters", "pre"],
+    ids=[
+        "main",
+        "article",
+        "classes",
+        "unmarked",
+        "form",
+        "comments",
+        "chapters",
+        "site",
+        "big",
+        "pre",
+    ],
 )
 def test_a_page_keeps_only_its_text(extract, page):
     assert extract("a.html", page).text == TEXT
