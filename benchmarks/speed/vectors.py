@@ -3,15 +3,15 @@
 from functools import partial
 
 import numpy as np
+from sentence_transformers import SentenceTransformer
 
 from models.starters.recipes.common import read_corpus
 from models.text import sentences
-from models.vectors.hub import fetch_encoder
 from models.vectors.task import DEFAULT_ENCODER
 
 
 def measure(bench):
-    encoder = fetch_encoder(DEFAULT_ENCODER)
+    encoder = SentenceTransformer(DEFAULT_ENCODER, device="cpu")
     for language, corpus in (("English", "en-articles"), ("Russian", "ru-articles")):
         articles = read_corpus(bench.data, f"informativeness/{corpus}")
         texts = [sentence for row in articles for sentence in sentences(row["text"])]
@@ -20,7 +20,7 @@ def measure(bench):
             bench.compare(
                 f"embeddings of `vectors`, {language} sentences, a batch of {len(batch)}",
                 bench.post("/v1/embeddings", body),
-                partial(encoder.embed, batch),
+                partial(encoder.encode, batch),
                 "MiniLM, in process",
             )
 

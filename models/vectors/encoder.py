@@ -71,8 +71,6 @@ class Encoder(Generic[AnyNetwork]):
     def __post_init__(self) -> None:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(self.max_tokens)
-        if self.tokenizer.get_vocab_size() > self.network.vocabulary_size:
-            raise ValueError("the tokenizer has more tokens than the network")
 
     @property
     def dimensions(self) -> int:
@@ -132,6 +130,8 @@ class Encoder(Generic[AnyNetwork]):
 
     def check(self) -> None:
         """Fail now, and not in a request, if the network cannot encode its longest text."""
+        if max(self.tokenizer.get_vocab().values()) >= self.network.vocabulary_size:
+            raise ValueError("the tokenizer has more tokens than the network")
         if not np.isfinite(self.embed(["a " * self.max_tokens])).all():
             raise ValueError("its output is not finite")
 

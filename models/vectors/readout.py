@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import FloatArray
+from models.arrays import Array, FloatArray
 from models.weights import Weights, require
 
 # Each token's share of the vector, by its place from 1. The names are sentence-transformers'.
@@ -48,7 +48,7 @@ class Readout:
         return vectors[:, : self.kept]
 
     def save(self) -> Weights:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for number, layer in enumerate(self.dense):
             arrays |= {f"{number}.weight": layer.weight, f"{number}.bias": layer.bias}
         config = {"pooling": self.pooling, "skipped": self.skipped, "kept": self.kept}

@@ -25,7 +25,7 @@ class Head(NamedTuple):
     reads_unit_vectors: bool = True
 
     def score(self, pooled: FloatArray) -> FloatArray:
-        vectors = pooled.astype(np.float64)
+        vectors: FloatArray = pooled.astype(np.float64)
         vectors = unit_rows(vectors) if self.reads_unit_vectors else vectors
         return np.einsum("tw,lw->tl", vectors, self.slopes) + self.bias
 

@@ -27,8 +27,8 @@ _MAX_HELD_OUT = 1000
 # Up to this many rows, those held out are too many to go without.
 _FEW_ROWS = 2000
 # The weights of the encoder and of `fused` until held-out rows show better, and their spread.
-_PRIOR_WEIGHTS = np.array([0.6, 0.5])
-_PRIOR_DEVIATION = 0.2
+_PRIOR_WEIGHTS = np.array([0.8, 0.4])
+_PRIOR_DEVIATION = 0.3
 
 
 def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier:
@@ -65,11 +65,9 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
     weights = _weigh(parts, truth, row_weights(truth, options.balance))
 
     if few and not run.expired:
-        # As many known rows go with the new ones, so that they are not forgotten. The last
-        # checkpoint stays one from before this, with which a later attempt can score `held`.
-        known = np.random.default_rng(options.seed).permutation(fitted)[: len(held)]
-        unsaved = replace(run, on_checkpoint=None)
-        tuner.tune(np.append(held, known), epochs, options, unsaved, (0.65, 0.95))
+        # The last checkpoint stays an earlier one, with which another attempt can score `held`.
+        everything, unsaved = np.arange(len(examples.texts)), replace(run, on_checkpoint=None)
+        tuner.tune(everything, max(1, epochs // 2), options, unsaved, (0.65, 0.95))
         served = for_serving(encoder, run.metrics)
     slopes, bias = (weights[0] * part for part in tuner.slopes_and_bias())
     model = FinetunedClassifier(served, Head(slopes, bias), fused, float(weights[1]))

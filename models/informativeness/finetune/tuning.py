@@ -22,11 +22,12 @@ _BATCHES_PER_BUCKET = 20
 # A checkpoint is hundreds of megabytes.
 _CHECKPOINT_SECONDS = 120
 _CENTROID_ROWS = 16
-# Log-odds for a unit of cosine.
-_SHARPNESS = 12.0
+# The log-odds of a label against all others at a cosine of one. While this is low, rows that are
+# right already still pull together: on 16 questions a label, that is worth ten points.
+_TOP_LOG_ODDS = 3.0
 _USUAL_EPOCHS = 3
 # Few rows get more epochs, to make up this many steps.
-_MIN_STEPS = 40
+_MIN_STEPS = 30
 _MAX_EPOCHS = 8
 
 
@@ -45,6 +46,7 @@ class Tuner(nn.Module):
         self.encoder, self.network = encoder, encoder.network.module
         self.texts, self.labels = texts, labels
         self.head = nn.Linear(encoder.dimensions, int(labels.max()) + 1)
+        self.sharpness = _TOP_LOG_ODDS + math.log(self.head.out_features)
 
     def start_at_centroids(self, rows: IntArray, device: str) -> None:
         """A random head would spend the first steps damaging what the encoder knows."""
@@ -62,7 +64,7 @@ class Tuner(nn.Module):
 
     def slopes_and_bias(self) -> tuple[FloatArray, FloatArray]:
         """These turn the encoder's unit vectors into log-odds."""
-        slopes, bias = (_SHARPNESS * part.detach().numpy() for part in self.head.parameters())
+        slopes, bias = (self.sharpness * part.detach().numpy() for part in self.head.parameters())
         return slopes, bias
 
     def forward(self, rows: IntArray) -> Tensor:
@@ -75,7 +77,7 @@ class Tuner(nn.Module):
             states = self.network(input_ids=ids, attention_mask=mask).last_hidden_state
         with torch.autocast(ids.device.type, enabled=False):
             pooled = (states.float() * shares[:, :, None]).sum(dim=1)
-            return _SHARPNESS * self.head(nn.functional.normalize(pooled))
+            return self.sharpness * self.head(nn.functional.normalize(pooled))
 
     def _padded(self, rows: Sequence[list[int] | FloatArray], padding: int = 0) -> Tensor:
         tensors = [torch.tensor(row) for row in rows]
