@@ -1,13 +1,22 @@
+import lzma
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from app.settings import Settings
+from app.store.archives import export_version, import_version
+from app.store.store import Store
+from app.store.upgrade import upgrade
 from models.informativeness.finetune import tuning
 from models.informativeness.finetune.model import FinetunedClassifier
 from models.informativeness.options import FinetuneOptions
 from models.training.run import Run
-from tests.informativeness.samples import answers, labels, topic_rows, train
+from models.vectors.graph import GraphNetwork
+from tests.informativeness.samples import BAIT, answers, labels, topic_rows, train
+from tests.service.stores.record import FOLDER
 from tests.tiny_encoder import write_tiny_encoder
+from workers.answering import load_version
 
 
 def test_the_encoder_itself_learns_and_the_served_model_explains(api, tmp_path):
@@ -80,8 +89,19 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(source, monkeypatch):
     assert resumed.save().to_bytes() == unbroken.save().to_bytes()
 
 
-def test_cpu_bfloat16_is_refused_from_users_and_dropped_from_what_was_stored():
-    options = {"cpu_bfloat16": False, "epochs": 2}
+def test_cpu_bfloat16_is_no_option():
     with pytest.raises(ValidationError, match="cpu_bfloat16"):
-        FinetuneOptions.model_validate(options)
-    assert FinetuneOptions.from_stored(options) == FinetuneOptions(epochs=2)
+        FinetuneOptions.model_validate({"cpu_bfloat16": False})
+
+
+def test_a_released_version_is_imported_from_its_archive_and_explains(tmp_path):
+    (tmp_path / "lexigraph.db").write_bytes(lzma.decompress((FOLDER / "0.1.0.db.xz").read_bytes()))
+    store = Store(Settings(home=tmp_path))
+    upgrade(store)
+    version = store.versions.resolve("informativeness-finetune")
+    assert "cpu_bfloat16" in version.options
+    export_version(store, version, tmp_path / "archive.zip")
+    with (tmp_path / "archive.zip").open("rb") as archive:
+        model = load_version(store, import_version(store, archive, "copy").reference).model
+    assert isinstance(model.encoder.network, GraphNetwork)
+    assert answers(model, [BAIT], explain=True)[0]["evidence"]
