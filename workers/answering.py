@@ -6,6 +6,8 @@ from itertools import islice
 from pkgutil import resolve_name
 from typing import Any
 
+import orjson
+
 from app.store.results import Result, write_results
 from app.store.rows import parse_rows
 from app.store.store import Store
@@ -39,6 +41,8 @@ def evaluate(store: Store, job: Job) -> None:
 def answer_shard(store: Store, job: Job) -> None:
     operation = OPERATIONS[job.operation or ""]
     options = {name: value for name, value in job.options.items() if name != "columns"}
+    if job.checkpoint:
+        options |= orjson.loads(with_retries(store.blobs.path, job.checkpoint).read_bytes())
     load, uses = partial(with_retries, load_version, store), dict(job.uses)
     fields = uses.keys() & {ANY_LANGUAGE, *operation.other_models}
     named = {field: load(uses.pop(field)) for field in fields}

@@ -118,6 +118,6 @@ def _find(session: Session, job_id: str, *, lock: bool = False) -> Job:
 
 
 def _shard(batch: Job, index: int) -> Job:
-    shared = ("task", "operation", "options", "dataset", "uses", "created")
+    shared = ("task", "operation", "options", "dataset", "uses", "checkpoint", "created")
     inherited = {field: getattr(batch, field) for field in shared}
     return Job(kind="shard", queue=CPU, batch=batch.id, shard=index, **inherited)

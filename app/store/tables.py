@@ -173,6 +173,7 @@ class Job(Table):
     lease_until: Mapped[float | None]
     attempts: Mapped[int] = mapped_column(default=0)
     lost_leases: Mapped[int] = mapped_column(default=0)
+    # What a live job starts from: a training's last state, or a batch's options if they are large.
     checkpoint: Mapped[BlobHash | None]
 
     progress: Mapped[float] = mapped_column(default=0)

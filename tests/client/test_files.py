@@ -60,3 +60,13 @@ def test_an_optional_column_is_switched_off(lexigraph, client):
     train = "train", "lexicon", "a.csv", "--name=moods", "--method=centroid"
     assert "succeeded" in lexigraph(*train, "--column=strength=").stdout
     client.delete_model("moods")
+
+
+def test_a_batch_takes_its_candidates_from_a_folder_of_documents(lexigraph):
+    Path("authors").mkdir()
+    Path("authors/ann_story.docx").write_bytes(FILES["docx"])
+    Path("authors/bob_news.txt").write_text("Rates rise; banks fall, as markets (2%) close. " * 99)
+    Path("a.csv").write_text(as_csv([["text"], [TEXT]]))
+    lexigraph("batch", "authorship/attribute", "a.csv", "--candidates=authors", "-o", "a.jsonl")
+    ranking = json.loads(Path("a.jsonl").read_text())["ranking"]
+    assert {candidate["author"] for candidate in ranking} == {"ann", "bob"}

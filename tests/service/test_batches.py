@@ -101,10 +101,21 @@ def test_each_result_stands_beside_its_own_row_of_the_sheet(api):
     ]
 
 
-def test_attribution_runs_as_a_batch(api):
+def test_attribution_runs_as_a_batch_with_candidates_of_any_size(either):
     story = (EXAMPLES / "story.txt").read_text()
-    options = {"candidates": {"Ann": [story[:1500]], "Bob": [" ".join(HEADLINES[:30])]}}
-    _, output = run_batch(api, "authorship/attribute", [{"text": story[1500:]}], options=options)
-    online = api.ask("POST", "/v1/authorship/attribute", json=options | {"texts": [story[1500:]]})
-    (row,) = lines(api.get(output))
+    options = {"candidates": {"Ann": [story[:1500]], "Bob": [" ".join(HEADLINES)] * 6}}
+    rows = [{"text": story[1500:]}]
+    job, output = run_batch(either, "authorship/attribute", rows, options=options)
+    assert job["options"]["candidates"].endswith(" bytes)")
+    body = options | {"texts": [story[1500:]]}
+    online = either.ask("POST", "/v1/authorship/attribute", json=body)
+    (row,) = lines(either.get(output))
+    assert row["ranking"] == [pytest.approx(each) for each in online["results"][0]["ranking"]]
     assert (row["row"], row["author"]) == (1, online["results"][0]["author"])
+
+
+def test_embeddings_run_as_a_batch(api):
+    _, output = run_batch(api, "embeddings", [{"text": "A calm sea"}], model="vectors")
+    online = api.ask("POST", "/v1/embeddings", json={"input": "A calm sea", "model": "vectors"})
+    (row,) = lines(api.get(output))
+    assert list(row.values()) == ["A calm sea", 1, pytest.approx(online["data"][0]["embedding"])]

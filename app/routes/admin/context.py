@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Request, Response
@@ -10,7 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from starlette.datastructures import FormData
 
-from app.http.bodies import parse_small_json
+from app.http.bodies import parse_small_json, read_body
 from app.http.problems import locate
 from app.service import Service
 from app.serving.keyring import Caller
@@ -18,6 +19,9 @@ from app.store.store import Store
 from app.store.tables import AuditEntry
 from models.errors import InputError
 
+# A batch's options may hold whole texts, as `candidates` does.
+_LARGE_BODIES = ("/v1/admin/batches",)
+_SMALL_BYTES = 1 << 16
 _ID = r"^[^\x00]{1,64}$"
 PathId = Annotated[str, Path(pattern=_ID)]
 Id = Annotated[str, Field(pattern=_ID)]
@@ -59,9 +63,15 @@ Admin = Annotated[Administration, Depends(_administration)]
 
 class _StrictRequest(Request):
     fields: list[str]
+    # Of a body that may be as large as an inference route's.
+    schema: Any = None
 
     async def json(self) -> Any:
-        return parse_small_json(await self.body())
+        data = await self.body()
+        if self.schema is None or len(data) <= _SMALL_BYTES:
+            return parse_small_json(data)
+        scheduler = self.app.state.service.scheduler
+        return await scheduler.parse(partial(read_body, data, self.schema), self.receive)
 
     async def form(self, **limits: Any) -> FormData:  # type: ignore[override]
         form = await super().form(**limits)
@@ -82,6 +92,8 @@ class StrictRoute(APIRoute):
         async def strictly(request: Request) -> Response:
             strict = _StrictRequest(request.scope, request.receive)
             strict.fields = [field.alias for field in self.dependant.body_params]
+            if self.path in _LARGE_BODIES:
+                strict.schema = self.dependant.body_params[0].field_info.annotation
             return await handler(strict)
 
         return strictly

@@ -35,6 +35,8 @@ Renames = Annotated[
 _DATASET = "the id of an uploaded dataset"
 # More than any installation has workers; each of them goes on to the next shard by itself.
 _MOST_WORKERS_WOKEN = 64
+# A larger one would be copied to every shard, and sent with every report of the job.
+_MAX_OPTION_BYTES = 4096
 
 
 class TrainingRequest(Schema):
@@ -188,13 +190,16 @@ def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
     for field, other_task in operation.other_models.items():
         if isinstance(options.get(field), str):
             uses[field] = _resolve(store, options[field], (other_task,), f"options.{field}")
+    sizes = {name: len(orjson.dumps(value)) for name, value in options.items()}
+    large = {name: f"({size:,} bytes)" for name, size in sizes.items() if size > _MAX_OPTION_BYTES}
     job = Job(
         kind="batch",
         task=task,
         operation=operation.route,
         model=uses.get(ANY_LANGUAGE) or uses.get(body.language or ANY_LANGUAGE),
         dataset=body.dataset,
-        options={"columns": sources, "language": body.language} | options,
+        options={"columns": sources, "language": body.language} | options | large,
+        checkpoint=store.blobs.put(orjson.dumps(options)) if large else None,
         uses=uses,
     )
     return job, len(dataset.cuts) - 1

@@ -9,9 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import typer
+
 from lexigraph.cli.session import SESSION
 
 STANDARD_INPUT = "-"
+CANDIDATES = typer.Option(
+    exists=True,
+    file_okay=False,
+    help="A folder with a subfolder for each author, or files named author_work.txt.",
+)
 
 _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".zip", ".gz"}
 # The server reads these, or says what they are.
@@ -56,6 +63,15 @@ def read_texts(
         for argument in arguments or [STANDARD_INPUT]
         for text in _texts(argument, encoding, lines)
     ]
+
+
+def read_candidates(folder: Path, encoding: str | None) -> dict[str, list[str]]:
+    """Each author's texts."""
+    known: dict[str, list[str]] = {}
+    for text in read_texts([str(folder)], encoding):
+        path = Path(text.origin["file"]).relative_to(folder)
+        known.setdefault(path.parent.name or path.stem.partition("_")[0], []).append(text.content)
+    return known
 
 
 def read(source: str | Path, encoding: str | None = None) -> str:

@@ -1,13 +1,19 @@
 """Commands that take texts."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import STANDARD_INPUT, Text, read_document, read_texts
+from lexigraph.cli.inputs import (
+    CANDIDATES,
+    STANDARD_INPUT,
+    Text,
+    read_candidates,
+    read_document,
+    read_texts,
+)
 from lexigraph.cli.session import Encoding, Query, Session, command, group
 
 app = group()
@@ -112,14 +118,7 @@ def verify(
 @command(app.command)
 def attribute(
     query: Query,
-    candidates: Annotated[
-        Path,
-        typer.Option(
-            exists=True,
-            file_okay=False,
-            help="A folder with a subfolder for each author, or files named author_work.txt.",
-        ),
-    ],
+    candidates: Annotated[Path, CANDIDATES],
     texts: Texts = None,
 ) -> None:
     """Tell which of some authors wrote each text.
@@ -127,10 +126,7 @@ def attribute(
     \b
     lexigraph attribute --candidates authors/ disputed.txt
     """
-    known = defaultdict(list)
-    for text in read_texts([str(candidates)], query.encoding):
-        path = Path(text.origin["file"]).relative_to(candidates)
-        known[path.parent.name or path.stem.partition("_")[0]].append(text.content)
+    known = read_candidates(candidates, query.encoding)
     read = read_texts(texts, query.encoding)
     reply = query.ask(query.client.attribute, known, _contents(read))
     results = (

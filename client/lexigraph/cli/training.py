@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lexigraph.cli.inputs import CANDIDATES, read_candidates
 from lexigraph.cli.jobs import Wait, follow, show_job
 from lexigraph.cli.output import check_path, note
 from lexigraph.cli.session import Language, Model, Session, command, group
@@ -116,6 +117,7 @@ def batch(
         list[str] | None,
         typer.Option("--option", help="Another field of the route, as explain=true. Repeatable."),
     ] = None,
+    candidates: Annotated[Path | None, CANDIDATES] = None,
     columns: Columns = None,
     wait: Wait = True,
 ) -> None:
@@ -123,6 +125,7 @@ def batch(
 
     \b
     lexigraph batch informativeness/classify news.xlsx -o labels.csv
+    lexigraph batch authorship/attribute letters.csv --candidates authors/ -o authors.xlsx
     """
     from lexigraph.admin import OUTPUT_FORMATS
 
@@ -132,6 +135,8 @@ def batch(
             raise ValueError("There is no output to write with --no-wait. Leave out one of them.")
     mapped = _renames(columns)
     chosen = {name: _value(value, None) for name, value in _pairs("--option", options).items()}
+    if candidates:
+        chosen["candidates"] = read_candidates(candidates, session.encoding)
     with _dataset(session, data) as dataset:
         job = session.client.batch(
             operation,
