@@ -7,28 +7,18 @@ twice does no harm.
 import os
 import ssl
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
-import redis
 from celery import Celery
 from filelock import FileLock
 from kombu.transport import sqlalchemy as file_transport
-from redis.sentinel import MasterNotFoundError
 
 from app.logs import log
 from app.settings import Settings
 from app.store.jobs import CPU, GPU
-from models.errors import LexigraphError
 
 TASK_NAME = "lexigraph.look_at_job"
-_TIMEOUTS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 10}
-
-
-class BrokerError(LexigraphError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"LEXIGRAPH_BROKER_URL: {cause}.")
+REDIS_TIMEOUTS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 10}
 
 
 class Broker:
@@ -37,7 +27,6 @@ class Broker:
         for name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
             os.environ.pop(f"CELERY_{name}", None)
         path = settings.home / "broker.db"
-        self._settings = settings
         self.celery = Celery("lexigraph", set_as_current=False, fixups=[])
         self.celery.conf.update(
             broker_url=settings.broker_url or f"sqla+sqlite:///{path}",
@@ -52,8 +41,8 @@ class Broker:
         if settings.broker_url:
             self.celery.conf.broker_transport_options = {
                 "global_keyprefix": "lexigraph:",
-                **_TIMEOUTS,
                 "master_name": settings.broker_master,
+                **REDIS_TIMEOUTS,
             }
             # Left to itself, kombu accepts any certificate.
             if settings.broker_url.startswith("rediss:") and "ssl_" not in settings.broker_url:
@@ -66,42 +55,6 @@ class Broker:
                 for queue in (CPU, GPU):
                     connection.default_channel.queue_declare(queue)
         self._sender = ThreadPoolExecutor(1, "broker")
-
-    def check(self) -> None:
-        """Refuse a broker that no waiting will make work. One that is down may yet come up."""
-        url = self._settings.broker_url or ""
-        if url.startswith("sentinel:") and not self._settings.broker_master:
-            raise BrokerError("it names Sentinels, so LEXIGRAPH_BROKER_MASTER must name the master")
-        try:
-            with self.celery.connection_for_write() as connection:
-                if connection.transport.driver_type != "redis":
-                    return
-                connection.ensure_connection(max_retries=0, reraise_as_library_errors=False)
-                server = connection.default_channel.client.info("server")
-        except redis.AuthenticationError:
-            raise BrokerError("Redis refuses its user name or password") from None
-        except MasterNotFoundError:
-            self._check_master()
-            return
-        except (redis.ConnectionError, redis.TimeoutError, redis.exceptions.NoPermissionError):
-            return
-        except (redis.ResponseError, KeyError, ValueError, ImportError) as error:
-            cause = error if isinstance(error, redis.ResponseError) else "it is not a Redis URL"
-            raise BrokerError(f"it cannot be used: {cause}") from None
-        mode = server.get("redis_mode") or server.get("server_mode")
-        if mode == "cluster":
-            raise BrokerError("this Redis is in cluster mode. Use a single one, or Sentinel")
-        if mode == "sentinel":
-            raise BrokerError("this is a Sentinel. Use sentinel://, with LEXIGRAPH_BROKER_MASTER")
-
-    def _check_master(self) -> None:
-        """Tell a master that is down from a name that a Sentinel does not know."""
-        name = self._settings.broker_master
-        for each in map(urlsplit, (self._settings.broker_url or "").split(";")):
-            sentinel = redis.Redis(each.hostname or "", each.port or 26379, **_TIMEOUTS, retry=None)
-            with suppress(redis.ConnectionError, redis.TimeoutError), sentinel:
-                if name not in sentinel.sentinel_masters():
-                    raise BrokerError(f'its Sentinels know no LEXIGRAPH_BROKER_MASTER "{name}"')
 
     def wake(self, job_id: str, queue: str | None, workers: int = 1) -> None:
         """Tell workers of a job, without making the caller wait for a broker that is down."""

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 import models
-from app.broker import Broker
 from app.logs import configure_logs
 from app.settings import settings
 from app.store.store import Store
@@ -53,7 +52,11 @@ def prepare(store: Store) -> None:
     else:
         upgrade(store)
     if store.settings.broker_url:
-        Broker(store.settings).check()
+        # The embedded service starts sooner without Redis's client.
+        from app.broker import Broker
+        from app.broker_check import check_broker
+
+        check_broker(Broker(store.settings), store.settings)
 
 
 def _is_writable(folder: Path) -> bool:

@@ -4,7 +4,8 @@ import os
 import secrets
 import time
 
-from app.broker import Broker, BrokerError
+from app.broker import Broker
+from app.broker_check import BrokerError, check_broker
 from app.logs import log
 from app.store.jobs import GPU
 from app.store.store import CLEANINGS_PER_PERIOD, Store
@@ -29,7 +30,7 @@ def sweep(store: Store, broker: Broker, runner: Runner) -> None:
             # Only an idle worker sends: it takes the message itself, so none pile up.
             if waiting and not runner.busy:
                 # A broker that was down at the start may have come up with another password.
-                broker.check()
+                check_broker(broker, settings)
                 broker.wake(waiting.id, waiting.queue)
             # After an outage the others get one period in which to renew their leases.
             if now - reachable_since >= settings.lease_seconds:

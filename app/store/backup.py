@@ -81,7 +81,7 @@ def copy_tables(source: Connection, target: Connection) -> dict[str, Table]:
         size = _CHUNKS_AT_ONCE if table.name == "chunks" else _ROWS_AT_ONCE
         with source.execute(_rows(table).execution_options(yield_per=size)) as result:
             for rows in result.mappings().partitions():
-                target.execute(table.insert(), rows)
+                target.execute(table.insert(), list(map(dict, rows)))
     return tables
 
 

@@ -7,7 +7,8 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from app.broker import Broker, BrokerError
+from app.broker import Broker
+from app.broker_check import BrokerError, check_broker
 from app.errors import ConflictError
 from app.settings import Settings
 from app.store import upgrade as upgrading
@@ -76,13 +77,14 @@ def test_a_migration_outlasts_the_servers_timeouts(postgres, connect, monkeypatc
 
 
 def check(tmp_path, url, master=None):
-    Broker(Settings(home=tmp_path, broker_url=url, broker_master=master)).check()
+    settings = Settings(home=tmp_path, broker_url=url, broker_master=master)
+    check_broker(Broker(settings), settings)
 
 
 def test_a_redis_that_cannot_work_is_refused_but_one_that_is_down_is_not(tmp_path):
     with closing(Redis()) as redis:
         check(tmp_path, redis.url)
-        with pytest.raises(BrokerError, match="out of range"):
+        with pytest.raises(BrokerError, match="no database of that number"):
             check(tmp_path, redis.url + "99")
         redis.client.config_set("requirepass", "right")
         check(tmp_path, redis.url.replace("//", "//:right@"))
