@@ -10,8 +10,8 @@ from typing import Any, Generic, Literal, TypeVar
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from models.cancellation import cancellation_point
 from models.choice import Choice
+from models.cores import CORES, map_on_cores
 from models.errors import InputError
 from models.panics import RustPanicError, panics_as_errors
 from models.task import Columns, Row
@@ -23,6 +23,11 @@ JSON = "application/json"
 SVG = "image/svg+xml"
 # A list is answered in parts of about this cost, which bounds its memory and each hold on the GIL.
 _PART_SECONDS = 0.1
+# Smaller parts share a request evenly among the cores, down to what is worth waking a thread for.
+_PARTS_PER_CORE = 4
+_MIN_PART_SECONDS = 0.004
+# Halves that cost this much more than their whole repeat work, and are not worth making.
+_MAX_SPLIT_OVERHEAD = 1.2
 
 
 @dataclass(frozen=True)
@@ -79,18 +84,16 @@ class Operation(Generic[Request, Reply]):
         return self.cost(request, choice)
 
     def respond(self, request: Request, choice: Choice[Any], cost: float) -> Document:
-        parts = list(self._parts(request, choice, cost, 0))
+        """Answer a large request in parts, on every core that is free."""
+        size = min(max(cost / (_PARTS_PER_CORE * CORES), _MIN_PART_SECONDS), _PART_SECONDS)
+        parts = list(self._parts(request, choice, cost, size, 0))
         if len(parts) == 1:
             return as_document(self.run(request, choice))
         whole: dict[str, Any] = {}
-        for start, part in parts:
-            cancellation_point()
-            reply = self.run(part, choice, start)
-            assert not isinstance(reply, Document)
+        for reply in map_on_cores(lambda part: self._written(choice, *part), parts):
             for name, value in reply.items():
-                if isinstance(value, list):
-                    # Written at once: as Python objects, the results take ten times the memory.
-                    whole.setdefault(name, []).append(orjson.Fragment(to_json(value)[1:-1]))
+                if isinstance(value, orjson.Fragment):
+                    whole.setdefault(name, []).append(value)
                 elif whole.get(name) is None:
                     whole[name] = value
         return as_document(whole)
@@ -127,16 +130,27 @@ class Operation(Generic[Request, Reply]):
         return self.batch.results(reply)
 
     def _parts(
-        self, request: Request, choice: Choice[Any], cost: float, start: int
+        self, request: Request, choice: Choice[Any], cost: float, size: float, start: int
     ) -> Iterator[tuple[int, Request]]:
         items = getattr(request, self.items) if self.items else []
-        if cost <= _PART_SECONDS or len(items) < 2:
-            yield start, request
-            return
-        middle = len(items) // 2
-        for offset, some in ((0, items[:middle]), (middle, items[middle:])):
-            half = self.with_items(request, some)
-            yield from self._parts(half, choice, self.cost(half, choice), start + offset)
+        if cost > size and len(items) > 1:
+            middle = len(items) // 2
+            halves = [self.with_items(request, some) for some in (items[:middle], items[middle:])]
+            costs = [self.cost(half, choice) for half in halves]
+            if cost > _PART_SECONDS or sum(costs) < _MAX_SPLIT_OVERHEAD * cost:
+                for half, own, offset in zip(halves, costs, (0, middle), strict=True):
+                    yield from self._parts(half, choice, own, size, start + offset)
+                return
+        yield start, request
+
+    def _written(self, choice: Choice[Any], start: int, part: Request) -> dict[str, Any]:
+        """Answer a part, with its lists as JSON: as objects they take ten times the memory."""
+        reply = self.run(part, choice, start)
+        assert not isinstance(reply, Document)
+        return {
+            name: orjson.Fragment(to_json(value)[1:-1]) if isinstance(value, list) else value
+            for name, value in reply.items()
+        }
 
 
 def check_task(field: str, reference: str, task: str, taken: Sequence[str]) -> None:

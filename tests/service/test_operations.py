@@ -43,7 +43,7 @@ def test_a_costly_list_is_answered_in_parts_and_an_error_keeps_its_position():
     operation = shouting(calls)
     reply = operation.respond(ShoutRequest(words=list("abc")), NAMED, cost=3)
     assert orjson.loads(reply.content) == {"model": "loud@1", "results": list("ABC")}
-    assert calls == [["a"], ["b"], ["c"]]
+    assert sorted(calls) == [["a"], ["b"], ["c"]]
     with pytest.raises(InputError, match=r"words\[2\]: it is bad"):
         operation.respond(ShoutRequest(words=["a", "b", "bad"]), NAMED, cost=3)
 
