@@ -4,7 +4,7 @@ Code is named as "module:attribute" and imported on first use, so that the API p
 imports what only training needs.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Literal, Protocol, Self
@@ -15,6 +15,9 @@ from models.weights import Model, Weights
 
 Row = dict[str, str]
 Metrics = dict[str, Any]
+# A job's output: results, each with the position of its row in the dataset. It can be read
+# more than once.
+Results = Iterable[tuple[int, dict[str, Any]]]
 # Sets of column names; a dataset needs every name of one set, and the first that fits is used.
 Columns = tuple[tuple[str, ...], ...]
 # The user's name for each of a task's columns. None switches one off.
@@ -81,6 +84,8 @@ class Evaluation:
     score: str
     columns: Columns
     optional_columns: tuple[str, ...] = ()
+    # Then `score` is (model, rows, the training's rows or None) -> (metrics, results).
+    lists_rows: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Jobs that call a stored model: evaluations, and the shards of a batch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pkgutil import resolve_name
@@ -8,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from app.errors import NotFoundError
 from app.store.results import Result, write_results
 from app.store.rows import parse_rows
 from app.store.store import Store
@@ -15,8 +17,8 @@ from app.store.tables import Job
 from models.choice import ANY_LANGUAGE, Choice, LazyStarters, Versioned
 from models.errors import InputError
 from models.operations import OPERATIONS
-from models.registry import TASKS
-from models.task import Row
+from models.registry import TASKS, find_method
+from models.task import Row, Rows
 from workers.retries import with_retries
 
 _ROWS_AT_ONCE = 2000
@@ -34,8 +36,24 @@ def evaluate(store: Store, job: Job) -> None:
     assert evaluation
     rows = with_retries(store.datasets.rows, job.dataset, evaluation, job.options["columns"])
     model = with_retries(load_version, store, job.input_model).model
-    metrics = resolve_name(evaluation.score)(model, rows)
-    with_retries(store.leases.finish_evaluation, job, metrics)
+    score, output = resolve_name(evaluation.score), None
+    if evaluation.lists_rows:
+        metrics, results = score(model, rows, with_retries(_training_rows, store, job.input_model))
+        output = with_retries(store.datasets.save_results, job.dataset, results)
+    else:
+        metrics = score(model, rows)
+    with_retries(store.leases.finish_evaluation, job, metrics, output)
+
+
+def _training_rows(store: Store, reference: str) -> Rows | None:
+    """Give the rows that a version was trained on, if this store still has them."""
+    version = store.versions.resolve(reference)
+    if dataset := store.datasets.with_hash(version.dataset_hash):
+        _, method = find_method(version.task, version.method)
+        # It may be deleted just now, and an imported version's columns may be anything.
+        with suppress(NotFoundError, InputError):
+            return store.datasets.rows(dataset, method, version.options.get("columns", {}))
+    return None
 
 
 def answer_shard(store: Store, job: Job) -> None:

@@ -64,6 +64,10 @@ def train(
     data = weights.to_bytes()
     # A version that cannot be loaded must fail here, not when it is first called.
     method.restore(Weights.from_bytes(data), run.vectors)
+    output = None
+    if run.results is not None:
+        measured = job.validation_dataset if run.results_are_of_validation else job.dataset
+        output = with_retries(store.datasets.save_results, measured, run.results)
 
     def publish() -> None:
         version = Version(
@@ -77,7 +81,7 @@ def train(
             dataset_hash=dataset_hash,
         )
         version.pin(job.input_model if job.uses else None)
-        store.leases.finish_training(job, version)
+        store.leases.finish_training(job, version, output)
 
     with_retries(publish)
     checkpoints.discard()

@@ -1,5 +1,6 @@
 """A job's output in any format: the input's columns, `row`, and the result."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -18,12 +19,14 @@ MEDIA_TYPES: dict[Format, str] = {
 }
 
 
-def write_output(blobs: Blobs, shards: list[str], format: Format, target: Path) -> None:
+def write_output(
+    blobs: Blobs, shards: list[str], format: Format, target: Path, limit: int | None = None
+) -> None:
     paths = list(map(blobs.path, shards))
     inputs = input_names(paths)
     lines = target if format == "jsonl" else target.with_suffix(".jsonl")
     with lines.open("wb") as file:
-        file.writelines(read_results(paths, inputs))
+        file.writelines(islice(read_results(paths, inputs), limit))
     if format == "csv":
         write_csv(lines, target, set(inputs))
     elif format == "parquet":

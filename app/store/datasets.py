@@ -61,6 +61,11 @@ class Datasets:
         with self._database.read() as session:
             return find_dataset(session, dataset_id)
 
+    def with_hash(self, sha256: str | None) -> str | None:
+        """Give the id of a dataset that has these very rows, if one is left."""
+        with self._database.read() as session:
+            return session.scalar(select(Dataset.id).filter_by(sha256=sha256).limit(1))
+
     def page(self, limit: int, offset: int) -> tuple[list[Dataset], int]:
         return self._database.page(select(Dataset).order_by(Dataset.created.desc()), limit, offset)
 

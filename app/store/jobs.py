@@ -84,12 +84,15 @@ class Jobs:
             session.delete(job)
 
     def outputs(self, job_id: str) -> list[str]:
-        """Give the blobs of a batch's output, in order."""
+        """Give the blobs of a job's output, in order."""
         with self._database.read() as session:
             job = _find(session, job_id)
+            if job.output:
+                return [job.output]
             if (job.kind, job.status) != ("batch", "succeeded"):
                 raise ConflictError(
-                    f"Only a batch that succeeded has output; this is a {job.status} {job.kind}."
+                    f"This {job.status} {job.kind} has no output. Batches that succeeded have, and "
+                    "since 0.2.0 trainings and evaluations of informativeness."
                 )
             blobs = select(Job.output).filter_by(batch=job_id).order_by(Job.shard)
             return [blob for blob in session.scalars(blobs) if blob]

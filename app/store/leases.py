@@ -74,12 +74,14 @@ class Leases:
         with self._holding(job) as session:
             self._fail(session, job, error)
 
-    def finish_training(self, job: Job, version: Version) -> None:
+    def finish_training(self, job: Job, version: Version, output: str | None = None) -> None:
         with self._holding(job) as session:
             self._versions.publish(session, version, job.alias)
-            self._succeed(session, job.id, model=version.reference, metrics=version.metrics)
+            self._succeed(
+                session, job.id, model=version.reference, metrics=version.metrics, output=output
+            )
 
-    def finish_evaluation(self, job: Job, metrics: Metrics) -> None:
+    def finish_evaluation(self, job: Job, metrics: Metrics, output: str | None = None) -> None:
         with self._holding(job) as session:
             version = find_version(session, job.input_model)
             score = Score(
@@ -91,7 +93,7 @@ class Leases:
                 metrics=metrics,
             )
             session.add(score)
-            self._succeed(session, job.id, metrics=metrics)
+            self._succeed(session, job.id, metrics=metrics, output=output)
 
     def finish_shard(self, job: Job, output: str, rows: int, errors: int) -> None:
         assert job.batch

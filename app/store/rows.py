@@ -87,7 +87,7 @@ def match_columns(
     found = {name: column for name, column in (own | given).items() if column is not None}
     # A set that the user mapped comes before one that merely fits.
     mapped = {name for name, column in given.items() if column}
-    for names in sorted(needed, key=mapped.isdisjoint):
+    for names in sorted(needed, key=lambda names: -len(mapped.intersection(names))):
         if found.keys() >= set(names):
             return {name: found[name] for name in (*names, *optional) if name in found}
     wanted = ", or ".join(" and ".join(f'"{name}"' for name in names) for names in needed)

@@ -13,7 +13,6 @@ from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from benchmarks.harness import resident_megabytes
 from models.arrays import FloatArray
-from models.informativeness.answers import probabilities
 from models.informativeness.examples import read_examples
 from models.informativeness.fused import training as fused_training
 from models.informativeness.fused.augmentation import lower_case, title_case
@@ -25,6 +24,7 @@ from models.informativeness.options import (
     View,
     WienerOptions,
 )
+from models.informativeness.predictions import predict
 from models.informativeness.tokens import headlines
 from models.informativeness.wiener import training as wiener_training
 from models.starters.catalogue import load_starter
@@ -59,7 +59,7 @@ def peer(rows: list[Row]) -> Predict:
 def ours(train: Callable[..., Any], options: Any) -> Callable[[list[Row]], Predict]:
     def fit(rows: list[Row]) -> Predict:
         model = train(rows, options, Run(vectors=load_starter("vectors")))
-        return lambda texts: probabilities(model, texts, None)
+        return lambda texts: predict(model, texts, None)
 
     return fit
 
@@ -116,7 +116,7 @@ def starter(data: Path) -> None:
                     recase(start) + "\n" * (recase is not str) + text[len(start) :]
                     for text, start in zip(texts, headlines(texts), strict=True)
                 ]
-                chances[name, recase].append(probabilities(model, texts, None))
+                chances[name, recase].append(predict(model, texts, None))
     heading(
         "Corpus",
         "Starter",
@@ -144,10 +144,10 @@ def across(data: Path) -> None:
     wire = [row["text"] for row in read_corpus(data, "authorship/en-newswire")[::5]]
     portuguese = read_corpus(data, "informativeness/pt-articles")[::10]
     heading("Test", "Ours", "TF-IDF")
-    found = probabilities(model, wire, None), peer(corpora["en-articles"])(wire)
+    found = predict(model, wire, None), peer(corpora["en-articles"])(wire)
     show("Starter: Reuters stories called informative", *(np.mean(f[:, 0] > 0.5) for f in found))
     texts = column(portuguese, "text")
-    found = probabilities(model, texts, "es"), peer(corpora["es-teasers"])(texts)
+    found = predict(model, texts, "es"), peer(corpora["es-teasers"])(texts)
     show(
         "Starter, told `es`, on pt-articles",
         *(score(portuguese, f)["balanced_accuracy"] for f in found),

@@ -127,9 +127,10 @@ class Admin:
                 if refused or time.monotonic() - last_reply > _MAX_OUTAGE_SECONDS:
                     raise
 
-    def output(self, job: Job | str, path: AnyPath) -> Path:
-        """Save a batch's results in the format that the file's name ends in."""
-        return self.connection.download(_job(job, "output"), Path(path), format=output_format(path))
+    def output(self, job: Job | str, path: AnyPath, *, limit: int | None = None) -> Path:
+        """Save a job's rows and results, or the first few, in the format of the file's name."""
+        query = {"format": output_format(path), "limit": limit}
+        return self.connection.download(_job(job, "output"), Path(path), **query)
 
     def promote(self, reference: str, alias: str = "default") -> Model:
         """Point an alias at a version, such as "news@2". Promoting an older one rolls back."""

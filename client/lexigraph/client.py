@@ -104,7 +104,7 @@ class Client(Admin):
         return self._ask("wiener/graph", edges=edges, points=points, **fields)
 
     def classify(self, texts: Strings, **fields: Any) -> replies.InformativenessClassifyReply:
-        """The label of each text: by default, whether it is informative."""
+        """The label, tags or score of each text: by default, whether it is informative."""
         return self._ask_all("informativeness/classify", "texts", texts, **fields)
 
     def verify(

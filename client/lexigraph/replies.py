@@ -62,6 +62,8 @@ class Classification(TypedDict):
     probabilities: dict[str, float] | None
     evidence: list[Evidence] | None
     reason: str | None
+    score: NotRequired[float | None]
+    labels: NotRequired[list[str] | None]
 
 
 class Dataset(TypedDict):

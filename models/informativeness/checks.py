@@ -1,16 +1,20 @@
 """Checks of a dataset, quick enough to run when a training is submitted."""
 
 from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 
 from models.errors import InputError
 from models.informativeness.cleaning import Cleaning
 from models.informativeness.limits import MAX_LABELS, as_read, has_words
+from models.informativeness.targets import read_score, read_tags, target_of
 from models.task import Options, Row, Rows
 from models.training.splits import copy_key
 
 MIN_ROWS = 10
 MIN_ROWS_PER_LABEL = 3
 _MAX_LISTED_LABELS = 10
+_CACHED_CELLS = 4096
 
 
 def is_usable(row: Row, cleaning: Cleaning = "off") -> bool:
@@ -23,8 +27,12 @@ def training_cleaning(options: Options | None) -> Cleaning:
 
 def check_rows(rows: Rows, options: Options | None = None) -> None:
     """Refuse a dataset that cannot be both learned from and tested on."""
+    check = {"label": _check_labels, "score": _check_scores, "labels": _check_tags}
+    check[target_of(next(iter(rows), {}))](rows, training_cleaning(options))
+
+
+def _check_labels(rows: Rows, cleaning: Cleaning) -> None:
     counts: Counter[str] = Counter()
-    cleaning = training_cleaning(options)
     # Only as many of each label's texts and groups as it takes to pass.
     texts: dict[str, set[str]] = {}
     groups: dict[str, set[str]] = {}
@@ -37,7 +45,7 @@ def check_rows(rows: Rows, options: Options | None = None) -> None:
             texts.setdefault(label, set()).add(key)
             groups.setdefault(label, set()).add(row.get("group") or key)
             counts[label] = len(texts[label])
-            _check_label_count(len(texts))
+            _check_count("label", len(texts))
     if len(counts) < 2:
         found = "no row with both a label and words"
         if counts:
@@ -65,16 +73,61 @@ def check_rows(rows: Rows, options: Options | None = None) -> None:
             raise single_group_error(label)
 
 
-def _check_label_count(count: int) -> None:
+def _check_scores(rows: Rows, cleaning: Cleaning) -> None:
+    scores = set[float]()
+    for row in rows:
+        score = read_score(row["score"])
+        if score is not None and len(scores) < 2 and has_words(as_read(row["text"], cleaning)):
+            scores.add(score)
+    if len(scores) < 2:
+        found = f"one value, {min(scores):g}" if scores else "no row with both a score and words"
+        raise InputError(f'Column "score" has {found}. Training needs scores that differ.')
+    _check_texts((row for row in rows if row["score"].strip()), cleaning)
+
+
+def _check_tags(rows: Rows, cleaning: Cleaning) -> None:
+    """A rare tag is no reason to refuse the others; its figures show that it was not learned."""
+    counts, read = Counter[str](), lru_cache(_CACHED_CELLS)(read_tags)
+    for row in rows:
+        tags = read(row["labels"])
+        is_rare = any(counts[tag] < MIN_ROWS_PER_LABEL for tag in tags)
+        if is_rare and has_words(as_read(row["text"], cleaning)):
+            counts.update(tags.keys())
+            _check_count("labels", len(counts))
+    if max(counts.values(), default=0) < MIN_ROWS_PER_LABEL:
+        raise InputError(
+            f'Column "labels" has no tag in {MIN_ROWS_PER_LABEL} rows with words. Write a row\'s '
+            'tags as a JSON list, ["joy", "pride"], or join them with semicolons.'
+        )
+    _check_texts(rows, cleaning)
+
+
+def _check_texts(rows: Iterable[Row], cleaning: Cleaning) -> None:
+    texts, groups = set[str](), set[str]()
+    for row in rows:
+        if has_words(text := as_read(row["text"], cleaning)):
+            texts.add(key := copy_key(text))
+            groups.add(row.get("group") or key)
+            if len(texts) >= MIN_ROWS and len(groups) > 1:
+                return
+    if len(texts) < MIN_ROWS:
+        raise InputError(
+            f"There are too few rows: {len(texts)} distinct texts. Training needs {MIN_ROWS}."
+        )
+    raise single_group_error(None)
+
+
+def _check_count(column: str, count: int) -> None:
     if count > MAX_LABELS:
         raise InputError(
-            f'Column "label" has more than {MAX_LABELS} values, which is the limit. '
+            f'Column "{column}" has more than {MAX_LABELS} values, which is the limit. '
             "If another column holds the labels, name it in options.columns."
         )
 
 
-def single_group_error(label: str) -> InputError:
+def single_group_error(label: str | None) -> InputError:
+    rows, who = (f'rows of "{label}"', "Each label") if label else ("rows", "Training")
     return InputError(
-        f'All rows of "{label}" are in 1 group, or in groups that share a text, so none can be '
-        'held out. Each label needs 2 groups or more; or leave out the "group" column.'
+        f"All {rows} are in 1 group, or in groups that share a text, so none can be held out. "
+        f'{who} needs 2 groups or more; or leave out the "group" column.'
     )

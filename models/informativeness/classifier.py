@@ -45,11 +45,17 @@ class Classifier(Protocol):
     def save(self) -> Weights: ...
 
 
-def stored_labels(weights: Weights) -> list[str]:
+def stored_labels(weights: Weights, fewest: int = 2) -> list[str]:
     labels = weights.config["labels"]
     require(isinstance(labels, list) and all(isinstance(label, str) for label in labels), "labels")
-    require(2 <= len(set(labels)) == len(labels) <= MAX_LABELS, "labels")
+    require(fewest <= len(set(labels)) == len(labels) <= MAX_LABELS, "labels")
     return labels
+
+
+def listed(labels: Sequence[str]) -> str:
+    """For a message."""
+    shown = ", ".join(f'"{label[:50]}"' for label in labels[:10])
+    return shown + (f" and {len(labels) - 10:,} more" if len(labels) > 10 else "")
 
 
 def nest(parts: dict[str, Weights], **config: object) -> Weights:

@@ -1,6 +1,6 @@
 """Each method's options."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from models.vectors.task import DEFAULT_ENCODER, EncoderPrompt, EncoderSource
 
 PaperClassifier = Literal["bayes", "svm", "knn", "tree", "qda", "forest"]
 View = Literal["ngrams", "style", "wiener", "vectors"]
+VIEWS: tuple[View, ...] = get_args(View)
 
 
 class LabelOptions(VectorOptions):
@@ -26,10 +27,10 @@ class LabelOptions(VectorOptions):
 
 class FusedOptions(LabelOptions):
     features: list[View] = Field(
-        default=["ngrams", "style", "wiener", "vectors"],
-        min_length=1,
+        default=[],
         max_length=4,
-        description="What the model reads.",
+        description="What the model reads. By default every kind, less the slow ones that held-out "
+        "rows show to add nothing.",
     )
     vary: float = Field(
         default=0.1,

@@ -72,7 +72,8 @@ def headlines(texts: Sequence[str]) -> list[str]:
 @kernel
 def mix(key: int, value: int) -> Any:
     """Extend a multiplicative hash, whose high bits are the best. Stored weights depend on it."""
-    return (np.int64(key) ^ np.int64(value) ^ (np.int64(key) >> 32)) * -0x61C8864680B583EB
+    mixed = np.int64(key) ^ np.int64(value) ^ (np.int64(key) >> 32)
+    return np.int64(np.uint64(mixed) * np.uint64(0x9E3779B97F4A7C15))
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from models.errors import TrainingError
-from models.task import Metrics, Rows
+from models.task import Metrics, Results, Rows
 from models.weights import Weights
 
 # A method that paces itself stops with up to this share of its time left.
@@ -34,6 +34,9 @@ class Run:
     checkpoint_seconds: float = 30
     # Filled in by the training, and kept with the version.
     metrics: Metrics = field(default_factory=dict)
+    # Held-out rows with their predictions, which become the job's output.
+    results: Results | None = None
+    results_are_of_validation: bool = False
     # Set back by the time that earlier attempts used, and forward by that of compiling kernels.
     started: float = field(default_factory=time.monotonic)
     _checkpointed: float = field(default_factory=time.monotonic)

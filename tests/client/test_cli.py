@@ -251,6 +251,7 @@ def test_a_model_from_training_to_deletion(lexigraph, client):
     printed = lexigraph(*train, "news.xlsx").stdout
     assert "cli-news@1" in printed
     assert "accuracy" in printed
+    assert len(printed.splitlines()) < 20
     second = lexigraph(*train, "messy.csv", "--column", "text=headline", "--json")
     assert json.loads(second.stdout)["model"] == "cli-news@2"
     assert "lexigraph promote cli-news@2" in second.stderr
@@ -268,6 +269,23 @@ def test_a_model_from_training_to_deletion(lexigraph, client):
     assert [row["label"] for row in sheet("out.csv")][:4] == ["news", "news", "'=bait", "'=bait"]
     job = json.loads(lexigraph("evaluate", "cli-news", "news.xlsx", "--json").stdout)
     assert job["metrics"]["accuracy"] == 1
+    write({"swapped.csv": as_csv([["text", "label"], *NEWS, [NEWS[0][0], NEWS[2][1]]])})
+    summary = lexigraph("evaluate", "cli-news", "swapped.csv").stdout
+    assert f"also in training: {len(NEWS) + 1}" in summary
+    (mistake,) = summary.partition("text\n")[2].partition("\n\n")[0].splitlines()
+    assert mistake.split()[:3] == [str(len(NEWS) + 2), "=bait", "news"]
+    forced = (
+        "classify",
+        NEWS[0][0],
+        "-m",
+        "cli-news",
+        "--top=1",
+        "--threshold",
+        "=bait=0",
+        "--json",
+    )
+    (result,) = json.loads(lexigraph(*forced).stdout)["results"]
+    assert (result["label"], list(result["probabilities"])) == ("=bait", ["news"])
     assert job["id"] in lexigraph("jobs").stdout
     assert "default" in lexigraph("models", "show", "cli-news").stdout
     lexigraph("models", "delete", "cli-copy")

@@ -34,9 +34,9 @@ def train(rows, method="fused", run=None, **options):
     return declared.restore(Weights.from_bytes(model.save().to_bytes()), run.vectors), run.metrics
 
 
-def answers(model, texts, explain=False, language=None):
+def answers(model, texts, explain=False, language=None, **fields):
     choice = Choice(Versioned("m@1", "informativeness", model), language=language)
-    return classify(choice, texts, explain)
+    return classify(choice, texts, explain, **fields)
 
 
 def labels(model, texts, language=None):

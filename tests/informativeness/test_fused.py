@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from models.errors import InputError
 from models.informativeness.checks import check_rows
 from models.informativeness.evaluation import evaluate
-from models.informativeness.fused.multilingual import load
+from models.informativeness.fused.loading import load
 from models.informativeness.tokens import headlines
 from models.training.run import Run
 from models.weights import Weights

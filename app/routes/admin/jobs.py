@@ -1,4 +1,4 @@
-"""Watching and cancelling jobs, and fetching a batch's output."""
+"""Watching and cancelling jobs, and fetching their output."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -102,15 +102,20 @@ def get_output(
     admin: Admin,
     request: Request,
     format: Annotated[Format | None, Query(description="By default, as `Accept` says.")] = None,
+    limit: Annotated[int | None, Query(ge=1, le=2**31, description="Only the first rows.")] = None,
 ) -> Response:
-    """A batch's results: each row's own columns, its `row` in the file, and its result."""
+    """Each row's own columns, its `row` in the file, and its result.
+
+    A batch's rows are in the input's order. A training or an evaluation of `informativeness` gives
+    its held-out rows, the surest mistakes first.
+    """
     accepted = request.headers.get("accept", "")
     chosen = format or next((f for f, media in MEDIA_TYPES.items() if media in accepted), "jsonl")
     shards = admin.store.jobs.outputs(id)
     admin.record("job.output", job=id)
     return download(
         admin.store,
-        lambda path: write_output(admin.store.blobs, shards, chosen, path),
+        lambda path: write_output(admin.store.blobs, shards, chosen, path, limit),
         f"{id}.{chosen}",
         MEDIA_TYPES[chosen],
     )

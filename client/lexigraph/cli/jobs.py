@@ -9,6 +9,7 @@ import typer
 
 from lexigraph.cli.output import is_table, note, print_table, printable, shown
 from lexigraph.cli.session import Session, command, group
+from lexigraph.cli.summary import has_summary, print_summary
 from lexigraph.frames import flatten
 
 app = group()
@@ -87,7 +88,7 @@ def output(
         Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")
     ],
 ) -> None:
-    """Save the results of a batch."""
+    """Save a batch's results, or a training's or an evaluation's rows, the mistakes first."""
     session.client.output(job, path)
 
 
@@ -123,7 +124,11 @@ def show_job(session: Session, job: Mapping[str, Any]) -> None:
     outcome = job["error"] or job["model"]
     headline = f"Job {job['id']}: {job['status']}" + (f", {outcome}" if outcome else "")
     session.tell(job, printable(headline))
-    if job["metrics"] and not session.json:
+    if session.json or not job["metrics"]:
+        return
+    if has_summary(job):
+        print_summary(session, job)
+    else:
         _print_metrics(flatten(job["metrics"]))
 
 

@@ -1,6 +1,7 @@
 """Commands that take texts."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,17 +31,43 @@ Explain = Annotated[bool, typer.Option("--explain", help="Give the evidence too.
 
 @command(app.command)
 def classify(
-    query: Query, texts: Texts = None, lines: Lines = True, explain: Explain = False
+    query: Query,
+    texts: Texts = None,
+    lines: Lines = True,
+    explain: Explain = False,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Give only the likeliest labels' probabilities.")
+    ] = None,
+    thresholds: Annotated[
+        list[str] | None,
+        typer.Option("--threshold", help="Give a label from here up, as spam=0.9. Repeatable."),
+    ] = None,
 ) -> None:
-    """Label texts: by default, as informative or not.
+    """Label texts: by default, as informative or not. Your own model may give tags or a score.
 
     \b
     lexigraph classify "You won't believe what happened next"
     lexigraph classify headlines.txt --model news -o labels.csv
+    lexigraph classify tickets.txt --model intents --top 3 --threshold refund=0.2
     """
     read = read_texts(texts, query.encoding, lines=lines)
-    reply = query.ask(query.client.classify, _contents(read), explain=explain)
-    _show(query, reply, read, reply["results"])
+    fields = {"explain": explain, "top": top, "thresholds": dict(map(_threshold, thresholds or []))}
+    given = {name: value for name, value in fields.items() if value}
+    reply = query.ask(query.client.classify, _contents(read), **given)
+    _show(query, reply, read, map(_without_unused, reply["results"]))
+
+
+def _threshold(given: str) -> tuple[str, float]:
+    label, _, probability = given.rpartition("=")
+    with suppress(ValueError):
+        if label:
+            return label, float(probability)
+    raise ValueError(f'--threshold takes label=probability, as spam=0.9, not "{given}".')
+
+
+def _without_unused(result: Mapping[str, Any]) -> dict[str, Any]:
+    unused = ("label", "probabilities") if "score" in result else ("label",) * ("labels" in result)
+    return {name: value for name, value in result.items() if name not in unused}
 
 
 @command(app.command)

@@ -36,12 +36,16 @@ _WORD_END = ord(" ")
 _SAMPLED_TEXTS = 100
 
 
-def cues_for(texts: Sequence[str]) -> str:
-    """Join the lists of the languages that a tenth of the texts or more are in."""
+def common_languages(texts: Sequence[str]) -> list[str]:
+    """List the languages that a tenth of the texts or more are in."""
     sample = texts[:: len(texts) // _SAMPLED_TEXTS + 1]
     found = Counter(detect_language(text[:300]) or "" for text in sample)
-    common = sorted(language for language, count in found.items() if 10 * count >= len(sample))
-    paths = (files(__package__) / "cues" / f"{language}.txt" for language in common)
+    return sorted(code for code, count in found.items() if code and 10 * count >= len(sample))
+
+
+def cues_for(texts: Sequence[str]) -> str:
+    """Join the lists of the texts' common languages."""
+    paths = (files(__package__) / "cues" / f"{code}.txt" for code in common_languages(texts))
     return "".join(path.read_text("utf-8") for path in paths if path.is_file())
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.fused.cues import cue_table, find_cues
-from models.informativeness.fused.ngrams import distinct_ngrams
+from models.informativeness.fused.ngrams import list_ngrams
 from models.informativeness.fused.style import STYLE_NAMES, measure_style
-from models.informativeness.tokens import is_article, tokenise
+from models.informativeness.tokens import Tokens, is_article
 from models.informativeness.wiener.model import WIENER_NAMES
 from models.text import detect_language
 from models.wiener.features import paper_features
@@ -36,8 +36,8 @@ class FeatureExtractor:
     def width(self) -> int:
         return len(FEATURE_NAMES) + (self.vectors.dimensions if self.embeds else 0)
 
-    def extract(self, texts: Sequence[str]) -> tuple[Array, IntArray, FloatArray]:
-        tokens = tokenise(texts)
+    def extract(self, texts: Sequence[str], tokens: Tokens) -> tuple[Array, IntArray, FloatArray]:
+        """Give the n-grams with their repeats, where each text's start, and the dense features."""
         cues = find_cues(tokens, *cue_table(self.cues))
         dense = np.full((len(texts), self.width), np.nan, np.float32)
         dense[:, : len(STYLE_NAMES)] = measure_style(tokens, cues)
@@ -52,4 +52,4 @@ class FeatureExtractor:
         if self.embeds:
             openings = [text[:_EMBEDDED_CHARACTERS] for text in texts]
             dense[:, len(FEATURE_NAMES) :] = self.vectors.embed(openings)
-        return *distinct_ngrams(tokens, cues), dense
+        return *list_ngrams(tokens, cues, None), dense

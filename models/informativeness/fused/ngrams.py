@@ -5,8 +5,7 @@ import numpy as np
 from models.arrays import Array, IntArray
 from models.informativeness.fused.cues import NO_CUE
 from models.informativeness.tokens import LOWER_CASE, NUMBER, Tokens, mix
-from models.kernels import kernel
-from models.kernels.hash_table import write_distinct
+from models.kernels import kernel, leaf_kernel
 
 # An n-gram's number is its kind, and then this many bits of its hash.
 HASH_BITS = 20
@@ -32,19 +31,72 @@ def _number(kind: int, key: int) -> int:
 
 
 @kernel
-def _token_keys(tokens: Tokens, cues: IntArray, first: int, last: int) -> IntArray:
+def list_ngrams(tokens: Tokens, cues: IntArray, spans: IntArray | None) -> tuple[Array, IntArray]:
+    """Give every text's n-grams in one array, repeats included, and where each text's start.
+
+    `spans`, with `room_for(tokens)` rows, receives the range of letters that each one covers.
+    """
+    texts = len(tokens.bodies)
+    numbers, starts = np.empty(room_for(tokens), np.uint32), np.zeros(texts + 1, np.int64)
+    keys = np.empty((len(cues) + 2, 5), np.int64)
+    count = 0
+    for text in range(texts):
+        if tokens.first_tokens[text] < tokens.first_tokens[text + 1]:
+            count = _add_letter_ngrams(tokens, text, numbers, spans, count)
+            _write_token_keys(tokens, cues, text, keys)
+            count = _add_token_ngrams(tokens, cues, text, keys, numbers, spans, count)
+        starts[text + 1] = count
+    return numbers[:count], starts
+
+
+@kernel
+def room_for(tokens: Tokens) -> int:
+    token_count = len(tokens.shapes) + 2 * len(tokens.bodies)
+    return _NGRAMS_PER_LETTER * len(tokens.letters) + _NGRAMS_PER_TOKEN * token_count
+
+
+@leaf_kernel
+def _add_letter_ngrams(
+    tokens: Tokens, text: int, numbers: Array, spans: IntArray | None, count: int
+) -> int:
+    """Each size has a loop of its own, simple enough to be vectorised."""
+    start, end = tokens.first_letters[text], tokens.first_letters[text + 1]
+
+    def add(count: int, kind: int, letters: Array, size: int) -> int:
+        own, out = letters[start:end], numbers[count:]
+        found = max(len(own) - size + 1, 0)
+        for at in range(found):
+            key = 1
+            for step in range(size):
+                key = mix(key, own[at + step])
+            out[at] = _number(kind, key)
+        if spans is not None:
+            for at in range(found):
+                spans[count + at, 0], spans[count + at, 1] = start + at, start + at + size
+        return count + found
+
+    count = add(count, CASED, tokens.letters, 2)
+    count = add(count, LETTERS, tokens.folded, 3)
+    count = add(count, CASED, tokens.letters, 4)
+    return add(count, LETTERS, tokens.folded, 5)
+
+
+@leaf_kernel
+def _write_token_keys(tokens: Tokens, cues: IntArray, text: int, keys: IntArray) -> None:
     """Hash each token as folded, as written, as a stem, a shape, and a part of speech.
 
     The part of speech is a guess that needs no tagger: a cue's class, a short word itself,
-    or a longer word's ending. The first and last rows stand for the text's ends.
+    or a longer word's ending. A row before the tokens and one after stand for the text's ends.
     """
     letters, folded, places, shapes = tokens.letters, tokens.folded, tokens.places, tokens.shapes
-    keys = np.ones((last - first + 2, 5), np.int64)
+    first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
+    for column in range(5):
+        keys[0, column] = keys[last - first + 1, column] = 1
     for token in range(first, last):
         start, end, shape = places[token, 0], places[token, 1], shapes[token]
         word = written = stem = 0
         for at in range(start, end):
-            word, written = mix(word, folded[at]), mix(written, letters[at])
+            word, written = mix(word, folded[np.uint32(at)]), mix(written, letters[np.uint32(at)])
             stem = word if at - start < _STEM_LETTERS else stem
         if shape == NUMBER:
             tag = 2
@@ -56,41 +108,31 @@ def _token_keys(tokens: Tokens, cues: IntArray, first: int, last: int) -> IntArr
             tag = 3
         else:
             tag = mix(mix(1, folded[end - 1]), folded[end - 2])
-        for column, key in enumerate((word, written, stem, shape + 1, tag)):
-            keys[token - first + 1, column] = key
-    return keys
+        row = keys[token - first + 1]
+        row[0], row[1], row[2], row[3], row[4] = word, written, stem, shape + 1, tag
 
 
-@kernel
-def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
-    """List a text's n-grams, repeats included, each with the range of letters that it covers."""
-    letters, folded, places = tokens.letters, tokens.folded, tokens.places
+@leaf_kernel
+def _add_token_ngrams(
+    tokens: Tokens,
+    cues: IntArray,
+    text: int,
+    keys: IntArray,
+    numbers: Array,
+    spans: IntArray | None,
+    count: int,
+) -> int:
+    places = tokens.places
     start, end = tokens.first_letters[text], tokens.first_letters[text + 1]
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
     body, size = tokens.bodies[text], last - first + 2
-    found = np.empty((_NGRAMS_PER_LETTER * (end - start) + _NGRAMS_PER_TOKEN * size, 3), np.int32)
-    if first == last:
-        return found[:0]
 
     def add(count: int, kind: int, key: int, low: int, high: int) -> int:
-        found[count, 0], found[count, 1], found[count, 2] = _number(kind, key), low, high
+        numbers[np.uint64(count)] = _number(kind, key)
+        if spans is not None:
+            spans[count, 0], spans[count, 1] = low, high
         return count + 1
 
-    count = 0
-    for at in range(start, end - 1):
-        written = mix(mix(1, letters[at]), letters[at + 1])
-        count = add(count, CASED, written, at, at + 2)
-        if at + 3 <= end:
-            key = mix(mix(mix(1, folded[at]), folded[at + 1]), folded[at + 2])
-            count = add(count, LETTERS, key, at, at + 3)
-        if at + 4 <= end:
-            written = mix(mix(written, letters[at + 2]), letters[at + 3])
-            count = add(count, CASED, written, at, at + 4)
-            key = mix(key, folded[at + 3])
-        if at + 5 <= end:
-            count = add(count, LETTERS, mix(key, folded[at + 4]), at, at + 5)
-
-    keys = _token_keys(tokens, cues, first, last)
     for row in range(size - 1):
         token = first + row - 1
         low, high = places[max(token, first), 0], places[max(token, first), 1]
@@ -123,22 +165,9 @@ def text_ngrams(tokens: Tokens, cues: IntArray, text: int) -> IntArray:
     marks = 1
     for token in range(first, min(last, first + _OUTLINED_TOKENS)):
         if tokens.shapes[token] > NUMBER:
-            marks = mix(marks, letters[places[token, 0]])
+            marks = mix(marks, tokens.letters[places[token, 0]])
     length = mix(2, int(_LENGTH_BUCKETS * np.log(end - start)))
-    ending = mix(3, keys[-2, 3])
+    ending = mix(3, keys[size - 2, 3])
     for key in (marks, length, mix(length, ending), mix(marks, ending), mix(marks, length)):
         count = add(count, OUTLINE, key, start, end)
-    return found[:count]
-
-
-@kernel
-def distinct_ngrams(tokens: Tokens, cues: IntArray) -> tuple[Array, IntArray]:
-    """Give every text's distinct n-grams in one array, and where each text's start."""
-    texts = len(tokens.bodies)
-    room = _NGRAMS_PER_LETTER * len(tokens.letters) + _NGRAMS_PER_TOKEN * (len(cues) + 2 * texts)
-    numbers, starts = np.empty(room, np.uint32), np.zeros(texts + 1, np.int64)
-    count = 0
-    for text in range(texts):
-        count += write_distinct(text_ngrams(tokens, cues, text)[:, 0], numbers[count:])
-        starts[text + 1] = count
-    return numbers[:count], starts
+    return count

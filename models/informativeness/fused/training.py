@@ -1,92 +1,144 @@
 """Fit `fused`, and calibrate it on rows that were held out."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
+from models.cores import map_on_cores
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import read_examples, row_weights
 from models.informativeness.fused.corpus import Corpus, build_corpus
-from models.informativeness.fused.linear import LinearModel, fit_linear, for_each_label
+from models.informativeness.fused.independent import Scorer, Tagger
+from models.informativeness.fused.linear import LinearModel, fit_linear
 from models.informativeness.fused.model import FusedClassifier
+from models.informativeness.fused.selection import choose_features
+from models.informativeness.fused.validation import fold_trials, joined
 from models.informativeness.options import FusedOptions
+from models.informativeness.predictions import as_outputs
 from models.task import Rows
-from models.training.calibration import calibrate, softmax
+from models.training.calibration import calibrate, calibrate_shares, sigmoid
+from models.training.metrics import best_f1
 from models.training.run import Run
-from models.training.splits import assign_folds, hold_out
 from models.weights import Weights
 
-_FOLDS = 5
-# Cross-validation stops early once this many rows have out-of-fold scores.
-_ENOUGH_HELD_OUT = 2000
+# A few held-out rows can score below chance by luck, and would silence a model that works.
+_MIN_SCALE = 0.3
+_MIN_THRESHOLD = 0.05
+_MAX_FLOAT16 = 6e4
 
 
 def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
-    corpus = build_corpus(read_examples(rows, options), options, run)
-    model, held, probs = fit_fused(corpus, options, run)
-    record_metrics(model, corpus.examples, held, probs, run)
+    examples = read_examples(rows, options)
+    options = choose_features(examples, options, run)
+    corpus = build_corpus(examples, options, run)
+    model, held, outputs = fit_fused(corpus, options, run)
+    record_metrics(model, corpus.examples, held, outputs, run)
+    run.metrics["features"] = options.features
     return model
 
 
 def fit_fused(
     corpus: Corpus, options: FusedOptions, run: Run
 ) -> tuple[FusedClassifier, IntArray, FloatArray]:
-    """Give a model of every example, the examples that were held out, and their probabilities."""
-    labels, units = corpus.examples.labels, corpus.examples.units
-    if len(labels) > _FOLDS * _ENOUGH_HELD_OUT:
-        folds = [hold_out(labels, units, 0.1, options.seed)]
-    else:
-        fold_of = assign_folds(labels, units, _FOLDS, options.seed)
-        folds = [fold_of == fold for fold in np.unique(fold_of)]
-    held, scores = np.zeros(0, np.int64), np.zeros((0, len(corpus.examples.names)))
-    for done, fold in enumerate(folds, 1):
-        linear, rows, found = score_held_out(corpus, fold, options, run)
-        held, scores = np.append(held, rows), np.vstack((scores, found))
-        run.report(0.4 + 0.55 * done / (len(folds) + 1))
-        if run.expired or len(held) >= _ENOUGH_HELD_OUT:
-            break
-    scale, bias = calibrate(scores, labels[held], row_weights(labels[held], options.balance))
-    model = final_model(corpus, linear, scale, bias, options, run)
-    return model, held, softmax(scale * scores + bias)
+    """Give a model of every example, the examples that were held out, and their outputs."""
+    everything, finished = np.arange(len(corpus.sources)), count(1)
+    fits: list[Callable[[], Any]] = [lambda: fit_linear(corpus, everything, options, run)]
+    fits += fold_trials(corpus, options, run)
+
+    def call(fit: Callable[[], Any]) -> Any:
+        result = fit()
+        run.report(0.4 + 0.55 * next(finished) / len(fits))
+        return result
+
+    linear, *folds = map_on_cores(call, fits)
+    held, scores = joined(folds)
+    model: FusedClassifier
+    if corpus.examples.target == "label":
+        scores, truth = _for_each_label(scores), corpus.examples.labels[held]
+        scale, bias = calibrate(scores, truth, row_weights(truth, options.balance), _MIN_SCALE)
+        model = _classifier(corpus, linear, scale, bias)
+        return model, held, as_outputs(model, scale * scores + bias)
+    finish = _scorer if corpus.examples.target == "score" else _tagger
+    model, calibrated = finish(corpus, linear, held, scores)
+    return model, held, as_outputs(model, calibrated)
 
 
-def score_held_out(
-    corpus: Corpus, held: Array, options: FusedOptions, run: Run
-) -> tuple[LinearModel, IntArray, FloatArray]:
-    """Fit to the examples that are not marked, and give the others with their scores."""
-    linear = fit_linear(corpus, np.flatnonzero(~held[corpus.sources]), options, run)
-    rows = np.flatnonzero(held[corpus.sources] & corpus.written)
-    return linear, corpus.sources[rows], linear.score(corpus, rows)
-
-
-def final_model(
-    corpus: Corpus,
-    tested: LinearModel,
-    scale: float,
-    bias: FloatArray,
-    options: FusedOptions,
-    run: Run,
+def _classifier(
+    corpus: Corpus, linear: LinearModel, scale: float, bias: FloatArray
 ) -> FusedClassifier:
-    """Fit the rows that were held out as well, and build the calibration into the weights."""
-    rest = np.setdiff1d(np.arange(len(corpus.sources)), tested.rows, assume_unique=True)
-    linear = fit_linear(corpus, rest, options, run, tested)
-    weights, slopes = (
-        scale * (part[1:] - part[0])
-        for part in map(for_each_label, (linear.weights, linear.slopes * corpus.column_weights))
-    )
+    """Build the calibration into the weights, which are taken relative to the first label's."""
+    table, slopes = linear.table, linear.slopes
+    if len(slopes) > 1:
+        table, slopes = table[:, 1:] - table[:, 1:2], slopes[1:] - slopes[0]
+        table[:, 0] = linear.table[:, 0]
+    relative = replace(linear, table=table, slopes=slopes)
+    weights = _weights(corpus, relative, np.full(len(slopes), scale), bias[1:] - bias[0])
+    return FusedClassifier(weights, corpus.extractor.vectors)
+
+
+def _scorer(
+    corpus: Corpus, linear: LinearModel, held: IntArray, scores: FloatArray
+) -> tuple[Scorer, FloatArray]:
+    values = corpus.examples.truth
+    low, high = values.min(), values.max()
+    scales, biases = calibrate_shares(scores, (values[held] - low) / (high - low or 1))
+    weights = _weights(corpus, linear, scales, biases, range=np.array([low, high]))
+    return Scorer(weights, corpus.extractor.vectors), scales * scores + biases
+
+
+def _tagger(
+    corpus: Corpus, linear: LinearModel, held: IntArray, scores: FloatArray
+) -> tuple[Tagger, FloatArray]:
+    truth = corpus.examples.truth[held]
+    scales, biases = calibrate_shares(scores, truth, _MIN_SCALE)
+    calibrated = scales * scores + biases
+    # For calibrated probabilities, F1 peaks at half its own best value (Lipton et al., 2014).
+    # That moves less with the rows than the place of the observed peak does.
+    peaks = np.array(list(map(best_f1, truth.T, sigmoid(calibrated).T)))
+    thresholds = np.where(peaks > 0, np.maximum(peaks / 2, _MIN_THRESHOLD), 0.5).round(3)
+    weights = _weights(corpus, linear, scales, biases, thresholds=thresholds)
+    return Tagger(weights, corpus.extractor.vectors), calibrated
+
+
+def _for_each_label(scores: FloatArray) -> FloatArray:
+    """Give a binary classifier's one column a column of zeros for the first label."""
+    return np.pad(scores, ((0, 0), (1, 0))) if scores.shape[1] == 1 else scores
+
+
+def _weights(
+    corpus: Corpus, linear: LinearModel, scales: FloatArray, biases: FloatArray, **more: Array
+) -> Weights:
+    """Store `scales * outputs + biases`."""
+    width, scales = corpus.extractor.width, scales.astype(np.float32)
+    slopes = scales[:, None] * linear.slopes * corpus.column_weights
     arrays = {
         "cues": pack_strings([corpus.extractor.cues]),
         "ngrams": corpus.ngrams.astype(np.int32),
-        "table": np.column_stack((linear.squares, weights.T)).clip(-6e4, 6e4).astype(np.float16),
-        "centre": corpus.centre,
-        "scale": corpus.scale,
-        "slopes": slopes[:, :-1].copy(),
-        "bias": slopes[:, -1] + bias[1:] - bias[0],
+        "table": _halved(linear.table * np.append(np.float32(1), scales)),
+        "centre": corpus.centre[:width],
+        "scale": corpus.scale[:width],
+        "slopes": slopes[:, :width].copy(),
+        "bias": slopes[:, -1] + biases,
     }
+    if corpus.words:
+        by_dimension = slopes[:, width:-1] * corpus.scale[width:]
+        arrays["bias"] -= by_dimension @ corpus.centre[width:]
+        arrays["words"] = corpus.words.index.keys
+        arrays["word_table"] = _halved(corpus.words.projected(by_dimension))
     config = {
         "labels": corpus.examples.names,
-        "cleaning": corpus.examples.cleaning,
+        "target": corpus.examples.target,
         "graphs": corpus.extractor.graphs,
         "embeds": corpus.extractor.embeds,
         "padding": linear.padding,
+        "cleaning": corpus.examples.cleaning,
     }
-    return FusedClassifier(Weights(arrays, config), corpus.extractor.vectors)
+    return Weights(arrays | more, config)
+
+
+def _halved(table: FloatArray) -> Array:
+    return table.clip(-_MAX_FLOAT16, _MAX_FLOAT16, out=table).astype(np.float16)
