@@ -74,10 +74,10 @@ def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
     console.field("Name").fill(name)
     console.field("Seed").fill("7")
     console.field("Balance").select_option("false")
-    for feature in ("ngrams", "style", "wiener", "vectors"):
-        console.field(feature).uncheck()
+    console.field("Vectors").fill("no-such-vectors")
     console.press("Start training")
-    expect(console.main.get_by_role("alert")).to_contain_text("options.features")
+    expect(console.main.get_by_role("alert")).to_contain_text("no-such-vectors")
+    console.field("Vectors").fill("vectors")
     console.field("ngrams").check()
     console.press("Start training")
     expect(console.main.get_by_role("status")).to_have_text("succeeded")
