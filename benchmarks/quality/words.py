@@ -13,12 +13,14 @@ from pymorphy3 import MorphAnalyzer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from sklearn.feature_extraction.text import TfidfVectorizer
-from symspellpy import SymSpell, Verbosity
+from symspellpy import Verbosity
 from wordfreq import top_n_list
 
+from benchmarks.quality.correction import build_symspell
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
-from models.starters.recipes.vocabulary import TEST, english_misspellings, fifth_of, frequent_words
+from models.starters.recipes.vocabulary_edits import TEST, fifth_of
+from models.starters.recipes.vocabulary_words import english_misspellings, frequent_words
 from models.starters.recipes.words import training_rows
 from models.text import words
 from models.training.run import Run
@@ -121,13 +123,6 @@ def misspellings(data: Path, language: str) -> list[tuple[str, str]]:
         if fifth_of(meant) == TEST and meant in known and typed not in known
     ]
     return Random(0).sample(usable, SAMPLE)
-
-
-def build_symspell(frequencies: dict[str, float]) -> SymSpell:
-    speller = SymSpell()
-    for word, frequency in frequencies.items():
-        speller.create_dictionary_entry(word, round(frequency * 1e10))
-    return speller
 
 
 def correctors(language: str) -> dict[str, Callable[[list[str]], Sequence[str]]]:

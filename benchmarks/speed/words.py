@@ -1,4 +1,4 @@
-"""Words against the paper's model V in plain torch, and `similar` against symspellpy."""
+"""Words against the paper's model V in plain torch, and spelling against symspellpy."""
 
 import subprocess
 import sys
@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from symspellpy import Verbosity
 
-from benchmarks.quality.words import build_symspell, misspellings
+from benchmarks.quality.correction import build_symspell, peer, sentences
+from benchmarks.quality.words import misspellings
 from models.starters.catalogue import load_starter
-from models.starters.recipes.vocabulary import frequent_words
+from models.starters.recipes.vocabulary_words import frequent_words
 from models.words.encodings import to_base64
 from models.words.published.networks import DESIGNS
 
@@ -40,8 +41,9 @@ def measure(bench: Any) -> None:
     for language, name in (("en", "English"), ("ru", "Russian")):
         measure_vectors(bench, list(frequent_words(language, BATCH)), name)
         measure_similar(bench, language, name)
-    sentences = ["The ferries waited outside the harbour until the storm had passed."] * 1000
-    for texts in (sentences[:1], sentences):
+        measure_correct(bench, language, name)
+    lines = ["The ferries waited outside the harbour until the storm had passed."] * 1000
+    for texts in (lines[:1], lines):
         body = {"model": "words", "input": texts, "encoding_format": "base64"}
         bench.compare(f"embeddings, {len(texts):,} of 11 words", bench.post("/v1/embeddings", body))
     # In a process of its own, whose peak memory is then this build's.
@@ -70,9 +72,9 @@ def measure_vectors(bench: Any, words: list[str], name: str) -> None:
             {"vectors": to_base64(vectors)},
         ),
     }
-    for route, (ours, peer, body) in cases.items():
+    for route, (ours, theirs, body) in cases.items():
         in_process, label = rate(ours, len(words)), f"words/{route}, {len(words):,} {name} words"
-        bench.record(f"{label}, in process", in_process, "words/s", rate(peer, 2048), MODEL_V)
+        bench.record(f"{label}, in process", in_process, "words/s", rate(theirs, 2048), MODEL_V)
         over_http = rate(bench.post(f"/v1/words/{route}", body), len(words))
         bench.record(f"{label}, base64 over HTTP", over_http, "words/s", in_process, "in process")
     one = bench.post("/v1/words/encode", {"words": words[500:501]})
@@ -91,3 +93,14 @@ def measure_similar(bench: Any, language: str, name: str) -> None:
         )
     one = bench.post("/v1/words/similar", {"words": typed[:1]})
     bench.compare(f"words/similar, one {name} word", one)
+
+
+def measure_correct(bench: Any, language: str, name: str) -> None:
+    typed, compound = sentences(bench.data, language)[0][:500], peer(language)
+    for texts, label in ((typed, f"500 {name} sentences"), (typed[:1], f"one {name} sentence")):
+        bench.compare(
+            f"words/correct, {label}",
+            bench.post("/v1/words/correct", {"texts": texts}),
+            lambda texts=texts: compound(texts),
+            "symspellpy `lookup_compound`, in process",
+        )

@@ -73,6 +73,10 @@ class Client(Admin):
         """The words of a vocabulary that are spelled most like each word."""
         return self._ask_all("words/similar", "words", words, **fields)
 
+    def correct(self, texts: Strings, **fields: Any) -> replies.WordsCorrectReply:
+        """Each query or sentence with its spelling mended, and the edits."""
+        return self._ask_all("words/correct", "texts", texts, **fields)
+
     def embed(self, texts: Strings, *, model: str = "vectors", **fields: Any) -> Embedded:
         """Each text's vector by a `words`, `vectors` or `authorship` model."""
         from lexigraph.vectors import from_base64

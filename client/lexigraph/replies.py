@@ -66,6 +66,11 @@ class Classification(TypedDict):
     labels: NotRequired[list[str] | None]
 
 
+class Correction(TypedDict):
+    text: str
+    edits: list[Edit]
+
+
 class Dataset(TypedDict):
     id: str
     filename: str
@@ -88,6 +93,14 @@ class Edge(TypedDict):
     source: int
     target: int
     weight: float
+
+
+class Edit(TypedDict):
+    start: int
+    end: int
+    original: str
+    replacement: str
+    probability: float
 
 
 class Embedding(TypedDict):
@@ -283,6 +296,7 @@ class Scored(TypedDict):
 class SimilarWord(TypedDict):
     word: str
     score: float
+    known: bool
 
 
 class Span(TypedDict):
@@ -361,6 +375,13 @@ class WienerGraphReply(TypedDict):
 class WordTree(TypedDict):
     words: list[str]
     parents: list[int | None]
+
+
+class WordsCorrectReply(TypedDict):
+    model: str | None
+    models: list[str | None]
+    reasons: list[str | None]
+    results: list[Correction | None]
 
 
 class WordsDecodeReply(TypedDict):

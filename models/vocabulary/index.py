@@ -1,152 +1,85 @@
-"""The `index` model: a list of words, searched for those that a typed word may stand for."""
+"""The `index` model: a list of words, and what is known of their forms and their neighbours."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray, pack_strings
-from models.cancellation import cancellation_point
-from models.kernels import kernel
-from models.kernels.code_points import to_code_points
-from models.text import normal_form
-from models.vocabulary.channel import STEPS_PER_NAT, Channel, build_channel, edit_costs
-from models.vocabulary.signatures import RARITY_WEIGHT, Index, scan, scratch_for, sign, smallest
-from models.vocabulary.sounds import to_sounds
-from models.weights import Weights, reports_damage, require
-from models.words.letters import LONGEST_WORD
+from models.arrays import Array, FloatArray, IntArray, pack_strings
+from models.vocabulary.forms import Forms
+from models.vocabulary.pairs import Pairs, Rivals
+from models.vocabulary.ranker import Ranker
+from models.vocabulary.suggestions import SimilarWord, suggest
+from models.vocabulary.trigrams import Trigrams
+from models.vocabulary.word_list import WordList
+from models.weights import Weights, reports_damage
 from models.words.typos import Edits
 
-Suggestion = dict[str, str | float]
-
-_FEW_CANDIDATES = 10
-_MANY_CANDIDATES = 24
-# The search widens from few candidates to many unless one is within this edit cost.
-_ONE_TYPO_NATS = 6.0
-# A phonetic spelling makes several edits at once. Where the consonants sound the same, the cost
-# above `_UNDISCOUNTED_NATS` is reduced by this share.
-_PHONETIC_DISCOUNT = 0.25
-_UNDISCOUNTED_NATS = 4.0
-# Rare words are misspelt more often than their frequency suggests.
-_FREQUENCY_POWER = 0.85
-# -log P of an out-of-vocabulary word is a constant, plus a cost for each letter.
-_UNKNOWN_WORD_NATS = 4.0
-_UNKNOWN_LETTER_NATS = 2.4
-# Edit-distance cells and scanned signatures between two cancellation points: about 0.1 s.
-_STEPS_AT_ONCE = 30_000_000
-
-
-def match_key(word: str) -> str:
-    return normal_form(" ".join(word.lower().split()))
+# A slip may give any letter of the keyboard, also one that no listed word has.
+_KEYBOARD_LETTERS = ("a-z", "а-я")
+_MIN_LETTERS_OF_A_SCRIPT = 3
 
 
 class Vocabulary:
     @reports_damage()
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
+        self.listed = WordList(weights)
         # Most frequent first.
-        self.words = weights.strings("words")
-        counts = weights.array("counts", len(self.words), dtype=np.float64)
-        require((counts > 0).all(), "counts")
-        sides, nats = weights.strings("edits"), weights.array("edit_costs", None).tolist()
-        edits = zip(sides[0::2], sides[1::2], strict=True)
-        self._channel = build_channel(dict(zip(edits, nats, strict=True)))
+        self.words = self.listed.words
+        self.forms = Forms(weights)
+        self.pairs = Pairs(weights, len(self.words))
+        self.rivals = Rivals(weights, len(self.words))
+        self.ranker = Ranker(weights)
+        points, bounds = self.listed.index.points, self.listed.index.bounds
+        self.trigrams = Trigrams(points, bounds)
+        self.foreign_letter = _foreign_letter(self.trigrams.letters)
+        self.has_digit = np.logical_or.reduceat((points >= 48) & (points <= 57), bounds[:-1])
+        # A last entry serves the number -1, of a rare form.
+        self.is_name = np.append(_read_flags(weights, "names", len(self.words)), False)
+        self.capitalises_nouns = weights.config.get("language") == "de"
+        # A trained vocabulary's forms only keep real words from being changed.
+        self.offers_forms = bool(weights.config.get("offers_forms"))
+        self.seconds_per_word = 2e-5 + 4e-10 * len(self.words)
 
-        keys = [match_key(word) for word in self.words]
-        lengths = np.fromiter(map(len, keys), np.int64, len(keys))
-        require(len(keys) and 0 < lengths.min() <= lengths.max() <= 3 * LONGEST_WORD, "words")
-        self._order = lengths.argsort(kind="stable")
-        keys = [keys[word] for word in self._order.tolist()]
-        points, bounds = to_code_points(keys)
-        odds = counts[self._order] ** _FREQUENCY_POWER
-        priors = -np.log(odds / odds.sum())
-        self._index = Index(
-            points,
-            bounds,
-            length_starts=np.concatenate([[0], np.bincount(lengths).cumsum()]),
-            signatures=sign(points, bounds, *to_sounds(keys)),
-            priors=priors,
-            rarity=(RARITY_WEIGHT * (priors - priors.min()).clip(max=20)).round().astype(np.uint8),
-        )
-        self.seconds_per_word = 2e-5 + 4e-10 * len(keys)
-
-    def similar(self, words: Sequence[str], limit: int = 10) -> list[list[Suggestion]]:
+    def similar(self, words: Sequence[str], limit: int = 10) -> list[list[SimilarWord]]:
         """List for each word what may have been meant, with its probability, best first."""
-        keys = [match_key(word) if any(map(str.isalnum, word)) else "" for word in words]
-        lengths = list(map(len, keys))
-        # Words of one length scan the same signatures, which then stay in the processor's cache.
-        order = np.array(sorted(range(len(keys)), key=lengths.__getitem__), np.int64)
-        points, bounds = to_code_points(keys)
-        queries = sign(points, bounds, *to_sounds(keys))
-        ranks, scores = np.zeros((len(keys), limit), np.int64), np.zeros((len(keys), limit))
-        cells = max(lengths, default=0) ** 2 * (_FEW_CANDIDATES + _MANY_CANDIDATES + 3 * limit)
-        size = _STEPS_AT_ONCE // (cells + len(self.words)) + 1
-        for start in range(0, len(keys), size):
-            cancellation_point()
-            block = order[start : start + size]
-            _search(points, bounds, queries, block, self._index, self._channel, ranks, scores)
-        filled = scores > 0
-        known = self.words
-        found = zip(self._order[ranks[filled]].tolist(), scores[filled].tolist(), strict=True)
-        flat: list[Suggestion] = [{"word": known[rank], "score": score} for rank, score in found]
-        return [
-            flat[start:end] for start, end in pairwise([0, *filled.sum(axis=1).cumsum().tolist()])
-        ]
+        return suggest(self, words, limit)
+
+    def word_costs(self, points: IntArray, bounds: IntArray) -> FloatArray:
+        """Give -log P of each real word, and infinity for any other."""
+        rare = np.where(self.forms.contain(points, bounds), self.listed.costs[-1] + 2, np.inf)
+        return self.listed.cost_of(self.listed.find(points, bounds), rare)
 
     def save(self) -> Weights:
         return self._weights
 
 
-def assemble(counts: dict[str, float], edits: Edits) -> Vocabulary:
+def _read_flags(weights: Weights, name: str, size: int) -> Array:
+    if name not in weights.arrays:
+        return np.zeros(size, np.bool_)
+    return np.unpackbits(weights.array(name, None, dtype=np.uint8), count=size).astype(np.bool_)
+
+
+def _foreign_letter(letters: str) -> re.Pattern[str]:
+    ranges = [
+        script
+        for script in _KEYBOARD_LETTERS
+        if len(re.findall(f"[{script}]", letters)) >= _MIN_LETTERS_OF_A_SCRIPT
+    ]
+    own = re.sub(r"['’ .,]", "", letters)
+    return re.compile(rf"[^\d{''.join(ranges)}{re.escape(own)}]")
+
+
+def list_arrays(counts: dict[str, float], edits: Edits) -> dict[str, Array]:
     words = sorted(counts, key=counts.__getitem__, reverse=True)
-    arrays = {
+    return {
         "words": pack_strings(words),
         "counts": np.array([counts[word] for word in words], np.float64),
         "edits": pack_strings(side for edit in edits for side in edit),
         "edit_costs": np.array(list(edits.values()), np.float32),
     }
-    return Vocabulary(Weights(arrays))
 
 
-@kernel
-def _search(
-    points: IntArray,
-    bounds: IntArray,
-    queries: IntArray,
-    block: IntArray,
-    index: Index,
-    channel: Channel,
-    ranks: IntArray,
-    scores: FloatArray,
-) -> None:
-    """Fill the rows of `ranks` and `scores` that `block` lists; unused places keep a zero score."""
-    scratch, limit = scratch_for(index), ranks.shape[1]
-    few, many = max(_FEW_CANDIDATES, limit), max(_MANY_CANDIDATES, 2 * limit)
-    for query in block:
-        typed = points[bounds[query] : bounds[query + 1]]
-        if not len(typed):
-            continue
-        first, count = scan(index, queries[:, query], typed, many, scratch)
-        for wanted in (few, many):
-            near = first + smallest(scratch, count, wanted)
-            costs = edit_costs(typed, near, index.points, index.bounds, channel)
-            if costs.min() <= _ONE_TYPO_NATS * STEPS_PER_NAT:
-                break
-        total = np.exp(-(_UNKNOWN_WORD_NATS + _UNKNOWN_LETTER_NATS * min(len(typed), LONGEST_WORD)))
-        for position, word in enumerate(near):
-            nats = costs[position] / STEPS_PER_NAT
-            if index.signatures[2, word] == queries[2, query]:
-                nats -= _PHONETIC_DISCOUNT * max(nats - _UNDISCOUNTED_NATS, 0)
-            # A word of the vocabulary is taken as meant, however rare it is.
-            odds = np.exp(-nats - index.priors[word]) if nats else 1.0
-            total += odds
-            place = limit
-            while place and scores[query, place - 1] < odds:
-                if place < limit:
-                    ranks[query, place] = ranks[query, place - 1]
-                    scores[query, place] = scores[query, place - 1]
-                place -= 1
-            if place < limit:
-                ranks[query, place], scores[query, place] = word, odds
-        for place in range(limit):
-            scores[query, place] /= total
+def assemble(counts: dict[str, float], edits: Edits) -> Vocabulary:
+    return Vocabulary(Weights(list_arrays(counts, edits)))

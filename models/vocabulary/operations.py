@@ -1,27 +1,29 @@
-"""The words of a vocabulary that are near a spelling."""
+"""The words of a vocabulary that are near a spelling, and the correction of whole texts."""
 
-from typing import Annotated, cast
+from functools import partial
+from typing import Annotated, Any
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from models.choice import Choice, language_by_script
 from models.operation import Batch, Operation, by_item
-from models.schemas import WORD_COLUMNS, ModelRequest, PerItemReply, Words, example
+from models.schemas import WORD_COLUMNS, ModelRequest, PerItemReply, Texts, Words, example
+from models.vocabulary.correction import Correction, correct
 from models.vocabulary.index import Vocabulary
+from models.vocabulary.languages import text_languages
+from models.vocabulary.suggestions import SimilarWord
+
+_SECONDS_PER_REQUEST = 4e-4
+_SECONDS_PER_TEXT = 1e-5
+_SECONDS_PER_CHARACTER = 1e-6
+# At most about one word in this many characters is searched for.
+_CHARACTERS_PER_SEARCH = 40
 
 
 class SimilarRequest(ModelRequest):
-    model_config = example(words=["recieve", "карова"], limit=3)
+    model_config = example(words=["recieve", "ferryman"], limit=3)
     words: Words
     limit: int = Field(default=10, ge=1, le=100, description="The most results for a word.")
-
-
-class SimilarWord(TypedDict):
-    word: str
-    score: Annotated[
-        float, Field(description="The probability, by the model, that this word was meant.")
-    ]
 
 
 class SimilarReply(PerItemReply):
@@ -36,7 +38,7 @@ def similar(request: SimilarRequest, choice: Choice[Vocabulary]) -> SimilarReply
     def search(vocabulary: Vocabulary, words: list[str]) -> list[list[SimilarWord]]:
         distinct = list(dict.fromkeys(words))
         found = dict(zip(distinct, vocabulary.similar(distinct, request.limit), strict=True))
-        return cast(list[list[SimilarWord]], [found[word] for word in words])
+        return [found[word] for word in words]
 
     results, models, reasons = choice.answer_each(
         request.words, lambda words: list(map(language_by_script, words)), search
@@ -45,10 +47,48 @@ def similar(request: SimilarRequest, choice: Choice[Vocabulary]) -> SimilarReply
     return {"model": model, "models": models, "results": results, "reasons": reasons}
 
 
-def _cost(request: SimilarRequest, choice: Choice[Vocabulary]) -> float:
+def _similar_cost(request: SimilarRequest, choice: Choice[Vocabulary]) -> float:
     picked = choice.pick(language_by_script("".join(request.words[:1])))
     usual_words = len(request.words) + sum(map(len, request.words)) / 20
     return usual_words * picked.model.seconds_per_word * max(request.limit / 20, 1) if picked else 0
+
+
+class CorrectRequest(ModelRequest):
+    model_config = example(texts=["Teh ferry was delayd by the storm.", "readthis book to day"])
+    texts: Texts
+
+
+class CorrectReply(PerItemReply):
+    results: list[Correction | None]
+
+
+def correct_texts(request: CorrectRequest, choice: Choice[Vocabulary]) -> CorrectReply:
+    """Mend the spelling of queries or sentences, and list the edits."""
+
+    def mend(vocabulary: Vocabulary, texts: list[str]) -> list[Correction]:
+        def by_script(script: str) -> Vocabulary:
+            return choice.starters[script].model if script in choice.starters else vocabulary
+
+        return correct(vocabulary, texts, by_script)
+
+    detect = partial(text_languages, choice.starters)
+    results, models, reasons = choice.answer_each(request.texts, detect, mend)
+    model = choice.first_to_answer(models)
+    return {"model": model, "models": models, "results": results, "reasons": reasons}
+
+
+def _correct_cost(request: CorrectRequest, choice: Choice[Vocabulary]) -> float:
+    search = choice.named.model.seconds_per_word / _CHARACTERS_PER_SEARCH if choice.named else 0
+    reading = (_SECONDS_PER_CHARACTER + search) * sum(map(len, request.texts))
+    return _SECONDS_PER_REQUEST + _SECONDS_PER_TEXT * len(request.texts) + reading
+
+
+def _corrected_rows(reply: CorrectReply) -> list[dict[str, Any]]:
+    found = zip(reply["results"], reply["models"], reply["reasons"], strict=True)
+    return [
+        {**(result or {"text": None, "edits": None}), "model": model, "reason": reason}
+        for result, model, reason in found
+    ]
 
 
 OPERATIONS = (
@@ -57,7 +97,7 @@ OPERATIONS = (
         SimilarRequest,
         SimilarReply,
         similar,
-        _cost,
+        _similar_cost,
         tasks=("vocabulary",),
         items="words",
         batch=Batch(
@@ -65,5 +105,15 @@ OPERATIONS = (
             WORD_COLUMNS,
             results=by_item(similar="results", model="models", reason="reasons"),
         ),
+    ),
+    Operation(
+        "words/correct",
+        CorrectRequest,
+        CorrectReply,
+        correct_texts,
+        _correct_cost,
+        tasks=("vocabulary",),
+        items="texts",
+        batch=Batch("texts", (("text",),), results=_corrected_rows),
     ),
 )

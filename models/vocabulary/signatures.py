@@ -25,10 +25,12 @@ _MAX_SCORE = 255
 
 
 class Index(NamedTuple):
-    """A vocabulary's words, shortest first."""
+    """A vocabulary's words, and their places in a scan, where the shortest come first."""
 
     points: IntArray
     bounds: IntArray
+    # The word at each place. The rest are by place.
+    order: IntArray
     # Where the words of each length begin.
     length_starts: IntArray
     signatures: IntArray

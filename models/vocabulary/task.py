@@ -24,6 +24,12 @@ class IndexOptions(Options):
         le=_HIGHEST_COUNT,
         description="Leave out rarer words. For running text, 2 or 3 drops most of its typos.",
     )
+    max_pairs: int = Field(
+        default=1_000_000,
+        ge=0,
+        le=5_000_000,
+        description="Of the word pairs in running text, keep this many, the most frequent.",
+    )
 
 
 def counted_words(rows: Iterable[Row]) -> Iterator[tuple[str, float]]:
@@ -47,7 +53,7 @@ def check(rows: Rows, options: IndexOptions) -> None:
 
 TASK = Task(
     name="vocabulary",
-    summary="A list of words, searched for the one that a misspelling stands for.",
+    summary="A list of words, and of word pairs, with which to correct misspellings.",
     methods={
         "index": Method(
             IndexOptions,

@@ -49,6 +49,11 @@ def test_every_command_shows_an_example(lexigraph):
     ("arguments", "route", "body"),
     [
         (["similar", "recieve", "--limit=3"], "words/similar", {"words": ["recieve"], "limit": 3}),
+        (
+            ["correct", "readthis", "ice craem"],
+            "words/correct",
+            {"texts": ["readthis", "ice craem"]},
+        ),
         (["segment", "walking"], "patterns/segment", {"words": ["walking"]}),
         (["trace", "walking"], "patterns/trace", {"words": ["walking"]}),
         (["score", "furious", "?"], "lexicon/score", {"words": ["furious", "?"]}),

@@ -63,7 +63,7 @@ def test_expand_ranks_new_candidates_once_each(api):
 
 
 def test_expand_draws_on_the_vocabulary_for_the_language(api):
-    for language, name in ((None, "vocabulary-en@1"), ("ru", "vocabulary-ru@1")):
+    for language, name in ((None, "vocabulary-en@2"), ("ru", "vocabulary-ru@2")):
         found = expand(api, state="danger", language=language, limit=5, among=5000)
         assert found["vocabulary"] == name and len(found["results"]) == 5
         assert found["results"][-1]["score"] > 0.5

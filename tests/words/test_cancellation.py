@@ -2,6 +2,7 @@ import pytest
 
 from models.cancellation import CancellationToken, Overrun
 from models.starters.catalogue import load_starter
+from models.vocabulary.correction import correct
 
 LONG_WORDS = ["abcdefgh" * 32] * 20_000
 
@@ -12,8 +13,9 @@ LONG_WORDS = ["abcdefgh" * 32] * 20_000
         ("words", lambda model: model.encode(LONG_WORDS)),
         ("words", lambda model: model.embed(["a " * 2_000_000])),
         ("vocabulary-en", lambda model: model.similar(LONG_WORDS[:500], 100)),
+        ("vocabulary-en", lambda model: correct(model, ["teh fery left " * 100_000])),
     ],
-    ids=["encode", "embed", "similar"],
+    ids=["encode", "embed", "similar", "correct"],
 )
 def test_one_long_call_can_be_stopped_midway(starter, work):
     model = load_starter(starter)

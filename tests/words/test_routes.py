@@ -10,6 +10,7 @@ from models.operations import OPERATIONS
 from models.starters.catalogue import load_starter
 
 WORDS = ["🦀", "don’t", "İstanbul", "naïve", "", "x" * 200]
+FRENCH = "Je voudrais un café au lait et deux croissants, merci beaucoup."
 ROWS = [{"word": word} for word in ("ferry", "harbour", "storm", "pilot")]
 
 
@@ -61,12 +62,25 @@ def test_a_word_past_the_limit_is_named(api):
 
 def test_each_word_goes_to_the_vocabulary_of_its_script(api):
     found = post(api, "similar", words=["карова", "recieve", "?!"], limit=2)
-    assert found["models"] == ["vocabulary-ru@1", "vocabulary-en@1", "vocabulary-en@1"]
+    assert found["models"] == ["vocabulary-ru@2", "vocabulary-en@2", "vocabulary-en@2"]
     assert [[each["word"] for each in result[:1]] for result in found["results"]] == [
         ["корова"], ["receive"], []
     ]  # fmt: skip
     large = post(api, "similar", words=["карова", "recieve", "?!"] * 200, limit=2)
     assert large["results"] == found["results"] * 200
+
+
+def test_each_text_is_corrected_in_its_own_language_or_gets_a_reason(api):
+    texts = ["ice craem", "Die Tuer ist sehr schoen.", "карова и молоко", "", FRENCH]
+    found = post(api, "correct", texts=texts)
+    assert [result and result["text"] for result in found["results"]] == [
+        "ice cream", "Die Tür ist sehr schön.", "корова и молоко", "", None
+    ]  # fmt: skip
+    assert found["models"][:3] == ["vocabulary-en@2", "vocabulary-de@1", "vocabulary-ru@2"]
+    assert '"fr"' in found["reasons"][4] and found["reasons"][:4] == [None] * 4
+    (edit,) = found["results"][0]["edits"]
+    assert list(edit.values()) == [4, 9, "craem", "cream", pytest.approx(1, abs=0.1)]
+    assert post(api, "correct", texts=texts * 600)["results"] == found["results"] * 600
 
 
 def test_batch_rows_equal_the_routes(api):
@@ -80,6 +94,9 @@ def test_batch_rows_equal_the_routes(api):
     assert [row["word"] for row in rows("decode", "words", cells)] == ["ferry", None]
     (found,) = rows("similar", "vocabulary-en", [{"word": "fery"}])
     assert [found["similar"]] == post(api, "similar", words=["fery"])["results"]
+    (found,) = rows("correct", "vocabulary-en", [{"text": "teh fery"}])
+    (result,) = post(api, "correct", texts=["teh fery"])["results"]
+    assert found == result | {"model": "vocabulary-en@1", "reason": None}
 
 
 def test_a_trained_vocabulary_answers(api):

@@ -42,6 +42,35 @@ def test_starters_correct_by_sound_and_by_slip(language, pairs):
     assert firsts(load_starter(f"vocabulary-{language}"), typed) == list(meant)
 
 
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("en", "ferryman ferryman's 24/7 2020 a@b.org"), ("ru", "пылесосами сингулярностью шофёрами")],
+)
+def test_a_right_word_that_is_not_listed_comes_first_as_itself(language, words):
+    vocabulary = load_starter(f"vocabulary-{language}")
+    for word, (first, second) in zip(
+        words.split(), vocabulary.similar(words.split(), 2), strict=True
+    ):
+        assert (first["word"], first["known"], second["known"]) == (word, False, True)
+        assert first["score"] > 0.9
+
+
+def test_another_model_number_is_not_a_slip_but_another_spelling_of_it_is():
+    catalogue = build([{"word": word} for word in ("RTX 4070", "WH-1000XM5", "iPhone 15")])
+    typed = ["rtx 4080", "wh-1000xm4", "rtx 407", "rtx4070", "wh1000xm5", "iphnoe 15"]
+    assert firsts(catalogue, typed) == [*typed[:3], "RTX 4070", "WH-1000XM5", "iPhone 15"]
+
+
+def test_noise_and_joined_words_get_no_confident_answer():
+    for found in load_starter("vocabulary-en").similar(["xqzzyv", "coffeetable"]):
+        assert found[0]["known"] and found[0]["score"] < 0.2
+
+
+def test_spelt_out_umlauts_are_found():
+    typed, meant = ["groesse", "tuer", "schoen"], ["Größe", "Tür", "schön"]
+    assert firsts(load_starter("vocabulary-de"), typed) == meant
+
+
 def test_every_listed_word_is_its_own_first_result():
     vocabulary = load_starter("vocabulary-en")
     assert firsts(vocabulary, vocabulary.words[::50]) == vocabulary.words[::50]

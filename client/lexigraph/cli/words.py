@@ -1,13 +1,15 @@
 """Commands that take words."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import STANDARD_INPUT, read, read_words
+from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts, read_words
 from lexigraph.cli.output import note, note_reasons
 from lexigraph.cli.session import Query, command, group
+from lexigraph.cli.texts import Lines, Texts
 
 app = group()
 
@@ -68,11 +70,39 @@ def similar(query: Query, words: Words = None, limit: Limit = None) -> None:
     reply: Any = query.ask(query.client.similar, words, limit=limit)
     note_reasons(*reply["reasons"])
     rows = (
-        {"query": word, "word": None, "score": None, **match}
+        {"query": word, "word": None, "score": None, "known": None, **match}
         for word, matches in zip(words, reply["results"], strict=True)
         for match in matches or [{}]
     )
     query.show(reply, rows)
+
+
+@command(app.command)
+def correct(query: Query, texts: Texts = None, lines: Lines = True) -> None:
+    """Mend the spelling of queries or sentences.
+
+    \b
+    lexigraph correct "ice craem" coffeetable
+    lexigraph correct queries.txt --model catalogue -o corrected.csv
+    """
+    typed: list[str] = []
+    for argument in texts or [STANDARD_INPUT]:
+        # A query is often one word, which other commands take for a missing file.
+        if argument.isalnum() and not os.path.exists(argument):  # noqa: PTH110
+            typed.append(argument)
+        else:
+            typed += (text.content for text in read_texts([argument], query.encoding, lines=lines))
+    reply = query.ask(query.client.correct, typed)
+    note_reasons(*reply["reasons"])
+    found = zip(typed, reply["results"], strict=True)
+    query.show(reply, (_corrected(text, result, bool(query.output)) for text, result in found))
+
+
+def _corrected(typed: str, result: Any, in_full: bool) -> dict[str, Any]:
+    text, edits = (result["text"], result["edits"]) if result else (None, None)
+    if edits and not in_full:
+        edits = [f"{edit['original']} → {edit['replacement']}" for edit in edits]
+    return {"typed": typed, "text": text, "edits": edits}
 
 
 @command(app.command)

@@ -1,139 +1,261 @@
-"""Count English edit costs from real misspellings, and build the `vocabulary` starters."""
+"""Build the `vocabulary` starters, and the ranker that trained vocabularies get."""
 
-import math
 import re
-import zlib
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from importlib.resources import files
+from dataclasses import dataclass
+from itertools import compress, cycle, islice
 from pathlib import Path
+from random import Random
 
-from pymorphy3 import MorphAnalyzer
-from wordfreq import get_frequency_dict
+import numpy as np
+import torch
 
+from models.arrays import Array
+from models.kernels.code_points import to_code_points
+from models.starters import catalogue
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
+from models.starters.recipes.vocabulary_edits import write_counted_edits
+from models.starters.recipes.vocabulary_ranker import Batch, batches, fit
+from models.starters.recipes.vocabulary_sifting import are_misspelt, word_list
+from models.starters.recipes.vocabulary_slips import Slips
+from models.starters.recipes.vocabulary_words import (
+    are_names,
+    dictionary,
+    english_misspellings,
+    frequent_words,
+    german_spellings,
+    hyphenated,
+    spelt_out_umlauts,
+    symspell_counts,
+)
 from models.training.run import Run
-from models.vocabulary.index import assemble
+from models.vocabulary.forms import build_forms
+from models.vocabulary.index import Vocabulary, list_arrays
+from models.vocabulary.pairs import Pairs, add_pairs, count_pairs, pair_arrays, rival_arrays
+from models.vocabulary.ranker import GENERAL_RANKER
 from models.vocabulary.task import IndexOptions
-from models.vocabulary.training import train
-from models.words.typos import EDGE, FOLDER, known_edits
+from models.vocabulary.training import learn
+from models.vocabulary.word_list import WordList, lookup_keys
+from models.weights import Weights
+from models.words.typos import known_edits
 
-SIZE = 50_000
-WORDS = {"en": r"[a-z]+(['-][a-z]+)*", "ru": r"[а-яё]+(-[а-яё]+)*"}
-CREDIT = [
+
+@dataclass(frozen=True)
+class Plan:
+    version: int
+    words: int
+    pairs: int
+    # Pairs are counted in these corpora.
+    counted: str
+    # The ranker is fitted on every other text of these, and on a held-out part of the others.
+    held_out: str
+    credit: tuple[str, ...]
+
+
+_SIMPLEMMA = "Word forms from simplemma's dictionaries (Adrien Barbaresi), ODbL and CC BY-SA"
+PLANS = {
+    "en": Plan(
+        version=2,
+        words=70_000,
+        pairs=400_000,
+        counted="authorship/en-novels authorship/en-opensource-com authorship/en-stackexchange "
+        "authorship/en-carpentries authorship/en-scotus informativeness/en-googlenews2025 "
+        "informativeness/en-headlines",
+        held_out="authorship/en-18f authorship/en-congress",
+        credit=(
+            _SIMPLEMMA,
+            "Words and pairs from symspellpy's lists: SCOWL (Kevin Atkinson), under its permissive "
+            "licence, and Google Books Ngrams, CC BY 3.0",
+            "Pairs counted in novels (public domain; ELTeC, CC BY 4.0), opensource.com and Stack "
+            "Exchange (CC BY-SA), The Carpentries' blog (CC BY 4.0), US court opinions, and "
+            "headlines (Chakraborty et al. 2016 and wklnd/news-archive, MIT)",
+            "Ranker also fitted on 18F's blog (CC0) and the Congressional Record",
+        ),
+    ),
+    "ru": Plan(
+        version=2,
+        words=110_000,
+        pairs=250_000,
+        counted="authorship/ru-prose authorship/ru-duma",
+        held_out="informativeness/ru-telegram-news",
+        credit=(
+            "Word forms from OpenCorpora's dictionary, through pymorphy3, CC BY-SA 3.0",
+            "Pairs counted in RusLit (public domain) and State Duma transcripts (CC0)",
+            "Ranker also fitted on NKTKLN/telegram-news-classifier, CC BY 4.0",
+        ),
+    ),
+    "de": Plan(
+        version=1,
+        words=60_000,
+        pairs=90_000,
+        counted="authorship/de-bundestag",
+        held_out="authorship/de-eltec",
+        credit=(
+            _SIMPLEMMA,
+            "Pairs counted in Bundestag speeches, an official work",
+            "Ranker also fitted on ELTeC novels, public domain",
+        ),
+    ),
+    "es": Plan(
+        version=1,
+        words=50_000,
+        pairs=80_000,
+        counted="authorship/es-film-reviews authorship/es-eltec",
+        held_out="informativeness/es-teasers",
+        credit=(
+            _SIMPLEMMA,
+            "Pairs counted in MuchoCine reviews (CC BY 2.1 ES) and ELTeC novels (public domain)",
+            "Ranker also fitted on gmordecki/TA1C, MIT",
+        ),
+    ),
+}
+CREDIT = (
     "wordfreq word lists (Robyn Speer), CC BY-SA 4.0",
-    "Edit costs counted from codespell's dictionary, CC BY-SA 3.0",
-    "Misspellings removed with codespell's dictionary and OpenCorpora's, CC BY-SA 3.0",
-    "Hyphenated Russian words counted in RusLit, public domain",
-]
-# Misspellings are split by their meant word, into fifths.
-TEST = 0
-DEVELOPMENT = 1
-# An edit is listed only if it was seen this often, and its -log probability is below the cost.
-_MIN_CASES = 5
-_MAX_COST = 7.0
+    "Edit costs and misspellings from codespell's dictionary, CC BY-SA 3.0",
+)
+# A word that no dictionary has counts as real if it is this frequent, and seems no misspelling.
+_MIN_ATTESTED = 1e-7
+# The pairs of Google Books are scaled so that the rarest has this count.
+_RAREST_BOOK_PAIR = 2.5
+# Only these words are in pairs, so that a word's number takes two bytes.
+_PAIRED_WORDS = 1 << 16
+_LONGEST_WORK = 200_000
+_HELD_OUT_EVERY = 12
+_RANKER_LINES = 16_000
+_LINE = re.compile(r"\S.{0,240}(?=\s|$)")
 
 
-def frequent_words(language: str, size: int = SIZE) -> dict[str, float]:
-    frequencies = get_frequency_dict(language)
-    words = [word for word in frequencies if re.fullmatch(WORDS[language], word)]
-    return {word: frequencies[word] for word in words[:size]}
+@dataclass(frozen=True)
+class Material:
+    weights: Weights
+    # Lines of right text that the pairs were not counted in.
+    lines: list[str]
+    slips: Slips
 
 
-def fifth_of(meant: str) -> int:
-    return zlib.crc32(meant.encode()) % 5
+def _lines(texts: list[str]) -> list[str]:
+    lines = [line for text in texts for line in _LINE.findall(text)]
+    return Random(0).sample(lines, min(len(lines), _RANKER_LINES // 2))
 
 
-def english_misspellings(correction: str = "[a-z']+") -> list[tuple[str, str]]:
-    """List codespell's (typed, meant) pairs, by default those that have one word as correction."""
-    text = (files("codespell_lib") / "data/dictionary.txt").read_text(encoding="utf-8")
-    return re.findall(rf"^([a-z']+)->({correction})$", text, re.MULTILINE)
+def _texts(data: Path, names: str) -> list[str]:
+    return [
+        row["text"][:_LONGEST_WORK] for name in names.split() for row in read_corpus(data, name)
+    ]
 
 
-def _explanations(typed: str, meant: str) -> Iterator[tuple[str, str]]:
-    """Yield every single edit, of up to two letters a side, that turns `meant` into `typed`."""
-    for start in range(len(meant)):
-        if meant[:start] != typed[:start]:
-            return
-        for size in range(3):
-            typed_size = size + len(typed) - len(meant)
-            same_rest = meant[start + size :] == typed[start + typed_size :]
-            if 0 <= typed_size <= 2 and start + size <= len(meant) and same_rest:
-                yield meant[start : start + size], typed[start : start + typed_size]
-
-
-def write_counted_edits() -> None:
-    """Estimate P(typed | meant) for each edit, as Brill and Moore (2000) do."""
-    edits: Counter[tuple[str, str]] = Counter()
-    chances: Counter[str] = Counter()
-    for typed, meant in english_misspellings():
-        if fifth_of(meant) not in (TEST, DEVELOPMENT):
-            typed, meant = EDGE + typed + EDGE, EDGE + meant + EDGE
-            edits.update(set(_explanations(typed, meant)))
-            chances.update(
-                meant[at : at + size] for size in range(3) for at in range(len(meant) - 1)
-            )
-    by_cost = defaultdict(list)
-    for (meant, typed), count in sorted(edits.items()):
-        # Discounted, since an edit seen a few times is often one word in its several forms.
-        cost = -math.log(max(count - 3, 0.1) / (chances[meant] + 50))
-        if count >= _MIN_CASES and cost < _MAX_COST and (meant or len(typed) == 1):
-            by_cost[round(cost * 4) / 4].append(f"{meant}>{typed}".replace(EDGE, "_"))
-    lines = ["# Counted from codespell's dictionary (CC BY-SA 3.0) by the vocabulary recipe."]
-    for cost, listed in sorted(by_cost.items()):
-        lines += [" ".join([str(cost), *listed[at : at + 15]]) for at in range(0, len(listed), 15)]
-    (FOLDER / "english-counted.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    known_edits.cache_clear()
-
-
-def hyphenated_russian(data: Path) -> dict[str, float]:
-    """Count "кто-то" and its like in prose, since wordfreq splits words at hyphens."""
-    counts: Counter[str] = Counter()
-    for work in read_corpus(data, "authorship/ru-prose"):
-        counts.update(re.findall(r"[а-яё]+(?:-[а-яё]+)*", work["text"].lower()))
-    total = counts.total()
-    return {word: count / total for word, count in counts.items() if "-" in word and count >= 10}
-
-
-def starter_words(language: str, data: Path) -> dict[str, float]:
-    """Frequency lists hold common misspellings, which a vocabulary would then take as meant."""
-    frequencies = frequent_words(language, SIZE + SIZE // 10)
+def _pairs(listed: WordList, texts: list[str], language: str) -> dict[str, Array]:
+    limit = PLANS[language].pairs
+    keys, counts, totals = count_pairs(listed, ["\n".join(texts)], 5 * limit)
     if language == "en":
-        wrong = {typed for typed, _ in english_misspellings(".+")}
-    else:
-        is_known = MorphAnalyzer().word_is_known
-        frequencies |= {
-            word: rate for word, rate in hyphenated_russian(data).items() if is_known(word)
-        }
-        known = {word: count for word, count in frequencies.items() if is_known(word)}
-        unknown = [word for word in frequencies if word not in known]
-        # A name or a new word stays, unless it is close to a far more frequent word.
-        suggestions = assemble(known, known_edits()).similar(unknown, limit=1)
-        wrong = {
-            word
-            for word, (best,) in zip(unknown, suggestions, strict=True)
-            if float(best["score"]) > 0.9 and known[str(best["word"])] > 10 * frequencies[word]
-        }
-    kept = Counter({word: rate for word, rate in frequencies.items() if word not in wrong})
-    return dict(kept.most_common(SIZE))
+        books = symspell_counts("bigramdictionary_en_243_342")
+        firsts, seconds = listed.find(*to_code_points(" ".join(books).split())).reshape(-1, 2).T
+        kept = (firsts >= 0) & (seconds >= 0)
+        more = _RAREST_BOOK_PAIR * np.array(list(books.values()))[kept] / min(books.values())
+        keys, counts = add_pairs(keys, counts, (firsts << 32 | seconds)[kept], more, 5 * limit)
+        for words in (firsts, seconds):
+            totals += np.bincount(words[kept], more / 2, len(totals))
+    kept = (counts > 1) & (keys >> 32 < _PAIRED_WORDS) & (keys & 0xFFFFFFFF < _PAIRED_WORDS)
+    keys, counts = add_pairs(keys[kept], counts[kept], keys[:0], counts[:0], limit)
+    return pair_arrays(keys, counts, totals[:_PAIRED_WORDS])
+
+
+def gather(language: str, data: Path) -> Material:
+    plan, texts = PLANS[language], _texts(data, PLANS[language].counted)
+    lines = _lines(texts[::_HELD_OUT_EVERY]) + _lines(_texts(data, plan.held_out)[::2])
+    del texts[::_HELD_OUT_EVERY]
+    forms, frequencies = dictionary(language), frequent_words(language, None)
+    if language == "de":
+        spelt_out = spelt_out_umlauts(frequencies)
+        forms = {form for form in forms if form.lower() not in spelt_out}
+        frequencies = {word: rate for word, rate in frequencies.items() if word not in spelt_out}
+        frequencies = german_spellings(frequencies, forms, texts)
+    real = set(lookup_keys(list(forms)))
+    frequencies |= hyphenated(texts, language, real)
+    words = sorted(frequencies, key=frequencies.__getitem__, reverse=True)
+    is_real = [key in real for key in lookup_keys(words)]
+
+    def top(chosen: list[bool]) -> dict[str, float]:
+        return {word: frequencies[word] for word in islice(compress(words, chosen), plan.words)}
+
+    sure = word_list(top(is_real))
+    pairs = Pairs(Weights(_pairs(sure, texts, language)), len(sure))
+    wrong = dict(english_misspellings(".+")) if language == "en" else {}
+    unsure = [w for w, known in zip(words, is_real, strict=True) if not known and w not in wrong]
+    common = [word for word in unsure if frequencies[word] >= _MIN_ATTESTED]
+    doubtful = {word: frequencies[word] for word in common + unsure[len(common) :: 20]}
+    right = list(compress(doubtful, ~are_misspelt(sure, pairs, doubtful, language == "de")))
+    attested = {word for word in right if frequencies[word] >= _MIN_ATTESTED}
+
+    chosen = top([known or word in attested for word, known in zip(words, is_real, strict=True)])
+    arrays = list_arrays(chosen, known_edits())
+    # For each million words, which half precision holds.
+    arrays["counts"] = (1e6 * arrays["counts"]).astype(np.float16)
+    listed = WordList(Weights(arrays))
+    arrays |= _pairs(listed, texts, language) | rival_arrays(listed, len(listed))
+    if language != "de":
+        arrays["names"] = np.packbits(are_names(listed.words, texts))
+    arrays |= build_forms(real.union(lookup_keys(list(attested))))
+    weights = Weights(arrays, {"language": language, "offers_forms": True})
+    rare = [word for word in right if word not in attested]
+    Random(0).shuffle(lines)
+    return Material(weights, lines, Slips(language, real, rare))
+
+
+def write(language: str, material: Material) -> None:
+    weights, plan = material.weights, PLANS[language]
+    # A line that is used again gets other slips.
+    lines = list(islice(cycle(material.lines), _RANKER_LINES))
+    ranker = fit(list(batches(weights, material.slips, lines)))
+    vocabulary = Vocabulary(Weights(weights.arrays | ranker, weights.config))
+    write_starter(
+        vocabulary,
+        task="vocabulary",
+        method="index",
+        options=IndexOptions(max_words=plan.words, max_pairs=plan.pairs),
+        metrics={"words": len(vocabulary.words), "pairs": len(weights.arrays["pairs"])},
+        credit=[*CREDIT, *plan.credit],
+        language=language,
+        version=plan.version,
+    )
+
+
+def _trained(material: Material) -> Iterator[Batch]:
+    """Yield examples for vocabularies such as users train: small and large, of text and lists."""
+    lines, slips = material.lines, material.slips
+    words, counts = material.weights.strings("words"), material.weights.arrays["counts"].tolist()
+    listed = [
+        {"word": word, "count": str(count)} for word, count in zip(words, counts, strict=True)
+    ]
+    datasets = [
+        # Half of the lines to correct were trained on, as queries repeat a catalogue.
+        ([{"text": line} for line in lines[:size]], lines[size - seen : size + seen] * repeats)
+        for size, seen, repeats in ((5, 5, 20), (40, 40, 4), (400, 300, 1), (4000, 400, 1))
+    ]
+    datasets += [(listed[:size], lines[-400:]) for size in (3000, 50_000)]
+    datasets += [([{"word": word} for word in words[:20_000]], lines[-800:-400])]
+    for rows, spoilt in datasets:
+        weights = learn(rows, IndexOptions(), Run())
+        yield from batches(weights, slips, spoilt)
+        # As in a language that has no starter.
+        bare = {name: array for name, array in weights.arrays.items() if name != "forms"}
+        yield from batches(Weights(bare, weights.config), slips, spoilt[::2])
+
+
+def write_general_ranker(materials: list[Material]) -> None:
+    catalogue.all_cards.cache_clear()
+    examples = [batch for material in materials for batch in _trained(material)]
+    GENERAL_RANKER.write_bytes(Weights(fit(examples)).to_bytes())
 
 
 def main() -> None:
     data = data_parser(__doc__).parse_args().data
+    torch.set_num_threads(1)
     write_counted_edits()
-    for language in WORDS:
-        frequencies = starter_words(language, data)
-        rows = [{"word": word, "count": str(count)} for word, count in frequencies.items()]
-        options, run = IndexOptions(), Run()
-        write_starter(
-            train(rows, options, run),
-            task="vocabulary",
-            method="index",
-            options=options,
-            metrics=run.metrics,
-            credit=CREDIT,
-            language=language,
-        )
+    materials = {language: gather(language, data) for language in PLANS}
+    for language, material in materials.items():
+        write(language, material)
+    write_general_ranker(list(materials.values()))
 
 
 if __name__ == "__main__":

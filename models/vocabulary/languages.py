@@ -1,0 +1,113 @@
+"""Which starter corrects a text. The detector only guesses at a query, so its words are asked."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.cancellation import cancellation_point
+from models.choice import Versioned, language_by_script
+from models.kernels.code_points import to_code_points
+from models.text import Language, identify_languages, words
+from models.vocabulary.index import Vocabulary
+from models.vocabulary.keyboards import other_layout
+from models.vocabulary.word_list import lookup_keys
+
+Starters = Mapping[str, Versioned[Vocabulary]]
+
+_SAMPLE = 600
+_TEXTS_AT_ONCE = 200
+# A starter that knows this share of the words overrules a clear detection, or a guess.
+_OVERRULING_SHARE = 0.8
+_SUFFICIENT_SHARE = 0.5
+# Fewer words than this may well all be misspelt.
+_MIN_WORDS_TO_REFUSE = 4
+# Among its rarer words, a starter has many of other languages, so those do not count as known.
+_COMMON_WORD_NATS = 13.0
+_UNKNOWN_WORD_NATS = 20.0
+
+
+class Fit(NamedTuple):
+    """How well a starter knows a text's words."""
+
+    cost: float
+    share: float
+
+
+def text_languages(starters: Starters, texts: Sequence[str]) -> list[str | None]:
+    found = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        block = texts[start : start + _TEXTS_AT_ONCE]
+        found += _languages(starters, [text[:_SAMPLE] for text in block])
+    return found
+
+
+def _languages(starters: Starters, texts: list[str]) -> list[str | None]:
+    detected = identify_languages(texts, _SAMPLE)
+    found: list[str | None] = list(map(language_by_script, texts))
+    doubtful = {}
+    for at, (text, language) in enumerate(zip(texts, detected, strict=True)):
+        if language.clear and language.code in starters:
+            found[at] = language.code
+        elif language.code and found[at] in starters and len(keys := _telling_words(text)) > 1:
+            doubtful[at] = keys
+    fits: dict[int, dict[str, Fit]] = {at: {} for at in doubtful}
+    # A script's own starter is asked first, so that the others load only if they are needed.
+    for code in sorted(starters, key=lambda code: code not in ("en", "ru")):
+        cancellation_point()
+        asked = [at for at in doubtful if _is_worth_asking(code, found[at], detected[at], fits[at])]
+        if asked:
+            answers = _fits(starters[code].model, [doubtful[at] for at in asked])
+            for at, fit in zip(asked, answers, strict=True):
+                fits[at][code] = fit
+    for at, keys in doubtful.items():
+        found[at] = _decide(starters, texts[at], len(keys), detected[at], fits[at])
+    return found
+
+
+def _telling_words(text: str) -> list[str]:
+    """Leave out what may be names, if enough remains."""
+    spelt = list(filter(str.isalpha, words(text)))
+    lower = list(filter(str.islower, spelt))
+    return lookup_keys(lower if len(lower) > 2 else spelt)
+
+
+def _is_worth_asking(
+    code: str, script: str | None, detected: Language, fits: dict[str, Fit]
+) -> bool:
+    if code in ("en", "ru") or script != "en":
+        return code == script
+    # Short Spanish is often guessed to be Galician or Portuguese.
+    enough = _SUFFICIENT_SHARE if detected.code == "en" else _OVERRULING_SHARE
+    return code == detected.code or (not detected.clear and fits["en"].share < enough)
+
+
+def _decide(
+    starters: Starters, text: str, count: int, detected: Language, fits: dict[str, Fit]
+) -> str | None:
+    script, best = next(iter(fits)), min(fits, key=fits.__getitem__)
+    if fits[best].share >= (_OVERRULING_SHARE if detected.clear else _SUFFICIENT_SHARE):
+        return best
+    if detected.code == script or _is_in_other_layout(starters, text):
+        return script
+    if detected.code in starters:
+        return best
+    is_short = not detected.clear and count < _MIN_WORDS_TO_REFUSE
+    return script if is_short else detected.code
+
+
+def _is_in_other_layout(starters: Starters, text: str) -> bool:
+    swapped = other_layout(text)
+    keys, script = lookup_keys(words(swapped)), language_by_script(swapped)
+    if not keys or script not in starters:
+        return False
+    return _fits(starters[script].model, [keys])[0].share > _SUFFICIENT_SHARE
+
+
+def _fits(vocabulary: Vocabulary, texts: list[list[str]]) -> list[Fit]:
+    keys, sizes = [key for text in texts for key in text], np.array(list(map(len, texts)))
+    accented = vocabulary.listed.cost_of(vocabulary.listed.find_accented(keys), _UNKNOWN_WORD_NATS)
+    costs = np.minimum(vocabulary.word_costs(*to_code_points(keys)), accented)
+    starts = sizes.cumsum() - sizes
+    shares = np.add.reduceat((costs < _COMMON_WORD_NATS).astype(float), starts) / sizes
+    return list(map(Fit, np.add.reduceat(costs, starts).tolist(), shares.tolist()))

@@ -1,0 +1,124 @@
+"""A lone word's suggestions, headed by the word itself where it is likely right."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from models.arrays import FloatArray
+from models.cancellation import cancellation_point
+from models.kernels.code_points import to_code_points
+from models.vocabulary.candidates import Kind, propose, read
+from models.vocabulary.evidence import weigh
+from models.vocabulary.search import Matches
+from models.vocabulary.tokens import ADDRESS_MARK, read_tokens
+from models.vocabulary.word_list import lookup_keys, match_key
+
+if TYPE_CHECKING:
+    from models.vocabulary.index import Vocabulary
+
+# A word sent alone is more often a misspelling than one in running text is, by these odds.
+_LONE_WORD_ODDS = 4.0
+# For a code or an address, of which nothing is known; and the most for any unlisted word.
+_MAX_PROBABILITY = 0.99
+_WORDS_AT_ONCE = 2000
+# Up to this cost, a real word is taken for another spelling of a user's own: "harbor", "harbour".
+_VARIANT_NATS = 2.5
+# The most that any single edit costs, and the score from which its match is not doubted.
+_ONE_EDIT_NATS = 8.0
+_CLEAR_SCORE = 0.7
+_MARKS = re.compile("['’-]")
+_DIGITS = re.compile(r"\d+")
+_SEPARATORS = re.compile(r"[\W_]+")
+
+
+class SimilarWord(TypedDict):
+    word: str
+    score: Annotated[
+        float, Field(description="The probability, by the model, that this word was meant.")
+    ]
+    known: Annotated[
+        bool, Field(description="False for the word itself, if it is likely right but not listed.")
+    ]
+
+
+def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[list[SimilarWord]]:
+    keys = [match_key(word) if any(map(str.isalnum, word)) else "" for word in words]
+    matches = vocabulary.listed.nearest(keys, limit)
+    right, joined = _other_readings(vocabulary, keys, matches)
+    filled, right = matches.scores > 0, np.where(right > 0.5, right, 0)
+    scores = matches.scores * (1 - np.maximum(right, joined))[:, None]
+    known = vocabulary.words
+    found = zip(matches.words[filled].tolist(), scores[filled].tolist(), strict=True)
+    flat: list[SimilarWord] = [{"word": known[w], "score": s, "known": True} for w, s in found]
+    ends = filled.sum(axis=1).cumsum().tolist()
+    results = [flat[start:end] for start, end in pairwise([0, *ends])]
+    for at in np.flatnonzero(right).tolist():
+        itself: SimilarWord = {"word": words[at], "score": float(right[at]), "known": False}
+        results[at] = [itself, *results[at][: limit - 1]]
+    return results
+
+
+def _other_readings(vocabulary: Vocabulary, keys: list[str], matches: Matches) -> FloatArray:
+    """Give the probabilities that each word is unlisted but right, and that it is several."""
+    nats, scores = matches.nats[:, 0], matches.scores[:, 0]
+    is_form = vocabulary.forms.contain(*to_code_points(lookup_keys(keys)))
+    # Most misspellings are one plain slip from a listed word, and need no closer look.
+    is_doubtful = is_form | (nats > _ONE_EDIT_NATS) | (scores < _CLEAR_SCORE)
+    if not vocabulary.offers_forms:
+        is_doubtful &= nats > _VARIANT_NATS
+    found, doubtful = np.zeros((2, len(keys))), []
+    for at in np.flatnonzero(nats > 0).tolist():
+        key = keys[at]
+        if _MARKS.sub("", key).isalpha():
+            if is_doubtful[at] or "ё" in key or key.endswith("'s"):
+                doubtful.append(at)
+        elif _is_another_code(key, vocabulary.words[matches.words[at, 0]].lower()):
+            found[0, at] = _MAX_PROBABILITY
+    for start in range(0, len(doubtful), _WORDS_AT_ONCE):
+        cancellation_point()
+        block = doubtful[start : start + _WORDS_AT_ONCE]
+        found[:, block] = _as_corrected(vocabulary, [keys[at] for at in block])
+    return found.clip(max=_MAX_PROBABILITY).round(6)
+
+
+def _is_another_code(typed: str, nearest: str) -> bool:
+    """Tell "rtx 4080" from "rtx 4070", but not "rtx4070" or "iphnoe 15" from their words."""
+    closed = _SEPARATORS.sub("", nearest)
+    codes = [part for part in typed.split() if _DIGITS.search(part) or ADDRESS_MARK.search(part)]
+    return bool(codes) and (
+        _DIGITS.findall(typed) != _DIGITS.findall(nearest)
+        or any(_SEPARATORS.sub("", code) not in closed for code in codes)
+    )
+
+
+def _as_corrected(vocabulary: Vocabulary, keys: list[str]) -> FloatArray:
+    """Give `_other_readings` by the corrector. A hyphenated word is right if its parts are."""
+    tokens = read_tokens(vocabulary.listed, "\n".join(keys))
+    reading = read(vocabulary, tokens)
+    found, _, likeliest = propose(vocabulary, reading)
+    rows, features = weigh(vocabulary, reading, found, likeliest)
+    at, count = found.tokens[rows], len(tokens.keys)
+    probabilities = vocabulary.ranker.probabilities(features, at)
+    wrong = np.bincount(at, probabilities, count)
+    joined = np.bincount(at, probabilities * (found.kinds[rows] == Kind.SPLIT), count)
+    is_real = reading.is_form | (tokens.words >= 0)
+    right = (1 - wrong) / (1 + np.where(is_real, 0, _LONE_WORD_ODDS - 1) * wrong)
+    # That nothing is near does not make a word of noise, or of what was too short to correct.
+    is_plausible = vocabulary.trigrams.plausible(reading.spelling_costs, reading.lengths)
+    right *= is_real | (is_plausible & (reading.lengths > 2) & ~reading.is_fixed)
+    # A word that is listed but for a dropped ё is better given as it is listed.
+    right *= (
+        (tokens.words < 0) | tokens.is_part | np.array(["ё" in w for w in tokens.written], bool)
+    )
+    lines = np.cumsum([len(key) + 1 for key in keys]).searchsorted(tokens.starts, "right")
+    readings = np.array([[1.0], [0.0]]).repeat(len(keys), axis=1)
+    np.minimum.at(readings[0], lines, right)
+    np.maximum.at(readings[1], lines, joined * (joined > 0.5))
+    return readings
