@@ -52,7 +52,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
     few, epochs = len(examples.texts) <= _FEW_ROWS, epochs_for(len(fitted), options)
     tuner = Tuner(encoder, examples.texts, examples.labels)
     tuner.start_at_centroids(fitted, run.device)
-    tuner.tune(fitted, epochs, options, run, (0, 0.65 if few else 0.95))
+    tuner.tune(fitted, epochs, options, run, (0.05, 0.65 if few else 0.95))
     served = for_serving(encoder, run.metrics)
     pooled = served.pool(served.token_ids([examples.texts[row] for row in held]))
     parts = np.array(

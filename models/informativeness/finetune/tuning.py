@@ -136,9 +136,11 @@ def _bfloat16_where_faster(device: torch.device) -> torch.autocast:
 @contextmanager
 def _frozen(table: nn.Embedding) -> Iterator[None]:
     """Keep the token table out of training and checkpoints: it is most of the encoder."""
-    values = table.weight.detach()
+    values: Tensor = table.weight.detach()
     del table.weight
     table.register_buffer("weight", values, persistent=False)
     yield
+    # Training has moved the table to another device.
+    values = table.weight
     del table.weight
     table.weight = nn.Parameter(values)
