@@ -37,6 +37,14 @@ def test_the_encoder_itself_learns_and_the_served_model_explains(api, tmp_path):
     assert alone["probabilities"] == pytest.approx(farm["probabilities"], abs=1e-5)
 
 
+@pytest.mark.parametrize("column", ["score", "labels"])
+def test_scores_and_tags_are_refused_at_submission(api, column):
+    dataset = api.upload({"text": f"row {n}", column: str(n % 3)} for n in range(30))
+    body = {"task": "informativeness", "method": "finetune", "name": "tuned", "dataset": dataset}
+    problem = api.ask("POST", "/v1/admin/jobs", 422, json=body)
+    assert 'for the method "fused"' in problem["detail"]
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))

@@ -1,7 +1,7 @@
 """Submitting trainings, evaluations and batches. What can be refused is refused here."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import orjson
@@ -141,6 +141,25 @@ def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
     return job, 0
 
 
+def _fits(columns: Sequence[str], method: Method, options: Options) -> bool:
+    try:
+        match_columns(columns, method.columns, method.optional_columns, options.columns)
+    except InputError:
+        return False
+    return True
+
+
+def _refuse_for_another_method(
+    body: TrainingRequest, columns: Sequence[str], options: Options
+) -> None:
+    """Being told to rename a column of scores to "label" would only mislead."""
+    for name, other in TASKS[body.task].methods.items():
+        if _fits(columns, other, options):
+            raise InputError(
+                f'dataset: its columns are for the method "{name}". This method cannot learn them.'
+            )
+
+
 def _check_datasets(body: TrainingRequest, method: Method, options: Options, store: Store) -> None:
     if not method.columns:
         if body.dataset or body.validation_dataset:
@@ -148,6 +167,8 @@ def _check_datasets(body: TrainingRequest, method: Method, options: Options, sto
     elif body.dataset is None:
         raise InputError("dataset: this method needs one. Upload it to /v1/admin/datasets.")
     for dataset in map(store.datasets.get, filter(None, (body.dataset, body.validation_dataset))):
+        if not _fits(dataset.columns, method, options):
+            _refuse_for_another_method(body, dataset.columns, options)
         match_columns(dataset.columns, method.columns, method.optional_columns, options.columns)
     if method.check:
         method.check(store.datasets.rows(body.dataset, method, options.columns), options)

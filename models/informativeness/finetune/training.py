@@ -12,6 +12,7 @@ from models.informativeness.examples import Examples, read_examples, row_weights
 from models.informativeness.finetune.model import FinetunedClassifier, Head
 from models.informativeness.finetune.tuning import Tuner, epochs_for
 from models.informativeness.fused.corpus import build_corpus
+from models.informativeness.fused.selection import choose_features
 from models.informativeness.fused.training import fit_fused
 from models.informativeness.options import FinetuneOptions
 from models.task import Rows
@@ -41,10 +42,11 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
         readout=replace(fetched.readout, dense=(), kept=None),
     )
     quiet = replace(run, on_progress=None)
-    corpus = build_corpus(examples, options, quiet)
+    reading = choose_features(examples, options, quiet)
+    corpus = build_corpus(examples, reading, quiet)
     examples = corpus.examples
     # This takes seconds, and must not be cut short by the time that the encoder uses.
-    fused, scored, fused_probs = fit_fused(corpus, options, replace(quiet, max_seconds=None))
+    fused, scored, fused_probs = fit_fused(corpus, reading, replace(quiet, max_seconds=None))
     chosen = _choose_held_out(examples, scored, options.seed)
     held = scored[chosen]
     fitted = np.flatnonzero(~np.isin(examples.units, examples.units[held]))
@@ -72,7 +74,7 @@ def train(rows: Rows, options: FinetuneOptions, run: Run) -> FinetunedClassifier
     slopes, bias = (weights[0] * part for part in tuner.slopes_and_bias())
     model = FinetunedClassifier(served, Head(slopes, bias), fused, float(weights[1]))
     record_metrics(model, examples, held, softmax(np.tensordot(weights, parts, 1)), run)
-    run.metrics["epochs"] = epochs
+    run.metrics |= {"epochs": epochs, "features": reading.features}
     return model
 
 
