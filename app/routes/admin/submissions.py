@@ -154,7 +154,7 @@ def _refuse_for_another_method(
 ) -> None:
     """Being told to rename a column of scores to "label" would only mislead."""
     for name, other in TASKS[body.task].methods.items():
-        if _fits(columns, other, options):
+        if other.columns and _fits(columns, other, options):
             raise InputError(
                 f'dataset: its columns are for the method "{name}". This method cannot learn them.'
             )
