@@ -10,7 +10,7 @@ from app.store import leases
 from app.store.tables import Job
 from models.errors import TrainingError
 from models.training.baselines import check_fit_for_use
-from models.training.metrics import classification_metrics
+from models.training.metrics import classification_metrics, regression_metrics, tag_metrics
 from models.training.run import Run
 from tests.cluster import children
 from tests.servers import eventually
@@ -23,10 +23,20 @@ def classified(*predicted):
     return classification_metrics("abc", np.array([0, 0, 0, 1]), np.eye(3)[list(predicted)])
 
 
+def tagged(probabilities):
+    return tag_metrics("ab", np.eye(2, dtype=bool), probabilities, np.full(2, 0.5))
+
+
+def scored(*scores):
+    return regression_metrics(np.array([0.0, 2.0]), np.array(scores))
+
+
 @pytest.mark.parametrize(
     ("useless", "useful"),
     [
         (classified(0, 0, 0, 0), classified(0, 1, 1, 1)),
+        (tagged(np.ones((2, 2))), tagged(np.eye(2))),
+        (scored(1, 1), scored(0.5, 1.5)),
         ({"auc": 0.5}, {"auc": 0.6}),
         ({"word_error": 1.0}, {"word_error": None}),
         (
