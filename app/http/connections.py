@@ -13,6 +13,8 @@ from app.settings import settings
 _MAX_HEAD_BYTES = 1 << 20
 # Left to itself the kernel takes megabytes at a time, and a slow reader seems to have stopped.
 _MAX_UNSENT_BYTES = 1 << 17
+# A Python that was built against old headers, as conda's is, lacks the name. This is Linux's value.
+_TCP_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
 
 
 class BoundedProtocol(HttpToolsProtocol):
@@ -28,7 +30,7 @@ class BoundedProtocol(HttpToolsProtocol):
         self._close_if_left_idle()
         with suppress(OSError):
             transport.get_extra_info("socket").setsockopt(
-                socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES
+                socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES
             )
 
     def connection_lost(self, exc: Exception | None) -> None:
