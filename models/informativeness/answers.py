@@ -19,6 +19,7 @@ from models.training.labels import label_key
 
 _BELOW_THRESHOLDS = "No label reaches its threshold."
 _MAX_EXPLAINED_TAGS = 3
+_FEW_LABELS = 5
 
 
 class Classification(TypedDict):
@@ -59,18 +60,19 @@ def classify(
         for row in np.flatnonzero(chosen < 0):
             results[row]["reason"] = _BELOW_THRESHOLDS
     unanswered = np.isnan(outputs[:, 0])
-    for row in np.flatnonzero(unanswered):
+    for row in np.flatnonzero(unanswered).tolist():
         results[row].update(dict.fromkeys(results[row]))  # type: ignore[typeddict-item]
         results[row]["reason"] = why_unanswered(model, texts[row], language)
-    for row in np.flatnonzero(~unanswered) if explain else ():
+    for row in np.flatnonzero(~unanswered).tolist() if explain else ():
         results[row]["evidence"] = _explain(model, texts[row], language, outputs[row], results[row])
     return results
 
 
 def read_thresholds(model: Classifier, given: Mapping[str, float] | None) -> FloatArray:
     """Give each label's threshold, or NaN. A tag has its own unless another is given."""
-    is_tagger = isinstance(model, Tagger)
-    bars = model.thresholds.astype(float) if is_tagger else np.full(len(model.labels), np.nan)  # type: ignore[attr-defined]
+    bars = np.full(len(model.labels), np.nan)
+    if isinstance(model, Tagger):
+        bars[:] = model.thresholds
     if not given:
         return bars
     if isinstance(model, Scorer):
@@ -103,15 +105,20 @@ def _choose_labels(probabilities: FloatArray, bars: FloatArray) -> IntArray:
     return np.where(standing.max(axis=1) >= 0, standing.argmax(axis=1), -1)
 
 
-def _by_label(
-    model: Classifier, outputs: FloatArray, top: int | None
-) -> Iterable[dict[str, float]]:
-    names: Iterable[list[str]] = repeat(model.labels)
+def _by_label(model: Classifier, outputs: FloatArray, top: int | None) -> list[dict[str, float]]:
+    names = np.array(model.labels, object)[None]
     if top:
         best = outputs.argmax(axis=1)[:, None] if top == 1 else (-outputs).argsort(kind="stable")
-        names = np.array(model.labels, object)[best[:, :top]].tolist()
-        outputs = np.take_along_axis(outputs, best[:, :top], axis=1)
-    return map(dict, map(zip, names, outputs.tolist()))
+        names, outputs = names[0, best[:, :top]], np.take_along_axis(outputs, best[:, :top], axis=1)
+    names = np.broadcast_to(names, outputs.shape)
+    if outputs.shape[1] > _FEW_LABELS:
+        return list(map(dict, map(zip, names.tolist(), outputs.tolist())))
+    # A column at a time takes a third as long as `dict(zip(...))` for each row.
+    found: list[dict[str, float]] = [{} for _ in range(len(outputs))]
+    for keys, values in zip(names.T.tolist(), outputs.T.tolist(), strict=True):
+        for own, key, value in zip(found, keys, values, strict=True):
+            own[key] = value
+    return found
 
 
 def _results(
