@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.checks import check_rows, single_group_error, training_cleaning
 from models.informativeness.cleaning import LINK, Cleaning
 from models.informativeness.limits import as_read, has_words
@@ -39,7 +39,7 @@ class Examples:
     positions: IntArray | None = None
     target: Target = "label"
     # For scores and tags, a column for each name: the score, or whether the row has the tag.
-    values: FloatArray | None = None
+    values: Array | None = None
 
     def take(self, rows: IntArray) -> "Examples":
         return replace(
@@ -52,7 +52,7 @@ class Examples:
         )
 
     @property
-    def truth(self) -> IntArray | FloatArray:
+    def truth(self) -> Array:
         return self.labels if self.values is None else self.values
 
 
@@ -102,7 +102,7 @@ def _read_scores(cells: Sequence[str]) -> tuple[list[str], IntArray, FloatArray]
     return ["score"], strata, scores[:, None]
 
 
-def _read_tag_lists(cells: Sequence[str]) -> tuple[list[str], IntArray, FloatArray]:
+def _read_tag_lists(cells: Sequence[str]) -> tuple[list[str], IntArray, Array]:
     lists = list(map(cache(read_tags), cells))
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for tags in lists:

@@ -13,6 +13,7 @@ from models.errors import InputError
 from models.informativeness.checks import check_rows
 from models.informativeness.evaluation import evaluate
 from models.informativeness.fused.loading import load
+from models.informativeness.fused.sums import sum_rows
 from models.informativeness.tokens import headlines
 from models.training.run import Run
 from models.weights import Weights
@@ -172,3 +173,62 @@ def test_damaged_weights_are_refused(model, vectors, name, damage):
     saved = model.save()
     with pytest.raises(InputError):
         load(Weights(saved.arrays | {name: damage(saved.arrays[name])}, saved.config), vectors)
+
+
+def test_a_few_rows_teach_words_that_they_do_not_have():
+    chance = random.Random(0)
+    frames = ["We talked about the {} all evening", "There is news of the {} today", "It was {}"]
+    known = {"1": "football goalkeeper referee stadium", "2": "vaccine hospital surgeon patient"}
+    rows = [
+        {"text": frame.format(word), "label": label}
+        for label, words in known.items()
+        for word in words.split()
+        for frame in chance.sample(frames, 2)
+    ]
+    model, _ = train(rows)
+    # The last two are not in the table, and are read by their beginnings.
+    unseen = ["a striker", "some antibiotics", "footballification", "hospitalism"]
+    assert labels(model, unseen) == ["1", "2", "1", "2"]
+    assert answers(model, ["so the nurses"], explain=True)[0]["evidence"][0]["text"] == "nurses"
+    assert not model.extractor.embeds
+
+
+def test_vectors_that_the_user_names_take_the_place_of_the_english_words(rows):
+    model, _ = train(rows, vectors="mine@1")
+    assert (model.words, model.extractor.embeds) == (None, True)
+
+
+def test_slow_features_are_dropped_unless_they_help_or_are_asked_for():
+    chance = random.Random(0)
+
+    def article(label, words):
+        sentences = (" ".join(chance.choices(words, k=8)).capitalize() for _ in range(14))
+        return {"text": ". ".join(sentences), "label": label}
+
+    words = {"река": "река берег лодка рыба вода", "поле": "поле трава ветер колос земля"}
+    rows = [article(label, own.split()) for label, own in words.items() for _ in range(350)]
+    model, metrics = train(rows)
+    assert (metrics["features"], metrics["accuracy"]) == (["ngrams", "style"], 1)
+    assert not (model.extractor.graphs or model.extractor.embeds)
+    assert train(rows[::20])[1]["features"] == ["ngrams", "style", "vectors"]
+    assert train(rows[::20], features=["ngrams", "wiener"])[0].extractor.graphs
+
+
+def test_the_wiener_features_stay_where_only_they_tell_the_labels_apart(monkeypatch):
+    def paper_features(texts, *_):
+        return np.array([[1 + 9 * (len(text) % 2)] * 4 for text in texts], np.float32)
+
+    monkeypatch.setattr("models.informativeness.fused.features.paper_features", paper_features)
+    texts = [f"{row['text']}. {BODY}" for row in topic_rows({"farm": 200})]
+    _, metrics = train([{"text": text, "label": str(len(text) % 2)} for text in texts])
+    assert "wiener" in metrics["features"]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(2, 210), st.lists(st.integers(0, 9), max_size=30))
+def test_rows_of_any_width_are_summed_as_numpy_sums_them(width, picked):
+    table = np.random.default_rng(width).normal(size=(10, width)).astype(np.float32)
+    sums = np.full(width + 1, np.nan, np.float32)
+    sum_rows(table, np.array(picked, np.uint32), sums[:-1])
+    assert sums[:-1] == pytest.approx(table[picked].sum(axis=0), abs=1e-4)
+    assert np.isnan(sums[-1])

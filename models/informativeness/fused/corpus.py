@@ -26,7 +26,7 @@ EMBEDDED_ROWS = 10_000
 # The English words cost an answer next to nothing, but a kilobyte a row to train on.
 _ENGLISH_ROWS = 100_000
 # N-grams times labels, which bounds a model's size.
-_MAX_WEIGHTS = 8_000_000
+_MAX_WEIGHTS = 4_000_000
 _CHUNK_CHARACTERS = 100_000
 _STANDARDISATION_ROWS = 20_000
 # These are relative to a row's n-grams, whose L2 norm is one. Pairs hold at `_DATASET_SIZES`.
@@ -77,7 +77,7 @@ def usable_features(examples: Examples, options: FusedOptions) -> dict[View, boo
     """Give the wanted kinds of feature that apply to these rows, each with whether it is slow."""
     count, wanted = len(examples.texts), options.features or VIEWS
     usable: dict[View, bool] = {"ngrams": False, "style": False}
-    if sum(len(text) > ARTICLE_CHARACTERS for text in examples.texts) > 0.05 * count:
+    if _share_of_articles(examples) > 0.05:
         usable["wiener"] = True
     # Vectors that the user names are used, whatever the language.
     is_starter = split_reference(options.vectors)[0] == "vectors"
@@ -108,9 +108,8 @@ def build_corpus(examples: Examples, options: FusedOptions, run: Run, min_rows: 
 
     centre, scale = _standardise(matrix.dense[:, :-1], extractor.width)
     count, norms = len(examples.texts), _ENGLISH_NORM if words else _EMBEDDING_NORM
-    column_weights = np.full(matrix.dense.shape[1], _style_weight(count), np.float32)
-    most_style = _MAX_ENGLISH_STYLE_WEIGHT if words else _MAX_STYLE_WEIGHT
-    column_weights[: len(STYLE_NAMES)] = min(_style_weight(count), most_style) * ("style" in kinds)
+    column_weights = np.full(matrix.dense.shape[1], _dense_weight(count), np.float32)
+    column_weights[: len(STYLE_NAMES)] = _style_weight(examples, bool(words)) * ("style" in kinds)
     column_weights[len(FEATURE_NAMES) :] = np.interp(np.log(count), np.log(_DATASET_SIZES), norms)
     column_weights[-1] = INTERCEPT_SCALING
     np.multiply(matrix.dense, column_weights, out=matrix.dense)
@@ -137,9 +136,22 @@ def build_corpus(examples: Examples, options: FusedOptions, run: Run, min_rows: 
     )
 
 
-def _style_weight(rows: int) -> float:
+def _dense_weight(rows: int) -> float:
     """The fewer the rows, the less the n-grams can learn, and the more style has to count."""
     return max(0.04, 0.25 * rows**-0.2)
+
+
+def _style_weight(examples: Examples, has_english_words: bool) -> float:
+    """A short text's rates are mostly chance, which a model of few rows would learn."""
+    weight = _dense_weight(len(examples.texts))
+    if _share_of_articles(examples) > 0.5:
+        return weight
+    return min(weight, _MAX_ENGLISH_STYLE_WEIGHT if has_english_words else _MAX_STYLE_WEIGHT)
+
+
+def _share_of_articles(examples: Examples) -> float:
+    lengths = np.fromiter(map(len, examples.texts), np.int64, len(examples.texts))
+    return float(np.mean(lengths > ARTICLE_CHARACTERS))
 
 
 def _standardise(dense: FloatArray, extracted: int) -> tuple[FloatArray, FloatArray]:

@@ -26,15 +26,15 @@ _IDF_POWER = 0.5
 # are interpolated between them on a log scale.
 _DATASET_SIZES = (100, 3000, 25_000)
 _SVM_C = (0.2, 0.3, 0.7)
-_TAG_C = (0.2, 0.1, 0.05)
+_MULTICLASS_C = (0.2, 0.6, 1.2)
+_TAG_C = (0.3, 0.15, 0.08)
 _RATIO_POWER = (0.9, 0.9, 1.4)
+_TAG_RATIO_POWER = (0.9, 1.2, 2.0)
 _EPOCHS = (8, 3, 3)
 # A share of the mean squared norm, added to every row's. Without it, L2 normalisation would
 # inflate a text that has few known n-grams.
 _PADDING = (0.3, 0.05, 0.05)
 _RIDGE_C = 0.2
-# A power of the weights that would balance a tag's rows with the rest.
-_TAG_BALANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ def fit_linear(corpus: Corpus, rows: IntArray, options: FusedOptions, run: Run) 
     if corpus.examples.target == "labels":
         return _fit_tags(corpus, rows, options, run)
     targets, is_score = corpus.targets, corpus.examples.target == "score"
+    labels: IntArray
     if is_score:
         labels, count = (targets[:, 0] > 0).astype(np.int64), 2
     else:
@@ -66,7 +67,7 @@ def fit_linear(corpus: Corpus, rows: IntArray, options: FusedOptions, run: Run) 
     squares = _squared_values(corpus, rows, labels, count, table)
     inverse_norms, padding = _normalisation(corpus, rows, squares)
     costs = row_weights(labels[rows], options.balance and not is_score)
-    costs *= _RIDGE_C if is_score else _by_size(len(rows), _SVM_C)
+    costs *= _RIDGE_C if is_score else _by_size(len(rows), _SVM_C if count == 2 else _MULTICLASS_C)
     problem = Problem(targets, not is_score, _diagonal(corpus, rows, costs), inverse_norms)
     slopes = corpus.prior.copy()
     _solve(corpus, rows, problem, squares, table, slopes, options, run)
@@ -82,14 +83,14 @@ def _fit_tags(corpus: Corpus, rows: IntArray, options: FusedOptions, run: Run) -
     table[:, 0] = shared = _rarities(corpus, len(rows), own[:, 0])
     inverse_norms, padding = _normalisation(corpus, rows, shared)
     totals = own[:, 0].astype(np.float64)
+    diagonal = _diagonal(corpus, rows, np.full(len(rows), _by_size(len(rows), _TAG_C)))
     for tag in range(tags):
         targets = corpus.targets[:, tag, None].copy()
         labels = (targets[:, 0] > 0).astype(np.int64)
         own[:] = 0
         squares = _squared_values(corpus, rows, labels, 2, own)
-        squares *= totals @ shared / max(totals @ squares, 1e-9)
-        costs = _by_size(len(rows), _TAG_C) * row_weights(labels[rows], True) ** _TAG_BALANCE
-        problem = Problem(targets, True, _diagonal(corpus, rows, costs), inverse_norms)
+        squares *= totals @ shared / (totals @ squares + 1e-9)
+        problem = Problem(targets, True, diagonal, inverse_norms)
         _solve(corpus, rows, problem, squares, own, slopes[tag : tag + 1], options, run)
         table[:, 1 + tag] = own[:, 1]
     return LinearModel(table, padding, slopes)
@@ -142,7 +143,8 @@ def _squared_values(
     """Weigh an n-gram by its largest log-count ratio. The counts are left in `zeros`."""
     count_ngrams(corpus.matrix, rows, labels, zeros)
     totals, ratios = largest_ratios(zeros, count)
-    unevenness = np.log(ratios) ** _by_size(len(rows), _RATIO_POWER)
+    powers = _TAG_RATIO_POWER if corpus.examples.target == "labels" else _RATIO_POWER
+    unevenness = np.log(ratios) ** _by_size(len(rows), powers)
     return unevenness * _rarities(corpus, len(rows), totals)
 
 

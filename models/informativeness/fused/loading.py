@@ -11,5 +11,5 @@ from models.weights import Weights, reports_damage
 @reports_damage()
 def load(weights: Weights, vectors: Any) -> Classifier:
     loaders = {"label": multilingual.load, "score": Scorer, "labels": Tagger}
-    model: Classifier = loaders[weights.config.get("target", "label")](weights, vectors)  # type: ignore[operator]
+    model: Classifier = loaders[weights.config.get("target", "label")](weights, vectors)
     return model

@@ -56,6 +56,9 @@ class FusedClassifier:
         self.weights = weights
         embedding = vectors.seconds_per_word / 6 if self.extractor.embeds else 0
         self.seconds_per_character = 1e-7 + 6e-7 * self.extractor.graphs + embedding
+        # The kernels compile now, and not in a request.
+        self.score(["a"])
+        self.attributions("a", None, 0, 0)
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
         tokens = tokenise(texts)
