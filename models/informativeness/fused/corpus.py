@@ -37,7 +37,7 @@ _MAX_STYLE_WEIGHT = 0.08
 _MAX_ENGLISH_STYLE_WEIGHT = 0.05
 INTERCEPT_SCALING = 0.3
 # How far a label's slopes start towards the embedding of its name.
-_NAME_WEIGHT = 1.0
+_NAME_WEIGHT = 0.7
 _NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
