@@ -33,6 +33,7 @@ _MEASURES = (
 )
 _UNSPACED = (
     "The text is in a script without spaces between words, which cannot be split into words here."
+    " Put spaces between its words first."
 )
 _NO_WORDS = "The text has fewer than two distinct words that are not stop words."
 _ONE_SENTENCE = "The sentence features need two sentences that differ, stop words apart."

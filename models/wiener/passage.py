@@ -1,5 +1,6 @@
 """A text as the graphs see it: sentences of the words that are not stop words."""
 
+import re
 from array import array
 from dataclasses import dataclass
 
@@ -8,7 +9,16 @@ import numpy as np
 from models.arrays import IntArray
 from models.cancellation import cancellation_point
 from models.errors import TooLargeError
-from models.text import detect_language, fold, is_unspaced, sentences, stems, stop_words, words
+from models.text import (
+    detect_language,
+    fold,
+    is_unspaced,
+    pieces,
+    sentences,
+    stems,
+    stop_words,
+    words,
+)
 
 # Time grows with the square of each.
 MAX_WORDS = 100_000
@@ -19,6 +29,13 @@ FREE_SENTENCES = 5_000
 CHARACTERS_PER_SENTENCE = 40
 # Words, or characters, between cancellation points.
 _CHUNK = 10_000
+# Vowel points are optional in these, so a word is the same word without them.
+_POINTED_LANGUAGES = ("ar", "fa", "he", "ur")
+_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]+")
+# Words in Chinese average under two characters, and in Thai four; uncut clauses are far longer.
+_MAX_MEAN_IDEOGRAPHS = 3
+_MAX_MEAN_LETTERS = 7
+_SAMPLE = 2000
 
 
 @dataclass
@@ -47,7 +64,9 @@ class Passage:
 def read_passage(text: str, language: str | None, name: str = "The text") -> Passage:
     """Read a text, and refuse it as soon as it passes a limit."""
     language = language or detect_language(text)
-    unspaced, stops = is_unspaced(text), stop_words(language)
+    unspaced, stops = is_unspaced(text) and not _is_cut(text, language), stop_words(language)
+    if language in _POINTED_LANGUAGES:
+        text = "".join([_VOWEL_POINTS.sub("", piece) for piece in pieces(text)])
     limit = min(MAX_SENTENCES, FREE_SENTENCES + len(text) // CHARACTERS_PER_SENTENCE)
     forms: dict[str, int] = {}
     running = array("q")
@@ -76,6 +95,14 @@ def read_passage(text: str, language: str | None, name: str = "The text") -> Pas
     vertices, vertex_count = _stem_vertices(distinct, language, name)
     runs = np.frombuffer(running, np.int64), np.array(lengths, np.int64)
     return Passage(name, language, unspaced, distinct, vertices, vertex_count, *runs, tokens, count)
+
+
+def _is_cut(text: str, language: str | None) -> bool:
+    """Tell whether spaces have been put between the words of a script that has none."""
+    start = max(0, (len(text) - _SAMPLE) // 2)
+    lengths = [len(token) for token in text[start : start + _SAMPLE].split() if not token.isascii()]
+    longest = _MAX_MEAN_IDEOGRAPHS if language in ("zh", "ja") else _MAX_MEAN_LETTERS
+    return len(lengths) > 1 and sum(lengths) <= longest * len(lengths)
 
 
 def _stem_vertices(forms: list[str], language: str | None, name: str) -> tuple[list[int], int]:

@@ -12,7 +12,7 @@ from pytest import approx
 
 from models.errors import TooLargeError
 from models.wiener.features import paper_features, text_features
-from models.wiener.passage import MAX_WORDS
+from models.wiener.passage import MAX_WORDS, read_passage
 from models.wiener.picture import draw_tree
 from tests.wiener import literal
 from tests.wiener.literal import SeededVectors, quick
@@ -165,3 +165,24 @@ def test_the_picture_labels_the_hubs_and_stays_readable(count, vocabulary):
     dots = picture.findall(".//{*}circle")
     assert len(dots) == len(picture.findall(".//{*}line")) + 1 == min(len(tree["words"]), 700)
     assert all(0 < float(dot.get(axis)) < 900 for dot in dots for axis in ("cx", "cy"))
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("ذَهَبَ الوَلَدُ إِلَى المَدْرَسَةِ. قَرَأَ الوَلَدُ الكِتَابَ فِي المَدْرَسَةِ.", "ar"),
+        ("הַיֶּלֶד הָלַךְ אֶל בֵּית הַסֵּפֶר. הַיֶּלֶד קָרָא אֶת הַסֵּפֶר בַּבַּיִת.", "he"),
+    ],
+)
+def test_vowel_points_change_nothing(text, language):
+    plain = "".join(letter for letter in text if not unicodedata.combining(letter))
+    pointed, bare = (read_passage(spelled, None) for spelled in (text, plain))
+    assert (pointed.language, pointed.forms) == (language, bare.forms)
+
+
+@pytest.mark.parametrize(
+    "text", ["港口 周一 重新 开放 。 渡轮 在 港口 外 等待 。", "ท่าเรือ เปิด อีก ครั้ง วัน จันทร์ เรือ รอ อยู่"]
+)
+def test_an_unspaced_script_is_read_once_it_is_cut_into_words(text):
+    assert read_passage(text, None).vertex_count >= 4
+    assert read_passage(text.replace(" ", "").replace("。", "。 "), None).unspaced
