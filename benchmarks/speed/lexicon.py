@@ -3,6 +3,7 @@
 from functools import partial
 
 from sklearn.linear_model import LogisticRegression
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks.quality.lexicon import splits_of, truth_of, words_of
 from models.starters.catalogue import load_starter
@@ -13,7 +14,28 @@ from models.vectors.task import DEFAULT_ENCODER
 PEER = "MiniLM and logistic regression, in process"
 
 
+def measure_analyze(bench):
+    texts = [row["text"] for row in read_corpus(bench.data, "lexicon/en-rated-films")]
+    score = SentimentIntensityAnalyzer().polarity_scores
+    for name, batch, once in (
+        ("5,000 sentences whose words are new to the server", texts[:5000], True),
+        ("the next 5,000 sentences, once", texts[5000:10_000], True),
+        ("5,000 sentences", texts[:5000], False),
+        ("100 sentences", texts[:100], False),
+        ("1 sentence", texts[:1], False),
+        ("a text of 100 sentences", [" ".join(texts[:100])], False),
+    ):
+        bench.compare(
+            f"lexicon/analyze, {name}",
+            bench.post("/v1/lexicon/analyze", {"texts": batch}),
+            lambda batch=batch: list(map(score, batch)),
+            "VADER, in process",
+            once=once,
+        )
+
+
 def measure(bench):
+    measure_analyze(bench)
     ((rows, unseen),) = splits_of(read_corpus(bench.data, "lexicon/en-vader"), [0])
     for method in ("centroid", "quantised", "discriminative"):
         for count in (400, 4000):

@@ -13,18 +13,19 @@ from models.cancellation import cancellation_point
 from models.lexicon import context
 from models.lexicon.context import Rules, find_spans
 from models.lexicon.coverage import refusal
+from models.lexicon.cues import HOMOGRAPHS
 from models.lexicon.entries import Entries
 from models.lexicon.model import Lexicon
 from models.lexicon.tokens import token_pattern
-from models.text import identify_language, pieces
+from models.text import detect_language, identify_language, pieces
 from models.text.layout import PIECE
 
-RULES = Rules()
+_RULES = Rules()
 # What a negated word gives to the opposite state. "Not bad" says less than "not good".
-NEGATED = 0.8
-NEGATED_NEGATIVE = 0.4
+_NEGATED = 0.8
+_NEGATED_NEGATIVE = 0.3
 # Added to the weight of both poles, so that one word gives a polarity of about a third.
-POLARITY_PRIOR = 2.0
+_POLARITY_PRIOR = 2.0
 # Shares of a text's letters in words that the vectors hold. Above the first, the language is not
 # looked at; below the second, a text without spans was not understood.
 _WELL_HELD = 0.75
@@ -62,15 +63,15 @@ def analyze(
     if lexicon.coverage.covers(language) is False:
         return [_unread(language) for _ in texts]
     amounts = np.zeros((len(texts), len(lexicon.states)))
-    letters = np.zeros((len(texts), 2))
+    letters = np.zeros((2, len(texts)))
     spans: list[list[Span]] = [[] for _ in texts]
     for group in _groups(texts):
-        _read(lexicon, group, amounts, letters, spans, max_spans)
+        _read(lexicon, group, language, amounts, letters, spans, max_spans)
 
     polarities = [None] * len(texts)
     if lexicon.poles:
         positive, negative = (amounts[:, column] for column in lexicon.poles)
-        balance = (positive - negative) / (positive + negative + POLARITY_PRIOR)
+        balance = (positive - negative) / (positive + negative + _POLARITY_PRIOR)
         polarities = balance.round(_DIGITS).tolist()
     columns = polarities, amounts.round(_DIGITS).tolist(), spans
     states = lexicon.states
@@ -78,7 +79,7 @@ def analyze(
         {"polarity": polarity, "states": dict(zip(states, row)), "spans": found, "reason": None}  # noqa: B905
         for polarity, row, found in zip(*columns, strict=True)
     ]
-    total, held = letters.T
+    total, held = letters
     for row in np.flatnonzero(held < _WELL_HELD * total).tolist():
         cancellation_point()
         guess, is_blank = identify_language(texts[row]), not amounts[row].any()
@@ -124,6 +125,7 @@ def _whole_sentences(text: str) -> Iterator[str]:
 def _read(
     lexicon: Lexicon,
     group: list[tuple[int, int, str]],
+    language: str | None,
     amounts: FloatArray,
     letters: FloatArray,
     spans: list[list[Span]],
@@ -140,17 +142,24 @@ def _read(
     origins = np.array([0, *(len(text) + 3 for text in texts)]).cumsum()
     bounds = starts.searchsorted(origins)
     entries = described(parts[1::2])
+    if len(doubted := entries[:, context.HOMOGRAPH].nonzero()[0]):
+        held_in = (bounds.searchsorted(doubted, "right") - 1).tolist()
+        codes = {piece: language or detect_language(texts[piece]) for piece in set(held_in)}
+        for token, piece in zip(doubted.tolist(), held_in, strict=True):
+            if parts[2 * token + 1].lower() in HOMOGRAPHS.get(codes[piece] or "", ()):
+                entries[token, context.CUE] = entries[token, context.WEIGHTS :] = 0
     negative = lexicon.poles[1] if lexicon.poles else -1
-    (places, weights), counts = find_spans(entries, bounds, described.phrases, negative, RULES)
+    (places, weights), counts = find_spans(entries, bounds, described.phrases, negative, _RULES)
 
     owners = np.array(rows)
-    counted = entries[:, context.LETTERS : context.HELD_LETTERS + 1]
-    np.add.at(letters, owners.repeat(bounds[1:] - bounds[:-1]), counted)
+    readers = owners.repeat(bounds[1:] - bounds[:-1])
+    for sums, column in zip(letters, (context.LETTERS, context.HELD_LETTERS), strict=True):
+        sums += np.bincount(readers, entries[:, column], len(sums))
     sizes = counts[1:] - counts[:-1]
     order = places[:, 0].argsort(kind="stable")
     (first, last, states, negated), weights = places[order].T, weights[order]
     targets = np.where(negated, lexicon.opposites[states], states)
-    shares = np.where(negated, np.where(states == negative, NEGATED_NEGATIVE, NEGATED), 1)
+    shares = np.where(negated, np.where(states == negative, _NEGATED_NEGATIVE, _NEGATED), 1)
     np.add.at(amounts, (owners.repeat(sizes), targets), weights * shares * (targets >= 0))
 
     shifts, names = (np.array(offsets) - origins[:-1]).repeat(sizes), lexicon.states

@@ -1,7 +1,6 @@
 """What a lexicon answers: for its operations and for evaluations."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -31,11 +30,6 @@ class Scored(TypedDict):
     reason: Annotated[str | None, Field(description="Why a word with letters has no `scores`.")]
 
 
-class Ranked(TypedDict):
-    word: str
-    score: float
-
-
 def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[Scored]:
     lexicon = choice.only.model
     judged, states = lexicon.judge(words, choice.language), lexicon.states
@@ -51,11 +45,6 @@ def score(choice: Choice[Lexicon], words: Sequence[str]) -> list[Scored]:
         }
         for best, scores, strength, uncovered in zip(*(c.tolist() for c in columns), strict=True)
     ]
-
-
-def expand(lexicon: Lexicon, state: str, candidates: Sequence[str], limit: int) -> list[Ranked]:
-    ranked = lexicon.rank(state_column(lexicon, state, "state"), candidates)
-    return [{"word": word, "score": score} for word, score in islice(ranked, limit)]
 
 
 def state_column(lexicon: Lexicon, state: str, field: str) -> int:

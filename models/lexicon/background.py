@@ -19,13 +19,15 @@ def background_words(examples: Sequence[str], run: Run, seed: int) -> list[str]:
 
     Were they all of another language, a model would learn the language and not the states.
     """
-    pool = run.vectors.frequent_words(_POOL) if isinstance(run.vectors, Table) else []
-    if len(pool) < _SIZE // 10:
-        pool = list(dict.fromkeys(pool + run.starter_vectors().frequent_words(_POOL)))
     keys = set(map(word_key, examples))
+    pool = run.vectors.frequent_words(_POOL) if isinstance(run.vectors, Table) else []
+    pool = [word for word in pool if word not in keys]
+    if len(pool) < _SIZE // 10:
+        more = run.starter_vectors().frequent_words(_POOL + len(keys))
+        pool = [word for word in dict.fromkeys(pool + more) if word not in keys]
     drawn = [pool[row] for row in np.random.default_rng(seed).permutation(len(pool))[: 8 * _SIZE]]
-    drawn = [word for word in drawn if word not in keys]
-    ours, theirs = (Counter(p for word in words for p in _pairs(word)) for words in (keys, drawn))
+    sample = list(map(word_key, examples[: 8 * _SIZE]))
+    ours, theirs = (Counter(p for word in words for p in _pairs(word)) for words in (sample, drawn))
     ratio = ours.total() / max(theirs.total(), 1)
     evidence = {pair: log((ours[pair] + 0.5) / (ratio * n + 0.5)) for pair, n in theirs.items()}
     drawn.sort(key=lambda word: -sum(evidence[pair] for pair in _pairs(word)) / (len(word) + 1))

@@ -17,31 +17,35 @@ STEM = 1
 LETTERS = 2
 HELD_LETTERS = 3
 SHOUTED = 4
+HOMOGRAPH = 5
 # Then the columns of its states, and their weights, which are 0 in spare places.
-STATES = 5
+STATES = 6
 MAX_STATES = 3
 WEIGHTS = STATES + MAX_STATES
 WIDTH = WEIGHTS + MAX_STATES
 
 
 class Rules(NamedTuple):
+    """Round figures: on rated film reviews, halving or doubling any one changes little."""
+
     # How many words after a negator it may reach.
     scope: int = 5
     # The rest are factors of a word's weight.
-    booster: float = 1.4
+    booster: float = 1.5
     dampener: float = 0.6
+    softened: float = 0.8
     shouted: float = 1.3
     before_contrast: float = 0.4
-    after_contrast: float = 1.4
-    concession: float = 0.4
-    unreal: float = 0.5
+    after_contrast: float = 1.2
+    concession: float = 0.3
+    unreal: float = 0.3
     question: float = 0.6
     exclamation: float = 1.2
     # The weight of `negative` for a negator that reaches no word with a state: "does not fit".
-    lone_negator: float = 0.4
+    lone_negator: float = 0.6
     excess: float = 0.8
-    # A weaker word does not use up a negator.
-    negatable: float = 0.4
+    # A weaker word does not use up a negator, unless it is negative.
+    negatable: float = 0.5
 
 
 class Phrases(NamedTuple):
@@ -85,9 +89,9 @@ def _join_phrases(
 ) -> None:
     """Give a phrase's first token the phrase's entry, and its last token in `ends`."""
     while first < end:
-        edge = longest = np.int64(-1)
+        edge = longest = -1
         for last in range(first, end):
-            edge = np.int64(position(phrases.edges, (edge + 1) << 32 | int(entries[last, STEM])))
+            edge = position(phrases.edges, (edge + 1) << 32 | int(entries[last, STEM]))
             if edge < 0:
                 break
             if phrases.entries[edge, CUE] >= 0:
@@ -118,15 +122,19 @@ def _read_sentence(
         cue, last = int(entries[at, CUE]), ends[at]
         after = last + 1
         following = int(entries[after, CUE]) if after < end else Cue.SENTENCE_END.value
-        modifies = following == Cue.NONE and entries[after, WEIGHTS] > 0
+        is_word_next = following in (Cue.NONE.value, Cue.BOOSTER.value, Cue.DAMPENER.value)
+        modifies = is_word_next and entries[after, WEIGHTS] > 0
         if cue == Cue.EXCESS and (reach > 0 or negative < 0):
             cue = Cue.BOOSTER.value
         ends_scope = Cue.CONJUNCTION <= cue <= Cue.QUESTION or cue == Cue.CONTRAST
-        if ends_scope or cue == Cue.NEGATOR or reach <= 0:
+        if ends_scope or reach <= 0:
+            # The "no" of "No, it is fine" has negated nothing.
+            negator = negator if reach < rules.scope else -1
             count = _close(negator, ends, negative, sentence * clause, rules, spans, count)
             negator, reach = -1, 0
 
         if cue == Cue.NEGATOR:
+            # A second negator repeats the first, as in "никогда не".
             negator, reach = at, rules.scope + 1
         elif cue == Cue.NEGATOR_AFTER:
             for span in range(count - 1, max(opening, count - MAX_STATES) - 1, -1):
@@ -145,7 +153,7 @@ def _read_sentence(
                 factor = rules.question if cue == Cue.QUESTION else rules.exclamation
                 _scale(spans, opening, count, factor)
             return after, count
-        elif cue == Cue.EXCESS and following == Cue.NONE:
+        elif cue == Cue.EXCESS and is_word_next:
             weight = rules.excess * sentence * clause * degree
             if entries[after, STATES] == negative:
                 weight = max(weight, rules.booster * sentence * clause * entries[after, WEIGHTS])
@@ -153,7 +161,7 @@ def _read_sentence(
             after = ends[after] + 1
 
         is_degree = cue in (Cue.BOOSTER.value, Cue.DAMPENER.value)
-        negated = reach > 0 and cue == Cue.NONE
+        negated = reach > 0 and (cue == Cue.NONE or (is_degree and not modifies))
         factor = 1.0 if cue == Cue.SYMBOL else sentence * clause * (1.0 if is_degree else degree)
         factor *= rules.shouted if entries[at, SHOUTED] else 1.0
         for slot in range(MAX_STATES):
@@ -161,12 +169,14 @@ def _read_sentence(
             # "Terribly good" holds nothing terrible.
             if weight > 0 and not (is_degree and modifies and state == negative):
                 count = _add(spans, count, at, last, state, negated, weight * factor)
-        if negated and entries[at, WEIGHTS] >= rules.negatable:
+        is_fault = entries[at, WEIGHTS] > 0 and entries[at, STATES] == negative
+        if negated and not is_degree and (is_fault or entries[at, WEIGHTS] >= rules.negatable):
+            # It may still reach the second word of "not good or cheap".
             negator, reach = -1, min(reach, 3)
 
         if cue == Cue.BOOSTER:
             # "Not very good" is milder than "not good".
-            degree = rules.dampener if reach > 0 else min(degree * rules.booster, rules.booster**2)
+            degree = rules.softened if reach > 0 else min(degree * rules.booster, rules.booster**2)
         elif cue == Cue.DAMPENER:
             degree = rules.dampener
         else:

@@ -32,6 +32,10 @@ class Coverage:
     def kinship(self, words: Sequence[str]) -> FloatArray:
         return np.ones(len(words)) if self._table is None else self._table.kinship(words)
 
+    def rank(self, word: str) -> int:
+        """Give the word's best place in a frequency list of the table's; 0 for an encoder."""
+        return 0 if self._table is None else self._table.rank(word)
+
     def covers(self, language: str | None) -> bool | None:
         """None where only the words themselves can tell."""
         if self._table is None or language is None:

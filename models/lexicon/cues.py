@@ -43,7 +43,8 @@ NEGATORS = _listed(
     rarely seldom non dont doesnt didnt isnt wasnt arent werent cant couldnt wouldnt shouldnt wont
     havent hasnt aint far_from anything_but less_than lack_of lacks lacking lacking_in devoid_of
     free_of free_from fails_to fail_to failed_to no_longer
-    не ни нет нету без никогда нельзя едва_ли вряд_ли отсутствие
+    не ни нет нету без никогда нельзя едва_ли вряд_ли отсутствие ничего ничуть нисколько никто
+    никакой никакого никаких
     nicht kein keine keinen keinem keiner nie niemals ohne nunca jamás tampoco ni
     inte aldrig ingen inget inga ikke pas jamais sans não
     """
@@ -87,11 +88,20 @@ _LISTS = {
     Cue.IDIOM: _listed(
         """
         not_only not_just no_doubt without_doubt without_a_doubt no_wonder no_matter nothing_but
-        not_to_mention nothing_short_of nothing_less_than no_less if_not or_not why_not as_well
-        can't_help can't_help_but cannot_help_but so_far would_like i'd_like
-        не_только не_раз не_менее чуть_не едва_не чуть_ли_не без_сомнения nicht_nur no_solo
+        not_to_mention nothing_short_of nothing_less_than no_less not_without if_not or_not
+        why_not as_well can't_help can't_help_but cannot_help_but so_far would_like i'd_like
+        не_только не_без не_раз не_менее чуть_не едва_не чуть_ли_не без_сомнения nicht_nur no_solo
         """
     ),
     Cue.CONJUNCTION: _listed("and because while when which who и а потому поэтому когда und"),
+}
+# English words with a state or a role that are plain ones in another language.
+HOMOGRAPHS = {
+    "da": _listed("gift hell"),
+    "de": _listed("die fast hell war"),
+    "fr": _listed("pain"),
+    "nl": _listed("die"),
+    "pt": _listed("no"),
+    "sv": _listed("fast gift"),
 }
 ROLES = {entry: cue for cue, entries in _LISTS.items() for entry in entries}

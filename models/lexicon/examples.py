@@ -34,7 +34,7 @@ class Examples:
 
 def word_key(word: str) -> str:
     """Give what a word's spellings share."""
-    return fold(tidy(word))
+    return word.lower() if word.isascii() and word.isalpha() else fold(tidy(word))
 
 
 def tidy(word: str) -> str:
@@ -69,10 +69,15 @@ def read_examples(rows: Rows) -> Examples:
             f"A lexicon has 1 to {MAX_STATES} states."
         )
     keys = sorted(given)
+    columns = {state: column for column, state in enumerate(states)}
+    members = np.zeros((len(keys), len(states)), bool)
+    for place, key in enumerate(keys):
+        for state in given[key] - {""}:
+            members[place, columns[state]] = True
     return Examples(
         states,
         [spellings[key] for key in keys],
-        np.array([[state in given[key] for state in states] for key in keys]),
+        members,
         np.array([_mean(strengths[key]) for key in keys]),
     )
 

@@ -11,7 +11,7 @@ from models.cancellation import cancellation_point
 from models.lexicon.coverage import HELD, Coverage
 from models.lexicon.emoji import gloss
 from models.lexicon.examples import MAX_STATES, word_key
-from models.lexicon.negation import affix_root, negated_phrase, opposites
+from models.lexicon.negation import affix_root, is_suffixed, negated_phrase, opposites
 from models.lexicon.scorers import KernelMachine, Prototypes, Scorer
 from models.lexicon.views import load_views
 from models.training.labels import label_key
@@ -67,8 +67,8 @@ class Lexicon:
         size = len(self.examples)
         self.members = weights.array("members", size, count).astype(bool)
         rated = weights.array("rated", size).astype(bool)
-        self._strengths = np.where(rated, weights.array("strengths", size), np.nan)
-        given = self._strengths[rated]
+        self.strengths = np.where(rated, weights.array("strengths", size), np.nan)
+        given = self.strengths[rated]
         self._strength_range = (given.min(), given.mean(), given.max()) if len(given) else (0, 0, 0)
         self._typical_strength = float(np.abs(given).mean()) if given.any() else 1.0
 
@@ -109,6 +109,12 @@ class Lexicon:
         self._negate(keys, judged)
         return judged
 
+    def cosines(self, words: Sequence[str], others: Sequence[str]) -> FloatArray:
+        """Compare each word with the other at its place."""
+        if not words:
+            return np.zeros(0)
+        return np.vecdot(self._views(words), self._views(others)) / len(self._views.widths)
+
     def relative_strengths(self, strengths: FloatArray) -> FloatArray:
         """Give 1 for a strength like the examples', whatever its sign, and where there is none."""
         return np.nan_to_num(np.abs(strengths) / self._typical_strength, nan=1)
@@ -123,7 +129,7 @@ class Lexicon:
         # A given label outweighs the prediction, which only orders the examples.
         scores[given] = (scores[given] + 2 * self.members[rows]) / 3
         fits[given] = self.members[rows].any(axis=1)
-        rated = self._strengths[rows]
+        rated = self.strengths[rows]
         strengths[given] = np.where(np.isnan(rated), strengths[given], rated)
 
         blank = ~np.array([key.isalnum() or any(map(str.isalnum, key)) for key in keys], bool)
@@ -145,15 +151,21 @@ class Lexicon:
             return
         rows, words = np.array(list(found)), list(found.values())
         roots = self._judge_plainly(words, words)
-        # A word that merely begins like a negation leaves a root that is no word.
-        is_word = (roots.kinship >= HELD) | (roots.examples >= 0)
-        own, borrowed = judged.best[rows], judged.kinship[rows] < 1
+        own, kinship = judged.best[rows], judged.kinship[rows]
+        negated = [keys[row] for row in rows]
+        is_phrase = np.array([" " in key for key in negated])
+        suffixed = np.array(list(map(is_suffixed, negated)))
+        # Before a suffix, a borrowed vector is the root's; after a prefix, only if nothing is near.
+        borrowed = kinship < np.where(suffixed, 1, HELD)
+        # What only begins like a negation leaves no word. The table lacks most Russian forms.
+        least = np.where(list(map(str.isascii, words)), 1, HELD)
+        is_word = (roots.kinship >= least) | (roots.examples >= 0) | (borrowed & suffixed)
         agrees = (own == roots.best) | (roots.scores[np.arange(len(rows)), own] >= 0.5)
-        is_phrase = np.array([" " in keys[row] for row in rows])
-        wrong = (own >= 0) & (roots.best >= 0) & agrees & (is_word | borrowed)
-        wrong |= is_phrase
+        wrong = is_phrase | (is_word & agrees & (own >= 0) & (roots.best >= 0))
         rows, scores = rows[wrong], np.nan_to_num(roots.scores[wrong])
         mirrored = np.where(self.opposites >= 0, scores[:, self.opposites], 0)
+        # Where a word's own vector sides with its root, the affix may not mean the opposite.
+        mirrored *= (borrowed | is_phrase)[wrong, None]
         fits = (roots.best[wrong] >= 0) & (mirrored.max(axis=1) >= scores.max(axis=1) / 2)
         judged.scores[rows] = mirrored
         judged.best[rows] = np.where(fits, mirrored.argmax(axis=1), -1)

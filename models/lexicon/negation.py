@@ -10,7 +10,7 @@ from models.lexicon.cues import NEGATORS, NEGATORS_AFTER, ROLES, Cue
 from models.training.labels import label_key
 
 _PREFIXED = re.compile(
-    r"(?:un|non-?|dis|in|im(?=[bmp])|il(?=l)|ir(?=r)|des|не|бе[зс]|o(?=.*(?:ig|sam|bar)[at]?$))"
+    r"(?:un(?!der)|non-?|dis|in(?!ter)|im(?=[bmp])|il(?=l)|ir(?=r)|des|не|бе[зс]|o(?=.*(?:ig|sam|bar)[at]?$))"
     r"(\w{3,})"
 )
 # English, Swedish, German, Turkish and Kazakh, each with the endings that may follow.
@@ -24,7 +24,8 @@ _LOOKALIKES = re.compile(
     r"|intoxic|infuriat|indebt|inhabit|insur|inbuilt|incorporat|inlay|innumer|incom[ei]|input"
     r"|inform(?!al)|insight|install|instat|instil|invoic|inborn|infight|irradiat|illumin|dissol|dissever"
     r"|disgrunt|dispos|display|discount|disclos|discuss|dispatch|unloos|unravel|unthaw|priceless"
-    r"|shameless|countless|numberless|despedi|desgast|бесценн|бесчисл|безмерн|неистов|неимовер"
+    r"|shameless|countless|numberless|despedi|desgast"
+    r"|disillus|distress|distort|distract|diskrim|destru|бесценн|бесчисл|безмерн|неистов|неимовер"
 )
 _OPPOSITE_ENDS = (("positive", "negative"), ("up", "down"), ("good", "bad"), ("high", "low"))
 
@@ -33,6 +34,10 @@ def affix_root(key: str) -> str | None:
     """Give what is left of a folded word without its negating affix, if it seems to have one."""
     found = _SUFFIXED.fullmatch(key) or _PREFIXED.fullmatch(key)
     return found[1] if found and not _LOOKALIKES.match(key) else None
+
+
+def is_suffixed(key: str) -> bool:
+    return bool(_SUFFIXED.fullmatch(key))
 
 
 def negated_phrase(key: str) -> str | None:

@@ -1,5 +1,6 @@
 """Score words and texts for a lexicon's states, and find more words for one."""
 
+from itertools import islice
 from statistics import mode
 from typing import Annotated, Self
 
@@ -9,7 +10,9 @@ from typing_extensions import TypedDict
 from models.choice import Choice, language_by_script
 from models.lexicon import analysis, answers
 from models.lexicon.analysis import Analysis
-from models.lexicon.answers import Ranked, Scored
+from models.lexicon.answers import Scored
+from models.lexicon.coverage import refusal
+from models.lexicon.expansion import distinct_words, native_words
 from models.lexicon.model import Lexicon
 from models.operation import Batch, Operation
 from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Texts, Word, Words, example
@@ -71,6 +74,11 @@ class ExpandRequest(ModelRequest):
         return self
 
 
+class Ranked(TypedDict):
+    word: str
+    score: float
+
+
 class ExpandReply(TypedDict):
     model: str
     vocabulary: Annotated[str | None, Field(description="The model that supplied the candidates.")]
@@ -91,23 +99,33 @@ def analyze(request: AnalyzeRequest, choice: Choice[Lexicon]) -> AnalyzeReply:
 
 
 def expand(request: ExpandRequest, choice: Choice[Lexicon]) -> ExpandReply:
-    """List the words that best fit a state, leaving out the lexicon's own examples."""
-    lexicon, candidates = choice.only.model, request.candidates
+    """List distinct words that best fit a state, leaving out the lexicon's own examples."""
+    lexicon, language = choice.only.model, choice.language
+    column = answers.state_column(lexicon, request.state, "state")
     reply: ExpandReply = {
         "model": choice.only.reference,
         "vocabulary": None,
         "results": None,
         "reason": None,
     }
-    if candidates is None:
-        vocabularies = choice.others["vocabulary"]
-        language = mode(map(language_by_script, lexicon.examples[:50]))
-        if (vocabulary := vocabularies.pick(language)) is None:
-            reply["reason"] = f"{vocabularies.refusal(language)} Or give `candidates`."
-            return reply
-        candidates = vocabulary.model.words[: _ranked_count(request, lexicon)]
+    vocabularies = choice.others["vocabulary"]
+    spoken = language or mode(map(language_by_script, lexicon.examples[:50]))
+    vocabulary = vocabularies.pick(spoken) if request.candidates is None else None
+    if request.candidates is None and vocabulary is None:
+        return reply | {"reason": f"{vocabularies.refusal(spoken)} Or give `candidates`."}
+    if lexicon.coverage.covers(language) is False:
+        return reply | {"reason": refusal(language)}
+    if vocabulary is None:
+        ranked = lexicon.rank(column, request.candidates or [], language)
+    else:
         reply["vocabulary"] = vocabulary.reference
-    reply["results"] = answers.expand(lexicon, request.state, candidates, request.limit)
+        listed = vocabulary.model.words[: _ranked_count(request, lexicon)]
+        if vocabularies.named:
+            ranked = lexicon.rank(column, listed, language)
+        else:
+            ranked = native_words(lexicon, column, listed, spoken)
+        ranked = distinct_words(lexicon, ranked, language)
+    reply["results"] = [{"word": word, "score": p} for word, p in islice(ranked, request.limit)]
     return reply
 
 

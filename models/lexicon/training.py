@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
+from models.errors import TrainingError
 from models.lexicon.answers import evaluate, state_metrics
 from models.lexicon.background import background_words
+from models.lexicon.coverage import HELD, WAY_OUT, Coverage
 from models.lexicon.examples import Examples, read_examples, word_key
 from models.lexicon.model import Lexicon, probabilities
 from models.lexicon.scorers import Scorer
@@ -25,6 +27,15 @@ _FIT_ODDS = 2.0
 # The threshold for having a state misses at most this share of the held-out members.
 _MAX_MISSED = 0.15
 _MAX_SUSPECTS = 200
+# What fitting a word costs on one core, with room to spare.
+_SECONDS_PER_WORD = 4e-4
+_MIN_FITTED = 2000
+# So many scores are plenty for fitting two numbers.
+_MAX_CALIBRATED = 200_000
+# The share of the examples that the vectors should hold. The starter has 70% of a Swedish lexicon.
+_MIN_COVERAGE = 0.4
+# Of the way from chance to no errors.
+_MIN_GAIN = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,8 +62,8 @@ Fit = Callable[[Sample], tuple[Scorer, FloatArray]]
 
 
 def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Lexicon:
-    examples = read_examples(rows)
-    examples, sample = _sample(examples, seed, run, views)
+    given = _shuffled(read_examples(rows), seed)
+    examples, sample = _sample(given, seed, run, views)
     scorer, held_out = fit(sample)
     run.report(0.9)
     # A word cannot be held out when its fold holds a whole state.
@@ -70,15 +81,14 @@ def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Le
         seen = scorer(sample.vectors) * np.where(sample.has_state, 0.5, 1)[:, None]
         slopes, offsets = _calibration(seen, sample, np.ones_like(tested))
         run.metrics |= {"suspects": [], "note": "There are too few words to hold any out."}
-    run.metrics["states"] = dict(
-        zip(examples.states, examples.members.sum(0).tolist(), strict=True)
-    )
+    _check_fit(examples, len(given.words), run)
+    run.metrics["states"] = dict(zip(given.states, given.members.sum(0).tolist(), strict=True))
 
     arrays = {
-        "words": pack_strings(examples.words),
-        "members": examples.members,
-        "strengths": np.nan_to_num(examples.strengths),
-        "rated": ~np.isnan(examples.strengths),
+        "words": pack_strings(given.words),
+        "members": given.members,
+        "strengths": np.nan_to_num(given.strengths),
+        "rated": ~np.isnan(given.strengths),
         "slopes": slopes,
         "offsets": offsets,
         **vars(scorer),
@@ -90,14 +100,46 @@ def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Le
     return lexicon
 
 
-def _sample(examples: Examples, seed: int, run: Run, views: Views) -> tuple[Examples, Sample]:
-    # A word of each state comes first, so that a deadline leaves no state empty.
+def _check_fit(examples: Examples, given: int, run: Run) -> None:
+    """Refuse a lexicon that learned nothing, for want of time or of vectors for its words."""
+    count, fitted = len(examples.states), len(examples.words)
+    held = float(np.mean(Coverage(run.vectors).kinship(examples.words) >= HELD))
+    run.metrics |= {"coverage": held, "fitted_words": fitted}
+    chance, accuracy = 1 / count, run.metrics.get("balanced_accuracy", 0)
+    # Three standard errors, since a few dozen words reach 65% by luck.
+    luck = 3 * np.sqrt(chance * (1 - chance) / fitted)
+    is_chance = accuracy <= chance + max(luck, _MIN_GAIN * (1 - chance))
+    if held < _MIN_COVERAGE:
+        found = f"The vectors do not cover these words: they hold {held:.0%} of them"
+        if is_chance:
+            raise TrainingError(f"{found}, so new words would be judged by chance. {WAY_OUT}")
+        run.metrics["warning"] = f"{found}, so new words are judged by their spelling. {WAY_OUT}"
+    elif count > 1 and fitted < given and accuracy <= chance + luck:
+        raise TrainingError(
+            f"The training ran out of time after {fitted:,} of {given:,} words, with a lexicon no "
+            "better than chance. Raise max_seconds."
+        )
+    elif count > 1 and luck < _MIN_GAIN and is_chance:
+        run.metrics["warning"] = (
+            f"Held-out words were judged little better than by chance: {accuracy:.0%} against "
+            f"{chance:.0%}. Either the states overlap, or the vectors do not cover these words. "
+            f"{WAY_OUT}"
+        )
+
+
+def _shuffled(examples: Examples, seed: int) -> Examples:
+    """A word of each state comes first, so that a deadline leaves no state empty."""
     order = np.random.default_rng(seed).permutation(len(examples.words))
     leading = np.isin(np.arange(len(order)), examples.members[order].argmax(axis=0))
-    examples = examples.take(order[np.argsort(~leading, kind="stable")])
+    return examples.take(order[np.argsort(~leading, kind="stable")])
+
+
+def _sample(examples: Examples, seed: int, run: Run, views: Views) -> tuple[Examples, Sample]:
+    """Under a deadline, take as many of the first words as there is time for."""
     background = background_words(examples.words, run, seed)
     plain = _vectors(background, run, views, (0.0, 0.2))
-    listed = _vectors(examples.words, run, views, (0.2, 0.5))
+    affordable = min(len(examples.words), max(_MIN_FITTED, run.seconds_left / _SECONDS_PER_WORD))
+    listed = _vectors(examples.words[: int(affordable)], run, views, (0.2, 0.5))
     examples = examples.take(np.arange(len(listed)))
     vectors = np.concatenate([listed, plain])
 
@@ -129,7 +171,7 @@ def _vectors(words: list[str], run: Run, views: Views, span: tuple[float, float]
     for start in range(0, len(words), _CHUNK):
         chunks.append(views(words[start : start + _CHUNK]))
         run.report(span[0] + (span[1] - span[0]) * start / len(words))
-        if run.expired and run.vectors.seconds_per_word > 1e-4:
+        if run.seconds_left < _SECONDS_PER_WORD * start and run.vectors.seconds_per_word > 1e-4:
             break
     return np.concatenate(chunks)
 
@@ -139,9 +181,10 @@ def _calibration(raw: FloatArray, sample: Sample, tested: Array) -> tuple[FloatA
     count, rows = sample.members.shape[1], tested & sample.has_state
     slope, offset = 0.0, 40.0
     if count > 1:
-        weights = np.repeat(sample.weights[rows], count)
+        some = np.flatnonzero(rows)[: _MAX_CALIBRATED // count]
+        weights = np.repeat(sample.weights[some], count)
         slope, offset = _platt_scaling(
-            raw[rows, :count].ravel(), sample.members[rows].ravel(), weights
+            raw[some, :count].ravel(), sample.members[some].ravel(), weights
         )
     fit_slope, fit_offset = _platt_scaling(
         raw[tested, count], sample.has_state[tested], sample.fit_weights[tested]

@@ -65,6 +65,11 @@ class Table:
             found[start : start + _CHUNK] = np.where(own >= 0, 1, shares.clip(0, 0.99))
         return found
 
+    def rank(self, word: str) -> int:
+        """Give a word's place by frequency, from 0; the table's size for one without a row."""
+        (row,) = self._match([word])[0]
+        return int(self._stored["ranks"][row]) if row >= 0 else len(self)
+
     def frequent_words(self, limit: int) -> list[str]:
         spellings = self._stored["keys"].tobytes().decode().split("\0")
         return [spellings[row] for row in np.argsort(self._stored["ranks"], kind="stable")[:limit]]

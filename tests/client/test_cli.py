@@ -57,6 +57,11 @@ def test_every_command_shows_an_example(lexigraph):
         (["segment", "walking"], "patterns/segment", {"words": ["walking"]}),
         (["trace", "walking"], "patterns/trace", {"words": ["walking"]}),
         (["score", "furious", "?"], "lexicon/score", {"words": ["furious", "?"]}),
+        (
+            ["analyze", "Not bad", "? !", "--explain"],
+            "lexicon/analyze",
+            {"texts": ["Not bad", "? !"]},
+        ),
         (["expand", "danger", "--limit=3"], "lexicon/expand", {"state": "danger", "limit": 3}),
         (["wiener", STORY, "? !"], "wiener/features", {"texts": [STORY, "? !"]}),
         (

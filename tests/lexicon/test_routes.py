@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from models.starters.catalogue import load_starter
+from models.text import stems
 
 with Path(__file__).parents[2].joinpath("examples/lexicon.csv").open() as file:
     TICKETS = list(csv.DictReader(file))
@@ -19,7 +20,7 @@ def expand(api, expected=200, **fields):
 
 def test_the_starter_finds_all_seven_states_in_words_it_was_not_given(api):
     expected = {
-        "прекрасный": "positive",
+        "обаятельный": "positive",
         "мерзкий": "negative",
         "dependability": "reliable",
         "unverifiable": "unreliable",
@@ -62,10 +63,13 @@ def test_expand_ranks_new_candidates_once_each(api):
     assert expand(api, state="danger", candidates=[])["results"] == []
 
 
-def test_expand_draws_on_the_vocabulary_for_the_language(api):
-    for language, name in ((None, "vocabulary-en@2"), ("ru", "vocabulary-ru@2")):
-        found = expand(api, state="danger", language=language, limit=5, among=5000)
-        assert found["vocabulary"] == name and len(found["results"]) == 5
+def test_expand_draws_distinct_words_from_the_vocabulary_for_the_language(api):
+    for language, code in ((None, "en"), ("ru", "ru"), ("de", "de"), ("es", "es")):
+        found = expand(api, state="danger", language=language, limit=50)
+        words = [result["word"] for result in found["results"]]
+        assert found["vocabulary"].startswith(f"vocabulary-{code}@")
+        assert len(set(stems(map(str.lower, words), code))) == 50
+        assert not {"api", "feu", "wildfire" if language else "fuego"} & set(words)
         assert found["results"][-1]["score"] > 0.5
 
 
@@ -73,6 +77,7 @@ def test_expand_names_what_is_wrong(api):
     assert "It has danger, intensity-down" in expand(api, 422, state="joy", candidates=[])["detail"]
     assert "not both" in expand(api, 422, state="danger", candidates=["a"], among=5)["detail"]
     assert "give `candidates`" in expand(api, state="danger", language="sv")["reason"]
+    assert "cover" in expand(api, state="danger", language="sw", candidates=["moto"])["reason"]
 
 
 @pytest.mark.parametrize("method", ["discriminative", "quantised", "centroid"])

@@ -11,6 +11,7 @@ from models.training.run import Run
 
 CREDIT = [
     "positive and negative: VADER (Hutto and Gilbert, 2014), MIT",
+    "More of those, for reviews, news and other languages: model-labelled words and phrases",
     "The other five states: model-labelled seed words",
 ]
 # VADER's raters disagree about the sign of words weaker than this.
@@ -23,15 +24,33 @@ def read_word_lists(path: Path) -> list[Row]:
     return [{"word": word, "state": state} for state, *words in lines for word in words]
 
 
-def main(data: Path) -> None:
-    rows = read_word_lists(Path(__file__).with_name("lexicon_seeds.txt"))
-    rows += [
+def read_polar_words(path: Path) -> list[Row]:
+    lines = [line.split() for line in path.read_text("utf-8").splitlines() if line[0] != "#"]
+    return [
+        {
+            "word": word.replace("_", " "),
+            "state": state.strip("-"),
+            "strength": "" if state == "-" else strength,
+        }
+        for state, strength, *words in lines
+        for word in words
+    ]
+
+
+def starter_rows(data: Path) -> list[Row]:
+    polar = read_polar_words(Path(__file__).with_name("lexicon_polar.txt"))
+    replaced = {row["word"] for row in polar}
+    vader = [
         row | {"strength": str(row["strength"])}
         for row in read_corpus(data, "lexicon/en-vader")
-        if row["strength"] >= WEAKEST
+        if row["strength"] >= WEAKEST and row["word"] not in replaced
     ]
+    return read_word_lists(Path(__file__).with_name("lexicon_seeds.txt")) + polar + vader
+
+
+def main(data: Path) -> None:
     options, run = DiscriminativeOptions(), Run(vectors=load_starter("vectors"))
-    model = train(rows, options, run)
+    model = train(starter_rows(data), options, run)
     del run.metrics["suspects"]
     write_starter(
         model,
@@ -40,6 +59,7 @@ def main(data: Path) -> None:
         options=options,
         metrics=run.metrics,
         credit=CREDIT,
+        version=2,
     )
 
 
