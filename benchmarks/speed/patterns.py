@@ -10,6 +10,7 @@ from models.kernels.code_points import code_points
 from models.patterns.letters import Alphabet, count_words, read_words
 from models.patterns.training import vocabulary
 from models.starters.recipes.patterns import read_text
+from models.training.run import Run
 from tests.patterns.literal import read_literally
 
 
@@ -21,7 +22,7 @@ def timed(function, *arguments, **options):
 def ten_literal_passes(rows):
     """Time 400 words and scale up: every letter costs the same, and the whole takes an hour."""
     words = [word for piece in read_words(rows) for word in piece]
-    alphabet, random = Alphabet.of(count_words(rows, 10**6)), np.random.default_rng(0)
+    alphabet, random = Alphabet.of(count_words(rows, 10**6, Run())), np.random.default_rng(0)
     sample = [alphabet.codes(code_points(word)) for word in words[:400]]
     wx, wy = random.random((784, alphabet.bits)), random.random((784, 784)) / 784
     steps, seconds = timed(read_literally, wx, wy, sample)
@@ -41,11 +42,11 @@ def measure(bench):
         job, seconds = timed(bench.train, "patterns", rows)
         name = f"patterns job, {size:,} words, {language}"
         if language == "en":
-            peer, peer_seconds = timed(train_morfessor, vocabulary(rows))
+            peer, peer_seconds = timed(train_morfessor, vocabulary(rows, Run()))
             bench.record(name, seconds, "s", peer_seconds, "Morfessor Baseline")
         else:
             # All the Russian words take Morfessor minutes; a smaller model segments no slower.
-            peer = train_morfessor(list(vocabulary(rows))[:3000])
+            peer = train_morfessor(list(vocabulary(rows, Run()))[:3000])
             bench.record(name, seconds, "s")
 
         listed = ["".join(parts) for parts in halves(bench.data, language)[1]]

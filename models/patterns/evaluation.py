@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-import orjson
-
-from models.errors import InputError
 from models.patterns.model import PatternModel
+from models.patterns.segmentations import read_segmentations
 from models.task import Metrics, Rows
 
 
@@ -26,23 +24,6 @@ def boundary_scores(found: Iterable[Sequence[str]], right: Iterable[Sequence[str
 
 
 def score(model: PatternModel, rows: Rows) -> Metrics:
-    words, right = [], []
-    for number, row in enumerate(rows, 1):
-        parts = _read_parts(row["parts"])
-        if "".join(parts) != row["word"]:
-            raise InputError(
-                f'Row {number}: the parts "{row["parts"][:80]}" do not join to the word '
-                f'"{row["word"][:80]}". Write them as un/kind/ly, or as a JSON list.'
-            )
-        words.append(row["word"])
-        right.append(parts)
-    return {**boundary_scores(model.segment(words), right), "words": len(words)}
-
-
-def _read_parts(cell: str) -> list[str]:
-    try:
-        parts = orjson.loads(cell)
-    except orjson.JSONDecodeError:
-        parts = None
-    listed = isinstance(parts, list) and all(isinstance(part, str) for part in parts)
-    return [part for part in (parts if listed else cell.split("/")) if part]
+    right = list(read_segmentations(rows))
+    found = model.segment(list(map("".join, right)))
+    return {**boundary_scores(found, right), "words": len(right)}

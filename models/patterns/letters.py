@@ -1,5 +1,6 @@
 """What a letter is, and how a text becomes counted words and binary codes."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,21 +12,39 @@ import regex
 
 from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
-from models.errors import InputError
 from models.kernels.code_points import alphabet_table, code_points
 from models.task import Rows
 from models.text import fold, normalise
 from models.text.layout import pieces
+from models.training.run import Run
 
 # Longer runs of letters, as in scripts without spaces, are read in pieces of this length.
 LONGEST_WORD = 32
 MIN_WORDS = 50
+_MIN_COUNTED = 5_000
 _MAX_COUNTED = 2_000_000
 # The share of a text's letters that must get a code of their own.
 _COVERAGE = 0.999
 # The apostrophe is a letter inside a word, as in "don't".
 WORD = regex.compile(rf"\p{{L}}(?:[\p{{L}}\p{{M}}]|'(?=\p{{L}})){{0,{LONGEST_WORD - 1}}}")
 _GRAPHEME = regex.compile(r"\X")
+_STRESS = regex.compile(r"(?<=\p{Cyrillic})\u0301")
+# Below this code point, every letter is a grapheme of its own.
+_FIRST_JOINING_LETTER = "\u0590"
+
+
+def _spell(text: str) -> str:
+    """Normalise, and drop the stress marks that dictionaries and primers put on Cyrillic."""
+    text = normalise(text)
+    return _STRESS.sub("", text, concurrent=False) if "\u0301" in text else text
+
+
+def between_graphemes(word: str, cuts: set[int]) -> set[int]:
+    """Move each cut that would part a letter from its marks to the end of them."""
+    if word.isascii() or (word.isalpha() and max(word) < _FIRST_JOINING_LETTER):
+        return cuts
+    edges = [0, *(found.end() for found in _GRAPHEME.finditer(word, concurrent=False))]
+    return {edges[bisect_left(edges, cut)] for cut in cuts}
 
 
 def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
@@ -36,11 +55,11 @@ def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
     if len(word) <= LONGEST_WORD and word.isalpha() and is_normalized("NFC", word):
         return [(fold(word), range(len(word) + 1))]
     cancellation_point()
-    spelled, origins = normalise(word), list(range(len(word) + 1))
+    spelled, origins = _spell(word), list(range(len(word) + 1))
     if spelled != word:
         spelled, origins = "", []
         for found in _GRAPHEME.finditer(word, concurrent=False):
-            composed = normalise(found[0])
+            composed = _spell(found[0])
             spelled += composed
             origins += [min(found.start() + i, found.end() - 1) for i in range(len(composed))]
         origins.append(len(word))
@@ -51,31 +70,20 @@ def letter_runs(word: str) -> list[tuple[str, Sequence[int]]]:
 def read_words(rows: Rows) -> Iterator[list[str]]:
     """Stream the folded words of a dataset in order, a piece of text at a time."""
     for row in rows:
-        for piece in pieces(row["text"]):
-            yield WORD.findall(fold(normalise(piece)), concurrent=False)
+        for piece in pieces(row.get("text", "")):
+            yield WORD.findall(fold(_spell(piece)), concurrent=False)
 
 
-def count_words(rows: Rows, limit: int) -> dict[str, int]:
-    """Count the `limit` most frequent words, commonest first."""
+def count_words(rows: Rows, limit: int, run: Run) -> dict[str, int]:
+    """Count the `limit` most frequent words, commonest first, in as much text as time allows."""
     counts: Counter[str] = Counter()
     for words in read_words(rows):
         counts.update(words)
         if len(counts) > _MAX_COUNTED:
             counts = Counter(dict(counts.most_common(_MAX_COUNTED // 4)))
+        if run.expired and len(counts) >= _MIN_COUNTED:
+            break
     return dict(counts.most_common(limit))
-
-
-def require_words(rows: Rows) -> None:
-    distinct: set[str] = set()
-    for words in read_words(rows):
-        distinct.update(words)
-        if len(distinct) >= MIN_WORDS:
-            return
-    found = f"{len(distinct)} distinct words" if distinct else "no letters, and so 0 words,"
-    raise InputError(
-        f'Column "text" has {found} in {len(rows)} rows. '
-        f"Training needs at least {MIN_WORDS} distinct words."
-    )
 
 
 @dataclass(frozen=True)

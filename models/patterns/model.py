@@ -15,9 +15,10 @@ from models.cancellation import cancellation_point
 from models.kernels.code_points import code_points
 from models.patterns.cells import CellStatistics
 from models.patterns.graph import Graph
-from models.patterns.letters import LONGEST_WORD, Alphabet, letter_runs
+from models.patterns.letters import LONGEST_WORD, Alphabet, between_graphemes, letter_runs
 from models.patterns.segmenter import Segmenter
 from models.patterns.som import RecursiveMap
+from models.patterns.supervised import PREFIX, SupervisedSegmenter
 from models.weights import Weights, require
 
 
@@ -25,7 +26,7 @@ from models.weights import Weights, require
 class PatternModel:
     map: RecursiveMap
     statistics: CellStatistics
-    segmenter: Segmenter
+    segmenter: Segmenter | SupervisedSegmenter
     stored: Weights
 
     @classmethod
@@ -55,10 +56,12 @@ class PatternModel:
         alpha, beta = read("error_weights", 2, dtype=np.float64, high=100).tolist()
         pairs = read("step_cells", None, 2, dtype=np.int64, high=cells - 1)
         transitions = np.column_stack([pairs, read("step_counts", len(pairs), dtype=np.int64)])
+        segmenter = Segmenter.load(weights)
+        is_supervised = bool(weights.arrays_under(PREFIX))
         return cls(
             RecursiveMap(alphabet, roots, alpha, beta),
             CellStatistics(patterns, read("wins", cells, dtype=np.int64), transitions),
-            Segmenter.load(weights),
+            SupervisedSegmenter.load(weights, segmenter) if is_supervised else segmenter,
             weights,
         )
 
@@ -81,7 +84,8 @@ class PatternModel:
                 cuts ^= {origins[0], origins[-1]}
                 next(boundaries)
                 cuts.update(compress(origins[1:-1], list(islice(boundaries, len(run) - 1))))
-            segments.append([word[a:b] for a, b in pairwise(sorted(cuts | {0, len(word)}))])
+            edges = sorted(between_graphemes(word, cuts) | {0, len(word)})
+            segments.append([word[start:end] for start, end in pairwise(edges)])
         return segments
 
     def trace(self, words: Sequence[str]) -> list[list[dict[str, Any]]]:

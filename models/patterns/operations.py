@@ -1,7 +1,6 @@
 """Morphemes, the map's path through a word, and the graph of patterns."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import Field
@@ -27,12 +26,12 @@ _MAX_TRACED_CHARACTERS = 50_000
 
 
 class SegmentRequest(ModelRequest):
-    model_config = example(words=["Unkindly", "переписывать", "кітаптарымыз"])
+    model_config = example(words=["Unkindly", "rewriting"])
     words: Words
 
 
 class TraceRequest(ModelRequest):
-    model_config = example(words=["with", "болды"])
+    model_config = example(words=["with", "walking"])
     words: Words
 
 
@@ -122,9 +121,7 @@ def _answer(
     unread: Callable[[str], Any],
 ) -> tuple[list[Any], PerItemReply]:
     """A word that no starter reads, such as a number, gets `unread`; a language gets null."""
-    results, models, reasons = choice.answer_each(
-        words, partial(detect_languages, choice.starters), method
-    )
+    results, models, reasons = choice.answer_each(words, detect_languages, method)
     if not choice.language and None in models:
         results = [
             result if model else unread(word)

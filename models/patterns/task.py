@@ -1,11 +1,14 @@
-"""The `patterns` task: a map of letter patterns, and morphemes, from raw text."""
+"""The `patterns` task: a map of letter patterns, and morphemes, from raw text or known parts."""
 
 from pydantic import Field
 
-from models.patterns.letters import require_words
-from models.task import Evaluation, Method, Options, Task
+from models.errors import InputError
+from models.patterns.letters import MIN_WORDS, read_words
+from models.patterns.segmentations import segmented_runs
+from models.task import Evaluation, Method, Options, Rows, Task
 
 LARGEST_SIDE = 48
+_MIN_SEGMENTED = 20
 
 
 class MapOptions(Options):
@@ -31,20 +34,41 @@ class OnlineOptions(MapOptions):
     radius: float = Field(default=5, ge=0, le=100, description="Cells further away do not move.")
 
 
+def check_rows(rows: Rows, options: Options) -> None:
+    if "parts" in next(iter(rows), {}) and (segmented := segmented_runs(rows)):
+        if len(segmented) < _MIN_SEGMENTED or all(len(parts) == 1 for parts in segmented):
+            raise InputError(
+                f'Column "parts" has {len(segmented)} distinct words, of which '
+                f"{sum(len(parts) > 1 for parts in segmented)} are cut. Training needs at least "
+                f"{_MIN_SEGMENTED}, some of them cut as in un/kind/ly."
+            )
+        return
+    distinct: set[str] = set()
+    for words in read_words(rows):
+        distinct.update(words)
+        if len(distinct) >= MIN_WORDS:
+            return
+    found = f"{len(distinct)} distinct words" if distinct else "no letters, and so 0 words,"
+    raise InputError(
+        f'Column "text" has {found} in {len(rows)} rows. Training needs at least {MIN_WORDS} '
+        'distinct words, or words with their "parts".'
+    )
+
+
 def _method(options: type[MapOptions], gains_from_gpu: bool) -> Method:
     return Method(
         options=options,
         train="models.patterns.training:train",
         load="models.patterns.model:PatternModel.load",
-        columns=(("text",),),
-        check=lambda rows, _: require_words(rows),
+        columns=(("text", "word", "parts"), ("word", "parts"), ("text",)),
+        check=check_rows,
         gains_from_gpu=gains_from_gpu,
     )
 
 
 TASK = Task(
     name="patterns",
-    summary="Learn a language's letter patterns, stems and endings from raw text.",
+    summary="Learn a language's letter patterns, stems and endings, from text or from cut words.",
     methods={"batch": _method(BatchOptions, True), "online": _method(OnlineOptions, False)},
     evaluation=Evaluation("models.patterns.evaluation:score", (("word", "parts"),)),
 )

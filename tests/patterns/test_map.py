@@ -108,7 +108,8 @@ def test_a_resumed_training_gives_the_same_model(story, options):
 @pytest.mark.parametrize("options", [BatchOptions(epochs=1000), OnlineOptions(passes=100)])
 def test_a_deadline_still_leaves_a_model(story, options):
     reports = []
-    model = train(story, options, Run(max_seconds=1e-9, on_progress=lambda *r: reports.append(r)))
+    small = options.model_copy(update={"size": 2})
+    model = train(story, small, Run(max_seconds=1e-9, on_progress=lambda *r: reports.append(r)))
     assert len(reports) < 5
     assert "".join(model.segment(["walking"])[0]) == "walking"
 
@@ -130,7 +131,10 @@ def test_a_script_without_spaces_is_read_in_pieces():
 
 
 def test_words_are_folded_and_keep_their_apostrophe():
-    assert count_words([{"text": "Don’t, 'don't' ЁЖ 12"}, {"text": ""}], 9) == {"don't": 2, "еж": 1}
+    assert count_words([{"text": "Don’t, 'don't' ЁЖ 12"}, {"text": ""}], 9, Run()) == {
+        "don't": 2,
+        "еж": 1,
+    }
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ def post(api, route, expected=200, **body):
 def test_each_word_goes_to_the_starter_of_its_language(api):
     words = ["λόγος", "Walking", "переписывать", "балаларға", "", "?!"]
     reply = post(api, "segment", words=words)
-    assert reply["models"] == [None, "patterns-en@1", "patterns-ru@1", "patterns-kk@1", None, None]
+    assert reply["models"] == [None, "patterns-en@1", "patterns-ru@1", "patterns-kk@2", None, None]
     assert reply["model"] == "patterns-en@1"
     assert ["".join(parts) for parts in reply["segments"]] == words
     assert reply["segments"][1] == ["Walk", "ing"]
-    assert post(api, "segment", words=["walking"], language="kk")["model"] == "patterns-kk@1"
+    assert post(api, "segment", words=["walking"], language="kk")["model"] == "patterns-kk@2"
     assert post(api, "segment", words=[])["segments"] == []
 
 
@@ -76,3 +76,16 @@ def test_a_trained_model_is_served(api, story, method):
     reply = post(api, "segment", words=["Painted"], model=job["model"])
     assert (reply["model"], reply["segments"]) == (job["model"], [["Paint", "ed"]])
     assert api.get(GRAPH, params={"model": job["model"]}).json()["model"] == job["model"]
+
+
+def test_a_model_is_trained_on_words_in_their_parts(api):
+    stems = "walk talk jump kick pull push lift look play call open turn"
+    rows = [
+        {"word": stem + ending, "parts": f"{stem}/{ending}"}
+        for stem in stems.split()
+        for ending in ("ed", "ing", "s")
+    ]
+    job = api.train("patterns", rows)
+    assert job["status"] == "succeeded", job["error"]
+    reply = post(api, "segment", words=["Painting"], model=job["model"])
+    assert reply["segments"] == [["Paint", "ing"]]
