@@ -1,8 +1,8 @@
 """The process that runs jobs for a worker.
 
-It reads "ID TOKEN" lines, and answers with JSON lines: progress and the time that it is allowed,
-then `{"error": null or why}`. It publishes its own results, under the token, and dies when its
-input closes.
+It reads "ID TOKEN TIME" lines, and answers with JSON lines: progress and the time that it is
+allowed, then `{"error": null or why}`. It publishes its own results, under the token, and dies
+when its input closes.
 """
 
 import os
@@ -66,8 +66,8 @@ def main(device: str) -> None:
     with suppress(OSError):
         _open_store()
     while True:
-        job_id, token = assignments.get().decode().split()
-        reporter.send(error=_attempt(job_id, int(token), device, reporter))
+        job_id, token, began = assignments.get().decode().split()
+        reporter.send(error=_attempt(job_id, int(token), float(began), device, reporter))
 
 
 def _listen(assignments: queue.SimpleQueue[bytes]) -> None:
@@ -83,13 +83,13 @@ def _open_store() -> Store:
     return store
 
 
-def _attempt(job_id: str, token: int, device: str, reporter: _Reporter) -> str | None:
+def _attempt(job_id: str, token: int, began: float, device: str, reporter: _Reporter) -> str | None:
     """Run a job, and give the reason if it failed."""
     try:
         store = _open_store()
         job: Job = with_retries(store.leases.held, job_id, token)
         if job.kind == "training":
-            train(store, job, device, reporter.progress, reporter.allow)
+            train(store, job, began, device, reporter.progress, reporter.allow)
         else:
             (answer_shard if job.kind == "shard" else evaluate)(store, job)
     except LeaseLostError:

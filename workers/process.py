@@ -39,7 +39,7 @@ class Child:
         assert self._process.stdin
         self.progress = {}
         with suppress(BrokenPipeError):
-            self._process.stdin.write(f"{job.id} {job.token}\n".encode())
+            self._process.stdin.write(f"{job.id} {job.token} {time.monotonic()}\n".encode())
 
     def outcome(self, seconds: float) -> dict[str, Any] | None:
         """Wait for `{"error": None or why}`; give None if the job is still going."""

@@ -28,11 +28,12 @@ _TRAINING_TO_SAVING = 10
 def train(
     store: Store,
     job: Job,
+    began: float,
     device: str,
     report: Callable[[float, Metrics], None],
     allow: Callable[[float | None], None],
 ) -> None:
-    began = time.monotonic()
+    """`began` is when the worker handed the job over, on the monotonic clock."""
     method_name, method = find_method(job.task, job.method)
     options = method.options.from_stored(job.options)
     # Imported before the clock starts: torch alone can take longer than a short `max_seconds`.
