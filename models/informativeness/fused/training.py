@@ -6,12 +6,13 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
 from models.cores import map_on_cores
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import read_examples, row_weights
-from models.informativeness.fused.corpus import Corpus, build_corpus
+from models.informativeness.fused.corpus import Corpus, build_corpus, usable_features
 from models.informativeness.fused.independent import Scorer, Tagger
 from models.informativeness.fused.linear import LinearModel, fit_linear
 from models.informativeness.fused.model import FusedClassifier
@@ -37,7 +38,7 @@ def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
     corpus = build_corpus(examples, options, run)
     model, held, outputs = fit_fused(corpus, options, run)
     record_metrics(model, corpus.examples, held, outputs, run)
-    run.metrics["features"] = options.features
+    run.metrics["features"] = list(usable_features(examples, options))
     return model
 
 
@@ -54,7 +55,9 @@ def fit_fused(
         run.report(0.4 + 0.55 * next(finished) / len(fits))
         return result
 
-    linear, *folds = map_on_cores(call, fits)
+    # BLAS's own threads would spin against the fits.
+    with threadpool_limits(1, "blas"):
+        linear, *folds = map_on_cores(call, fits)
     held, scores = joined(folds)
     model: FusedClassifier
     if corpus.examples.target == "label":
