@@ -4,10 +4,10 @@ from typing import Any
 
 from faststylometry import Corpus, calculate_burrows_delta, tokenise_remove_pronouns_en
 
-from models.starters.recipes.authorship import CORPORA
 from models.starters.recipes.common import read_corpus
 
 Rows = list[dict[str, Any]]
+CORPORA = {"en": "authorship/en-novels", "ru": "authorship/ru-prose"}
 
 
 def burrows_delta(known: Rows, questioned: Rows) -> Any:
@@ -33,7 +33,7 @@ def time_attribution(bench: Any, name: str, known: Rows, questioned: Rows) -> No
     )
 
 
-def verification(bench: Any, texts: list[str], words: int | None = None, **fields: str) -> Any:
+def verification(bench: Any, texts: list[str], words: int | None = None, **fields: Any) -> Any:
     known, questioned = (" ".join(text.split()[:words]) for text in texts)
     pairs = [{"known": [known], "questioned": questioned}]
     return bench.post("/v1/authorship/verify", {"pairs": pairs, **fields})
@@ -50,6 +50,13 @@ def measure(bench: Any) -> None:
         request = bench.post("/v1/authorship/cluster", {"texts": novels})
         bench.compare(f"cluster, 20 novels, {language}", request)
 
+    posts = [row["text"] for row in read_corpus(bench.data, "authorship/en-opensource-com")]
+    texts = [row["text"] for row in corpora["en"][40:42]]
+    request = verification(bench, texts, 2000, background=posts[:100])
+    bench.compare("verify, two 2,000-word texts, a background of 100 sent before", request)
+    request = bench.post("/v1/authorship/cluster", {"texts": posts[:1000]})
+    bench.compare("cluster, 1,000 articles", request)
+
     papers = read_corpus(bench.data, "authorship/federalist")
     signed = [row for row in papers if row["author"] not in ("disputed", "joint")]
     disputed = [row for row in papers if row["author"] == "disputed"]
@@ -62,6 +69,5 @@ def measure(bench: Any) -> None:
     time_attribution(bench, "10 novels, from 20 known", known, novels[::3])
 
     job = bench.train("authorship", novels[:12], "a2d", steps=100, calibration_pairs=4)
-    texts = [row["text"] for row in corpora["en"][40:42]]
     request = verification(bench, texts, 10_000, model=job["model"])
     bench.compare("verify with a2d, two 10,000-word works", request)

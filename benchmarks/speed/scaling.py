@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from benchmarks.harness import median_seconds
+from benchmarks.speed.authorship import CORPORA
 from lexigraph import Client
 from models.starters.catalogue import load_starter
-from models.starters.recipes.authorship import CORPORA
 from models.starters.recipes.common import read_corpus
 from models.words.encodings import to_base64
 

@@ -114,7 +114,10 @@ class Client(Admin):
     def verify(
         self, pairs: Iterable[tuple[Strings, str] | Mapping[str, Any]], **fields: Any
     ) -> replies.AuthorshipVerifyReply:
-        """Whether one author wrote both sides of each (known, questioned) pair."""
+        """Whether one author wrote both sides of each (known, questioned) pair.
+
+        `background` is a list of 20 or more texts of the same kind by other people.
+        """
         rows = frame_rows(pairs) if is_frame(pairs) else pairs
         return self._ask_all("authorship/verify", "pairs", map(_pair, rows), **fields)
 

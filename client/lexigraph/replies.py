@@ -334,6 +334,7 @@ class Usage(TypedDict):
 class Verification(TypedDict):
     verdict: Literal["same", "different", "undecided"]
     probability: float | None
+    log_likelihood_ratio: float | None
     evidence: list[Habit] | None
     reason: str | None
     model: str | None

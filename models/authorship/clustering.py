@@ -8,10 +8,20 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.arrays import FloatArray
+from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundTexts
 from models.authorship.odds import CONFIDENT, probability
+from models.authorship.quotations import shared_runs, without_any_shared, without_shared
+from models.authorship.stylometric.background import Background
+from models.authorship.stylometric.domain import CAUTION
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.tokens import Tokens, tokenise_bounded
-from models.authorship.verifier import language_of, pick_model, too_short
+from models.authorship.tokens import WINDOW_WORDS, Tokens, tokenise_bounded
+from models.authorship.verifier import (
+    Comparison,
+    common_language,
+    language_of,
+    pick_model,
+    too_short,
+)
 from models.cancellation import cancellation_point
 from models.choice import Choice, Versioned
 
@@ -24,37 +34,96 @@ _MAX_OUT_OF_DOMAIN_LOG_ODDS = _JOINING_LOG_ODDS + 0.1
 _UNRELATED_LOG_ODDS = -1e6
 # A distance is this minus the log-odds, since `linkage` takes none below zero.
 _MAX_LOG_ODDS = 1e3
+# Any two novels share a few stock phrases, which move no result: runs for each word of the shorter.
+_NEGLIGIBLE_SHARE = 1 / 5000
+# Pairs with shared passages are compared one by one, up to this many words of them in all.
+_MAX_RECOMPARED_WORDS = 2_000_000
+_TOO_FEW = (
+    "There is no model for this language, so send a `background` of {0} or more texts of the "
+    "same kind by other people, or cluster {0} or more texts."
+)
 
 
-def cluster(choice: Choice[Stylometric], texts: Sequence[str]) -> dict[str, Any]:
+def cluster(
+    choice: Choice[Stylometric], texts: Sequence[str], background: BackgroundTexts | None = None
+) -> dict[str, Any]:
     """Join by average log-odds. A text that no model can read stays alone, with the reason."""
     read = [tokenise_bounded([text])[0] for text in texts]
-    picks = [_pick(choice, text) for text in read]
-    rows_by_model: dict[Versioned[Stylometric], list[int]] = defaultdict(list)
-    for row, picked in enumerate(picks):
-        if not isinstance(picked, str):
-            rows_by_model[picked].append(row)
+    models: list[str | None] = [None] * len(texts)
+    reasons = [too_short(text, "The text") for text in read]
+    comparable: dict[tuple[Versioned[Stylometric], str | None], list[int]] = defaultdict(list)
+    for row, text in enumerate(read):
+        cancellation_point()
+        if not reasons[row]:
+            found = [language_of(text)]
+            picked = pick_model(choice, found, with_background=True)
+            if isinstance(picked, str):
+                reasons[row] = picked
+            else:
+                comparable[picked, common_language(choice, picked.model, found)].append(row)
+
     log_odds = np.full((len(texts), len(texts)), _UNRELATED_LOG_ODDS)
-    for picked, rows in rows_by_model.items():
-        log_odds[np.ix_(rows, rows)] = _log_odds(picked.model, [read[row] for row in rows])
+    for (picked, language), rows in comparable.items():
+        statistics = _statistics(picked.model, language, [texts[row] for row in rows], background)
+        for row in rows:
+            if isinstance(statistics, str):
+                reasons[row] = statistics
+            else:
+                models[row] = picked.reference
+        if not isinstance(statistics, str):
+            own = [read[row] for row in rows]
+            log_odds[np.ix_(rows, rows)] = pairwise_log_odds(picked.model, own, statistics)
     groups, tree = _link(log_odds)
-    return {
-        "groups": groups,
-        "linkage": tree,
-        "models": [None if isinstance(picked, str) else picked.reference for picked in picks],
-        "reasons": [picked if isinstance(picked, str) else None for picked in picks],
-    }
+    return {"groups": groups, "linkage": tree, "models": models, "reasons": reasons}
 
 
-def _pick(choice: Choice[Stylometric], text: Tokens) -> Versioned[Stylometric] | str:
-    cancellation_point()
-    return too_short(text, "The text") or pick_model(choice, [language_of(text)])
+def pairwise_log_odds(
+    model: Stylometric, texts: Sequence[Tokens], background: Background | None
+) -> FloatArray:
+    """Give every pair the log-odds that `verify` would, without the passages that it shares."""
+    log_odds = _whole_log_odds(model, texts, background)
+    words = np.array([text.words for text in texts])
+    shares = np.triu(shared_runs(texts) / np.minimum.outer(words, words), 1)
+    first, second = np.nonzero(shares > _NEGLIGIBLE_SHARE)
+    order = np.argsort(-shares[first, second], kind="stable")
+    first, second = first[order], second[order]
+    exact = np.cumsum(words[first] + words[second]) <= _MAX_RECOMPARED_WORDS
+    for at in np.flatnonzero(exact):
+        one, other = first[at], second[at]
+        pair = without_shared(texts[one], texts[other])
+        enough = min(text.words for text in pair) >= WINDOW_WORDS
+        found = model.compare(*pair, background) if enough else Comparison(0)
+        log_odds[one, other] = log_odds[other, one] = found.log_odds
+        # Among other texts, an out-of-domain pair is judged beside them.
+        exact[at] = len(texts) == 2 or found.caution != CAUTION
+    if not exact.all():
+        # The others are compared all at once, without what they share with any text.
+        stripped = without_any_shared(texts)
+        enough = np.array([text.words >= WINDOW_WORDS for text in stripped])
+        rough = _whole_log_odds(model, stripped, background) * np.outer(enough, enough)
+        rest = first[~exact], second[~exact]
+        log_odds[rest] = log_odds[rest[::-1]] = rough[rest]
+    return log_odds
 
 
-def _log_odds(model: Stylometric, texts: Sequence[Tokens]) -> FloatArray:
+def _statistics(
+    model: Stylometric, language: str | None, texts: list[str], background: BackgroundTexts | None
+) -> Background | str | None:
+    if background:
+        return background.statistics(model, language)
+    if model.odds:
+        return None
+    if len(texts) < MIN_BACKGROUND_TEXTS:
+        return _TOO_FEW.format(MIN_BACKGROUND_TEXTS)
+    return BackgroundTexts(texts).statistics(model, language)
+
+
+def _whole_log_odds(
+    model: Stylometric, texts: Sequence[Tokens], background: Background | None
+) -> FloatArray:
     styles = model.styles(texts)
-    if len(texts) <= 2:
-        return model.log_odds(styles, styles)
+    if background or not model.domain or len(texts) <= 2:
+        return model.log_odds(styles, styles, background)
     if model.is_out_of_domain(styles):
         # Out-of-domain texts share a large common offset, which is their genre: centre on it.
         styles.centre(1 - 2 / len(texts), model.space)

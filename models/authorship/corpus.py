@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,33 +18,66 @@ class Work:
     author: int
     number: int
     tokens: Tokens
+    # Empty where the rows name none.
+    genre: str = ""
 
 
 def read_works(rows: Iterable[Row]) -> list[Work]:
     """Join the rows of each work, and each author's works that are too short to stand alone."""
-    by_author: dict[str, dict[str | int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    by_author: dict[str, dict[tuple[str, str | int], list[str]]] = defaultdict(dict)
     seen = {hash("")}
     for number, row in enumerate(rows):
         if row["author"] and (key := hash(copy_key(row["text"]))) not in seen:
             seen.add(key)
-            by_author[row["author"]][row.get("work") or number].append(row["text"])
+            work = (row.get("genre") or "").strip().casefold(), row.get("work") or number
+            by_author[row["author"]].setdefault(work, []).append(row["text"])
     works: list[Work] = []
     for name in sorted(by_author):
         author = works[-1].author + 1 if works else 0
-        waiting: list[Tokens] = []
-        words = 0
-        for texts in by_author.pop(name).values():
-            waiting.append(tokenise("\n\n".join(texts)))
-            words += waiting[-1].words
-            if words >= WINDOW_WORDS:
-                works.append(Work(author, len(works), join(waiting)))
-                waiting, words = [], 0
+        own = [
+            Work(author, 0, tokenise("\n\n".join(texts)), genre)
+            for (genre, _), texts in by_author.pop(name).items()
+        ]
+        for work in bundles(own, WINDOW_WORDS):
+            works.append(replace(work, number=len(works)))
     if not works or works[-1].author == 0:
         raise TrainingError(
             f"Training needs two authors with {WINDOW_WORDS} words or more each, not counting "
             f"copies. This dataset has {min(len(works), 1)}."
         )
     return works
+
+
+def bundles(works: Iterable[Work], words: int) -> list[Work]:
+    """Join an author's shorter works of one genre until they have this many words."""
+    waiting: dict[tuple[int, str], list[Tokens]] = defaultdict(list)
+    counts: Counter[tuple[int, str]] = Counter()
+    joined = []
+    for work in works:
+        key = work.author, work.genre
+        if work.tokens.words >= words:
+            joined.append(work)
+            continue
+        waiting[key].append(work.tokens)
+        counts[key] += work.tokens.words
+        if counts[key] >= words:
+            joined.append(replace(work, tokens=join(waiting.pop(key))))
+            del counts[key]
+    return joined
+
+
+def by_genre(works: Iterable[Work]) -> dict[str, list[Work]]:
+    found = defaultdict(list)
+    for work in works:
+        found[work.genre].append(work)
+    return dict(sorted(found.items()))
+
+
+def of_prolific_authors(works: Sequence[Work], most: int) -> list[Work]:
+    """Keep the works of this many authors, preferring those who have several."""
+    authors, counts = np.unique([work.author for work in works], return_counts=True)
+    kept = set(authors[np.argsort(-np.minimum(counts, 3), kind="stable")[:most]].tolist())
+    return [work for work in works if work.author in kept]
 
 
 def languages_of(works: Sequence[Work]) -> list[str]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.authorship.corpus import read_works, sample_passages
+from models.authorship.genres import with_genres
 from models.authorship.odds import probability
 from models.authorship.quotations import without_shared
 from models.authorship.tokens import WINDOW_WORDS
@@ -18,7 +19,7 @@ _PAIRS_PER_CLASS = 300
 def evaluate(model: Verifier, rows: Rows) -> Metrics:
     """The pairs depend on the rows alone, so that versions can be compared."""
     texts, owners = sample_passages(
-        read_works(rows), _PASSAGE_WORDS, _PASSAGES, whole_if_short=True
+        with_genres(read_works(rows)), _PASSAGE_WORDS, _PASSAGES, whole_if_short=True
     )
     first, second, same = draw_pairs(owners, _PAIRS_PER_CLASS, np.random.default_rng(0))
     found = []

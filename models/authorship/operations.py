@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from models.authorship.attribution import MOST_CANDIDATES, attribute
+from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundTexts
 from models.authorship.clustering import MOST_TEXTS, cluster
 from models.authorship.dendrogram import draw_dendrogram
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
@@ -19,6 +20,8 @@ from models.schemas import ModelRequest, Schema, Text, Texts, Word, Words, examp
 
 _CHARACTERS_PER_WORD = 6
 _SECONDS_PER_TEXT = 7e-4
+# Of one that is remembered. Counting more would cut a request into parts that each hash it again.
+_BACKGROUND_SECONDS = 3e-3
 # An `a2d` model trains a network for each pair, in about half a second.
 _MAX_A2D_PAIRS = 200
 # Every text ranks every candidate; this bounds the reply.
@@ -27,12 +30,23 @@ _MAX_RANKED = 300_000
 KnownTexts = Annotated[Texts, Field(min_length=1)]
 
 
+class BackgroundRequest(ModelRequest):
+    background: Annotated[Texts, Field(min_length=MIN_BACKGROUND_TEXTS)] | None = Field(
+        default=None,
+        description="Texts of the same kind by other people, with no labels. They sharpen the "
+        "answer, and give one in languages that have no starter.",
+    )
+
+    def background_texts(self) -> BackgroundTexts | None:
+        return BackgroundTexts(self.background) if self.background else None
+
+
 class Pair(Schema):
     known: KnownTexts = Field(description="Texts by one author.")
     questioned: Text
 
 
-class VerifyRequest(ModelRequest):
+class VerifyRequest(BackgroundRequest):
     model_config = example(pairs=[{"known": [FERRY_HOUSE], "questioned": ORGANIST}], explain=True)
     pairs: list[Pair] = Field(max_length=limits().max_batch_texts, fail_fast=True)
     explain: bool = Field(default=False, description="Add the habits that counted most.")
@@ -51,6 +65,9 @@ class Habit(TypedDict):
 class Verification(TypedDict):
     verdict: Literal["same", "different", "undecided"]
     probability: Annotated[float | None, Field(description="Of one author, at even prior odds.")]
+    log_likelihood_ratio: Annotated[
+        float | None, Field(description="For one author against two, in base 10.")
+    ]
     evidence: Annotated[
         list[Habit] | None, Field(description="With `explain`; empty from an `a2d` model.")
     ]
@@ -98,7 +115,7 @@ class AttributeReply(TypedDict):
     results: list[Attribution]
 
 
-class ClusterRequest(ModelRequest):
+class ClusterRequest(BackgroundRequest):
     model_config = example(texts=[FERRY_HOUSE, NIGHT_SHIFT, ORGANIST])
     texts: list[Text] = Field(max_length=MOST_TEXTS, fail_fast=True)
     format: Literal["json", "svg"] = Field(default="json", description="`svg` draws the tree.")
@@ -128,7 +145,11 @@ class ClusterReply(TypedDict):
 
 def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
     """Say whether each questioned text is by the author of the known texts."""
-    results = [verify(choice, p.known, p.questioned, request.explain) for p in request.pairs]
+    background = request.background_texts()
+    results = [
+        verify(choice, pair.known, pair.questioned, request.explain, background)
+        for pair in request.pairs
+    ]
     model = choice.first_to_answer([result["model"] for result in results])
     return {"model": model, "results": cast(list[Verification], results)}
 
@@ -141,7 +162,7 @@ def attribute_texts(request: AttributeRequest, choice: Choice[Stylometric]) -> A
 
 def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> ClusterReply | Document:
     """Group texts by author, or draw their dendrogram."""
-    found = cluster(choice, request.texts)
+    found = cluster(choice, request.texts, request.background_texts())
     if request.format == "json":
         return cast(ClusterReply, {"model": choice.first_to_answer(found["models"]), **found})
     labels = request.labels or [f"text {row}" for row in range(len(request.texts))]
@@ -160,7 +181,26 @@ def _check_stylometric(request: ModelRequest, choice: Choice[Any]) -> None:
         )
 
 
+def _check_background(request: BackgroundRequest, choice: Choice[Any]) -> None:
+    named = choice.named
+    if (
+        request.background
+        and named
+        and not (_is_stylometric(choice) and named.model.background_odds)
+    ):
+        raise InputError(
+            f'background: "{named.reference}" takes none. It needs a stylometric model that was '
+            "trained by 0.2.0 or later, on authors enough to try one."
+        )
+
+
+def _check_cluster(request: ClusterRequest, choice: Choice[Any]) -> None:
+    _check_stylometric(request, choice)
+    _check_background(request, choice)
+
+
 def _check_verify(request: VerifyRequest, choice: Choice[Any]) -> None:
+    _check_background(request, choice)
     if not _is_stylometric(choice) and len(request.pairs) > _MAX_A2D_PAIRS:
         raise TooLargeError(
             f"pairs: there are {len(request.pairs)}, and an a2d model takes {_MAX_A2D_PAIRS}."
@@ -188,8 +228,9 @@ OPERATIONS = (
         VerifyRequest,
         VerifyReply,
         verify_pairs,
-        cost=lambda request, choice: _cost(
-            choice, *([*pair.known, pair.questioned] for pair in request.pairs)
+        cost=lambda request, choice: (
+            _cost(choice, *([*pair.known, pair.questioned] for pair in request.pairs))
+            + _BACKGROUND_SECONDS * bool(request.background)
         ),
         tasks=("authorship",),
         check=_check_verify,
@@ -215,9 +256,9 @@ OPERATIONS = (
         ClusterRequest,
         ClusterReply,
         cluster_texts,
-        cost=lambda request, choice: _cost(choice, request.texts),
+        cost=lambda request, choice: _cost(choice, request.texts, request.background or []),
         tasks=("authorship",),
-        check=_check_stylometric,
+        check=_check_cluster,
         media_types=(SVG,),
     ),
 )

@@ -6,6 +6,7 @@ from models.errors import InputError
 from models.task import Evaluation, Method, Options, Rows, Task
 
 _COLUMNS = (("text", "author"),)
+_OPTIONAL_COLUMNS = ("work", "genre")
 
 
 class StylometricOptions(Options):
@@ -14,6 +15,11 @@ class StylometricOptions(Options):
         ge=100,
         le=6000,
         description="About how many passages of 2,000 words to learn from, at most.",
+    )
+    other_genres: bool = Field(
+        default=False,
+        description="Give verdicts on genres that the dataset lacks, calibrated by leaving out "
+        "each of its own. It takes two genres or more.",
     )
 
 
@@ -52,7 +58,7 @@ TASK = Task(
             train="models.authorship.stylometric.training:train",
             load="models.authorship.stylometric.model:load",
             columns=_COLUMNS,
-            optional_columns=("work",),
+            optional_columns=_OPTIONAL_COLUMNS,
             check=check,
         ),
         "a2d": Method(
@@ -60,10 +66,10 @@ TASK = Task(
             train="models.authorship.a2d.training:train",
             load="models.authorship.a2d.model:load",
             columns=_COLUMNS,
-            optional_columns=("work",),
+            optional_columns=_OPTIONAL_COLUMNS,
             check=check,
             gains_from_gpu=True,
         ),
     },
-    evaluation=Evaluation("models.authorship.evaluation:evaluate", _COLUMNS, ("work",)),
+    evaluation=Evaluation("models.authorship.evaluation:evaluate", _COLUMNS, _OPTIONAL_COLUMNS),
 )

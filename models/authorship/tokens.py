@@ -1,7 +1,8 @@
 """Read a text as words and marks, leaving out whatever an edition decides.
 
-Letter case, quotation marks, line breaks, hyphens inside words, the shape of dashes and
-ellipses, ё and the stop after "Mr" all read the same.
+Quotation marks, line breaks, hyphens inside words, the shape of dashes and ellipses, ё and the
+stop after "Mr" all read the same. Letter case and spacing, which are a typist's own, are kept
+apart from a token's spelling, in its `typing`.
 """
 
 from collections.abc import Sequence
@@ -27,13 +28,15 @@ from models.text.normalisation import normal_form, normalise
 WINDOW_WORDS = 200
 # Of one author's texts in a request. About twenty novels: accuracy levels off long before.
 MAX_TOKENS = 2_000_000
-# A token takes 17 bytes or more of memory, and prose has one in every four bytes of UTF-8 or more.
+# A token takes 19 bytes or more of memory, and prose has one in every four bytes of UTF-8 or more.
 _MIN_BYTES_PER_TOKEN = 3
 _TOKENS_ALWAYS_READ = 10_000
 # The characters that spelling out ligatures may add to a text in a request.
 _MAX_EXPANSION = 1_000_000
 
-_SKIPPED, _LETTER, _DIGIT, _MARK, _DASH, _APOSTROPHE, _NEWLINE, _BLANK, _IDEOGRAPH = range(9)
+_SKIPPED, _LETTER, _DIGIT, _MARK, _DASH, _APOSTROPHE, _NEWLINE, _BLANK, _IDEOGRAPH, _SYMBOL = range(
+    10
+)
 _MARKS = ",.;:!?()%&"
 _SYNONYMS = {"。": ".", "।": ".", "、": ",", "،": ",", "؛": ";", "؟": "?", "[": "(", "]": ")"}
 # Invisible characters would part a word, and so would an accent typed for an apostrophe.
@@ -48,7 +51,19 @@ _LONG_DASH = ord("—")
 _HYPHEN = ord("-")
 _QUOTE = ord("'")
 _NUMBER = ord("0")
+_OPENING = ord("(")
 _FNV_PRIME = 0x100000001B3
+
+# The bits of a token's `typing`. The high byte holds a symbol that stands before it.
+_CAPITAL = 1
+_INNER_CAPITAL = 2
+# A space before a mark, or none after one.
+_ODD_SPACING = 4
+# As in "!!", or an ellipsis that has not three stops.
+_REPEATED = 8
+_SYMBOLS = "*#$+/=@^|~"
+# Stands for any character past the basic plane, which is mostly an emoji.
+_EMOJI = 0x7F
 
 
 @dataclass(frozen=True)
@@ -60,6 +75,7 @@ class Tokens:
     # A hash of each token.
     keys: IntArray
     is_word: Array
+    typing: IntArray
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -74,13 +90,16 @@ class Tokens:
     def cut(self, start: int, end: int) -> "Tokens":
         starts = self.starts[start : end + 1]
         letters = self.letters[starts[0] : starts[-1]]
-        return Tokens(letters, starts - starts[0], self.keys[start:end], self.is_word[start:end])
+        return self._chosen(letters, starts - starts[0], slice(start, end))
 
     def keep(self, wanted: Array) -> "Tokens":
         lengths = np.diff(self.starts)
         starts = np.concatenate(([0], lengths[wanted].cumsum()), dtype=np.int32)
         letters = self.letters[np.repeat(wanted, lengths)]
-        return Tokens(letters, starts, self.keys[wanted], self.is_word[wanted])
+        return self._chosen(letters, starts, wanted)
+
+    def _chosen(self, letters: IntArray, starts: IntArray, which: slice | Array) -> "Tokens":
+        return Tokens(letters, starts, self.keys[which], self.is_word[which], self.typing[which])
 
 
 def tokenise(text: str, limit: int | None = None) -> Tokens:
@@ -122,12 +141,13 @@ def join(parts: list[Tokens]) -> Tokens:
         lengths.cumsum(dtype=np.int32),
         np.concatenate([part.keys for part in parts]),
         np.concatenate([part.is_word for part in parts]),
+        np.concatenate([part.typing for part in parts]),
     )
 
 
 @cache
-def _character_tables() -> tuple[IntArray, IntArray]:
-    """Give each character of the basic plane its kind, and the character that it reads as."""
+def _character_tables() -> tuple[IntArray, IntArray, IntArray]:
+    """Give each character of the basic plane its kind, what it reads as, and 1 if a capital."""
     categories = {"Lu Ll Lt Lo Lm Mn Mc": _LETTER, "Nd": _DIGIT, "Pd": _DASH, "Zs": _BLANK}
     kinds = category_table(categories, _SKIPPED)
     kinds[_UNSPACED][kinds[_UNSPACED] == _LETTER] = _IDEOGRAPH
@@ -137,10 +157,12 @@ def _character_tables() -> tuple[IntArray, IntArray]:
         ("\n", _NEWLINE),
         ("\t", _BLANK),
         ("−", _DASH),
+        (_SYMBOLS, _SYMBOL),
     ):
         kinds[code_points(characters)] = kind
     folded = {letter: fold(letter)[0] for letter in characters_in("Lu") + "ё"}
-    return kinds, translation_table(folded | _SYNONYMS | {"‐": "-"}).astype(np.uint16)
+    readings = translation_table(folded | _SYNONYMS | {"‐": "-"}).astype(np.uint16)
+    return kinds, readings, category_table({"Lu Lt": 1}, 0)
 
 
 @cache
@@ -176,30 +198,53 @@ def _number_end(points: IntArray, at: int, kinds: IntArray) -> int:
 
 @kernel
 def _scan(
-    points: IntArray, limit: int, kinds: IntArray, readings: IntArray, titles: IntArray
-) -> tuple[IntArray, IntArray, IntArray, Array]:
+    points: IntArray,
+    limit: int,
+    kinds: IntArray,
+    readings: IntArray,
+    capitals: IntArray,
+    titles: IntArray,
+) -> tuple[IntArray, IntArray, IntArray, Array, IntArray]:
     size = len(points)
     letters = np.empty(size + limit, np.uint16)
     starts, keys = np.zeros(limit + 1, np.int32), np.empty(limit, np.int64)
-    is_word = np.empty(limit, np.bool_)
-    at = count = end = 0
+    is_word, typing = np.empty(limit, np.bool_), np.empty(limit, np.uint16)
+    at = count = end = symbol = stops = 0
+    # Where the last token, or the last mark that was merged into it, ends in `points`.
+    last = -1
     while at < size and count < limit:
         point = min(points[at], BMP_SIZE)
         kind, read = kinds[point], readings[point]
+        first = at
         at += 1
         if kind == _DASH:
             read = _LONG_DASH
         elif kind == _DIGIT:
             read, at = _NUMBER, _number_end(points, at, kinds)
         elif kind != _LETTER and kind != _MARK and kind != _IDEOGRAPH:
+            if kind == _SYMBOL or point == BMP_SIZE:
+                symbol = min(point, _EMOJI)
             continue
+        before = letters[end - 2] if count else _SPACE
+        typed = symbol << 8
         if count and kind in (_MARK, _DASH):
-            before = letters[end - 2]
             if read == _STOP and before in (_STOP, _ELLIPSIS):
+                stops, last = 2 if before == _STOP else stops + 1, at
                 letters[end - 2] = keys[count - 1] = _ELLIPSIS
+                typing[count - 1] = _REPEATED * (stops != 3)
                 continue
-            if read == before or (read == _STOP and (titles == keys[count - 1]).any()):
+            if read == before:
+                typing[count - 1] |= _REPEATED * (kind == _MARK)
+                last = at
                 continue
+            if read == _STOP and (titles == keys[count - 1]).any():
+                continue
+            spaced = kinds[min(points[first - 1], BMP_SIZE)] in (_BLANK, _NEWLINE)
+            if kind == _MARK and before != _LONG_DASH and spaced != (read == _OPENING):
+                typed |= _ODD_SPACING
+        elif first == last and not is_word[count - 1] and before not in (_LONG_DASH, _OPENING):
+            typed |= _ODD_SPACING
+        typed |= _CAPITAL * capitals[point]
         key = np.int64(read)
         letters[end] = read
         end += 1
@@ -207,6 +252,7 @@ def _scan(
             point = min(points[at], BMP_SIZE)
             if kinds[point] == _LETTER:
                 read = readings[point]
+                typed |= _INNER_CAPITAL * capitals[point]
                 at += 1
             elif kinds[point] != _DASH and kinds[point] != _APOSTROPHE:
                 break
@@ -224,6 +270,7 @@ def _scan(
         letters[end] = _SPACE
         end += 1
         keys[count], is_word[count] = key, kind not in (_MARK, _DASH)
+        typing[count], symbol, last = typed, 0, at
         count += 1
         starts[count] = end
     return (
@@ -231,4 +278,5 @@ def _scan(
         starts[: count + 1].copy(),
         keys[:count].copy(),
         is_word[:count].copy(),
+        typing[:count].copy(),
     )

@@ -36,16 +36,22 @@ def caution_for(folds: IntArray) -> str | None:
 def draw_pairs(
     owners: Sequence[Work], count: int, random: np.random.Generator
 ) -> tuple[IntArray, IntArray, Array]:
-    """Pair passages of different works: up to `count` by one author, and as many by two."""
+    """Pair passages of different works: up to `count` by one author, and as many by two.
+
+    A pair has one genre: across genres, two authors are too easy to tell apart.
+    """
     authors = np.array([work.author for work in owners], np.int64)
     numbers = np.array([work.number for work in owners], np.int64)
     first, second = np.triu_indices(len(owners), 1)
     same = authors[first] == authors[second]
     # A prolific author would otherwise be in most of the pairs.
     sizes = np.bincount(authors)[authors]
-    chances = 1 / (sizes[first] * sizes[second])
+    # A genre has as large a share of the pairs by two authors as of those by one.
+    genres = np.unique([work.genre for work in owners], return_inverse=True)[1]
+    colleagues = np.bincount(genres, 1 / sizes)[genres]
+    chances = 1 / (sizes[first] * sizes[second] * np.where(same, 1, colleagues[first]))
     order = np.argsort(random.exponential(size=len(same)) / chances)
-    order = order[(numbers[first] != numbers[second])[order]]
+    order = order[((numbers[first] != numbers[second]) & (genres[first] == genres[second]))[order]]
     drawn = np.concatenate([order[same[order]][:count], order[~same[order]][:count]])
     return first[drawn], second[drawn], same[drawn]
 
@@ -59,13 +65,18 @@ def auc(scores: Array, same: Array) -> float | None:
 
 
 def pair_metrics(probabilities: Array, same: Array, allowed: Array | bool = True) -> Metrics:
-    """Score verdicts at even prior odds. Where `allowed` is false, a verdict was withheld."""
+    """Score verdicts at even prior odds. Where `allowed` is false, a verdict was withheld.
+
+    Cllr is the cross-entropy in bits: 0 is perfect, and always answering 0.5 costs 1.
+    """
     decided = (np.maximum(probabilities, 1 - probabilities) >= CONFIDENT) & allowed
     wrong = decided & ((probabilities > 0.5) != same)
+    costs = -np.log2(np.where(same, probabilities, 1 - probabilities))
     kinds = [kind for kind in (same, ~same) if kind.any()]
     return {
         "pairs": len(same),
         "auc": auc(probabilities, same),
         "decided": float(np.mean([decided[kind].mean() for kind in kinds])) if kinds else None,
         "wrong": float(np.mean([wrong[kind].mean() for kind in kinds])) if kinds else None,
+        "cllr": float(np.mean([costs[kind].mean() for kind in kinds])) if kinds else None,
     }

@@ -3,25 +3,31 @@
 from collections.abc import Sequence
 from typing import Any
 
-from models.authorship.odds import CONFIDENT, probability
+from models.authorship.backgrounds import BackgroundTexts
+from models.authorship.odds import CONFIDENT, log_likelihood_ratio, probability
 from models.authorship.quotations import without_shared
 from models.authorship.stylometric.habits import habits
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import join, tokenise_bounded
-from models.authorship.verifier import Verifier, language_of, pick_model, too_short
+from models.authorship.verifier import common_language, language_of, pick_model, too_short
 from models.choice import Choice
 
 Result = dict[str, Any]
 
 
 def verify(
-    choice: Choice[Verifier], known: Sequence[str], questioned: str, explain: bool = False
+    choice: Choice[Any],
+    known: Sequence[str],
+    questioned: str,
+    explain: bool = False,
+    background: BackgroundTexts | None = None,
 ) -> Result:
     whole = join(tokenise_bounded(known)), join(tokenise_bounded([questioned]))
     first, second = without_shared(*whole)
     result: Result = {
         "verdict": "undecided",
         "probability": None,
+        "log_likelihood_ratio": None,
         "evidence": None,
         "reason": None,
         "model": choice.named.reference if choice.named else None,
@@ -38,13 +44,21 @@ def verify(
         second, remainder.format("questioned")
     ):
         return result | {"reason": reason}
-    picked = pick_model(choice, [language_of(first), language_of(second)])
+    found = [language_of(first), language_of(second)]
+    picked = pick_model(choice, found, background is not None)
     if isinstance(picked, str):
         return result | {"reason": picked}
 
-    comparison = picked.model.compare(first, second)
+    if background:
+        language = common_language(choice, picked.model, found)
+        if isinstance(statistics := background.statistics(picked.model, language), str):
+            return result | {"reason": statistics}
+        comparison = picked.model.compare(first, second, statistics)
+    else:
+        comparison = picked.model.compare(first, second)
     chance = float(probability(comparison.log_odds))
-    result |= {"model": picked.reference, "probability": chance}
+    ratio = log_likelihood_ratio(comparison.log_odds)
+    result |= {"model": picked.reference, "probability": chance, "log_likelihood_ratio": ratio}
     if explain:
         explains = isinstance(picked.model, Stylometric)
         result["evidence"] = habits(picked.model, first, second) if explains else []

@@ -12,6 +12,10 @@ from models.text import Language, identify_language
 # The language is detected on this many evenly spaced samples of a long text.
 _SAMPLES = 12
 _SAMPLE_LETTERS = 240
+# The `language` of the starter that reads any other, given a background.
+OTHER_LANGUAGES = "any"
+# Written without spaces between words, which that starter was not tried on.
+_UNSPACED_LANGUAGES = ("bo", "ja", "km", "lo", "my", "th", "zh")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,9 @@ def too_short(text: Tokens, name: str, fewest: int = WINDOW_WORDS) -> str | None
     return f"{name} is too short: it has {text.words} words, and {fewest} are needed."
 
 
-def pick_model(choice: Choice, found: list[Language]) -> Versioned | str:
+def pick_model(
+    choice: Choice, found: list[Language], with_background: bool = False
+) -> Versioned | str:
     """Give the model for texts in the languages `found`, or the reason why there is none."""
     codes = {code for text in found if text.clear for code in (text.code, text.other) if code}
     if len(codes) > 1:
@@ -53,12 +59,29 @@ def pick_model(choice: Choice, found: list[Language]) -> Versioned | str:
         return f"The text is in more than one language ({listed}); styles compare only within one."
     code = choice.language or next(iter(codes), None)
     picked = choice.pick(code or next((text.code for text in found if text.code), None))
+    if picked is None and with_background and code not in _UNSPACED_LANGUAGES:
+        picked = choice.starters.get(OTHER_LANGUAGES)
     if picked is None:
+        covered = ", ".join(sorted(choice.starters.keys() - {OTHER_LANGUAGES}))
+        remedy = (
+            "train a model"
+            if code in _UNSPACED_LANGUAGES
+            else "send a `background` or train a model"
+        )
         return (
             f"There is no model for this language ({code or 'not recognised'}). The starters "
-            f"read {', '.join(sorted(choice.starters))}; train a model for another."
+            f"read {covered}; {remedy} for another."
         )
+    if not picked.model.odds and not with_background:
+        return f"{picked.reference} answers only with a `background`."
     if code and picked.model.languages and code not in picked.model.languages:
         trained_on = ", ".join(picked.model.languages)
         return f"The text's language is {code}, but {picked.reference} was trained on {trained_on}."
     return picked
+
+
+def common_language(choice: Choice, model: Verifier, found: list[Language]) -> str | None:
+    """Give the language of texts that `pick_model` gave to this model, if it is known."""
+    if len(model.languages) == 1:
+        return model.languages[0]
+    return choice.language or next((text.code for text in found if text.clear), None)

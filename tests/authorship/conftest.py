@@ -4,7 +4,7 @@ from models.authorship.stylometric import model as stylometric
 from models.authorship.stylometric import training
 from models.authorship.task import StylometricOptions
 from models.choice import Choice, Versioned
-from models.starters.catalogue import load_starter
+from models.starters.catalogue import cards, load_starter
 from models.training.run import Run
 from tests.authorship.writers import library, named
 
@@ -18,11 +18,11 @@ def trained():
 
 @pytest.fixture(scope="session")
 def starters():
-    names = {language: f"authorship-{language}" for language in ("en", "ru")}
+    shipped = [card for card in cards().values() if card.task == "authorship"]
     return Choice(
         None,
         {
-            code: Versioned(f"{name}@1", "authorship", load_starter(name))
-            for code, name in names.items()
+            card.language: Versioned(card.reference, "authorship", load_starter(card.name))
+            for card in shipped
         },
     )

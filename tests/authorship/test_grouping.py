@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
 
+from models.authorship import clustering
 from models.authorship.attribution import attribute
 from models.authorship.clustering import cluster
 from models.authorship.dendrogram import draw_dendrogram
 from models.authorship.ngrams import grams
+from models.authorship.odds import probability
 from models.authorship.overlaps import Overlaps, to_set
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.tokens import tokenise
 from models.authorship.verification import verify
 from models.choice import Choice
 from tests.authorship.writers import write
@@ -80,7 +83,7 @@ def test_clustering_finds_the_authors_and_leaves_a_short_text_alone(trained):
     assert "too short" in found["reasons"][-1]
 
 
-@pytest.mark.parametrize("other", [ORGANIST, NIGHT_SHIFT], ids=["unfamiliar", "familiar"])
+@pytest.mark.parametrize("other", [ORGANIST, NIGHT_SHIFT], ids=["one voice", "two"])
 def test_two_texts_cluster_as_they_verify(starters, other):
     found, verified = (
         cluster(starters, [FERRY_HOUSE, other]),
@@ -90,10 +93,22 @@ def test_two_texts_cluster_as_they_verify(starters, other):
     assert (found["groups"] == [0, 0]) == (verified["verdict"] == "same")
 
 
-def test_an_unfamiliar_pair_among_other_texts_joins_but_not_with_certainty(starters):
-    found = cluster(starters, [FERRY_HOUSE, NIGHT_SHIFT, ORGANIST])
-    assert found["groups"] == [0, 1, 0]
+def test_an_unfamiliar_pair_among_other_texts_joins_but_not_with_certainty(trained):
+    texts = [write(100, 0, genre=1), write(101, 0, genre=1), write(102, 0), write(103, 0)]
+    found = cluster(trained, texts)
+    assert found["groups"] == [0, 0, 1, 2]
     assert 0.77 < 1 - found["linkage"][0][2] < 0.8
+
+
+@pytest.mark.parametrize("budget", [10**6, 0], ids=["pair by pair", "all at once"])
+def test_a_shared_passage_joins_no_authors(trained, monkeypatch, budget):
+    monkeypatch.setattr(clustering, "_MAX_RECOMPARED_WORDS", budget)
+    texts = [f"{write(author, 0, 500)} {write(300, 0, 1500)}" for author in (100, 101)]
+    found = cluster(trained, [*texts, write(102, 0)])
+    assert found["groups"] == [0, 1, 2]
+    log_odds = clustering.pairwise_log_odds(trained.only.model, list(map(tokenise, texts)), None)
+    verified = verify(trained, texts[:1], texts[1])["probability"]
+    assert probability(log_odds[0, 1]) == pytest.approx(verified, abs=1e-5)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])

@@ -8,11 +8,12 @@ from models.authorship.a2d import model as a2d
 from models.authorship.a2d import training as a2d_training
 from models.authorship.corpus import read_works, sample_passages
 from models.authorship.evaluation import evaluate
+from models.authorship.genres import with_genres
 from models.authorship.stylometric import model as stylometric
 from models.authorship.stylometric import training
 from models.authorship.task import A2dOptions, StylometricOptions, check
 from models.authorship.tokens import tokenise
-from models.authorship.trials import auc, draw_pairs
+from models.authorship.trials import auc, draw_pairs, pair_metrics
 from models.authorship.verification import verify
 from models.errors import InputError, TrainingError
 from models.training.run import Run
@@ -70,6 +71,53 @@ def test_pairs_never_come_from_one_work():
         assert kind == (owners[one].author == owners[other].author)
 
 
+def two_genres(first_author=0):
+    """Short texts, so that authors are hard to tell apart and genres are not."""
+    return [
+        {
+            "author": str(author),
+            "genre": "ab"[author % 2],
+            "text": write(author, work, 200, genre=1 + author % 2),
+        }
+        for author in range(first_author, first_author + 32)
+        for work in range(3)
+    ]
+
+
+def test_genres_are_found_where_there_are_several_and_only_there():
+    unnamed = [row | {"genre": ""} for row in two_genres()]
+    works = read_works(two_genres())
+    found = with_genres(read_works(unnamed))
+    assert len({(a.genre, b.genre) for a, b in zip(works, found, strict=True)}) == 2
+    assert len({work.genre for work in found}) == 2
+    assert {work.genre for work in with_genres(read_works(library(32, words=200)))} == {""}
+
+
+@pytest.mark.parametrize("column", [{}, {"genre": ""}], ids=["named", "unnamed"])
+def test_metrics_of_mixed_genres_hold_within_a_genre(column):
+    run = Run()
+    model = train([row | column for row in two_genres()], run)
+    measured = evaluate(model, [row for row in two_genres(100) if row["genre"] == "a"])
+    assert len(run.metrics["genres"]) == 2
+    assert measured["wrong"] < 0.08
+    assert measured["auc"] == pytest.approx(run.metrics["held_out"]["200"]["auc"], abs=0.06)
+
+
+def test_a_model_for_other_genres_gives_verdicts_on_them():
+    options = StylometricOptions(other_genres=True)
+    measured = evaluate(training.train(two_genres(), options, Run()), library(16, words=200))
+    assert measured["decided"] > 0.2
+    assert measured["wrong"] < 0.08
+    with pytest.raises(TrainingError, match="two genres"):
+        training.train(library(6), options, Run())
+
+
+def test_cllr_is_one_bit_for_no_knowledge():
+    same = np.array([True, False, False])
+    assert pair_metrics(np.full(3, 0.5), same)["cllr"] == 1
+    assert pair_metrics(np.array([0.25, 0.5, 0.5]), same)["cllr"] == 1.5
+
+
 def test_auc_equals_scikit_learns():
     random = np.random.default_rng(0)
     scores, same = random.integers(9, size=200), random.random(200) < 0.3
@@ -83,7 +131,9 @@ def test_evaluation_scores_a_datasets_pairs(trained):
     assert evaluate(trained.only.model, library(2, works=1))["auc"] is None
 
 
-@pytest.mark.parametrize("name", ["mean", "drifts", "damping", "view.words", "odds"])
+@pytest.mark.parametrize(
+    "name", ["mean", "drifts", "damping", "view.words", "odds", "background_odds"]
+)
 def test_damaged_weights_are_refused(trained, name):
     weights = trained.only.model.save()
     with pytest.raises(InputError, match="damaged"):

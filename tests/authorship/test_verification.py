@@ -1,3 +1,5 @@
+import re
+import textwrap
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +8,7 @@ import pytest
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.tokens import tokenise
 from models.authorship.verification import verify
-from tests.authorship.writers import write
+from tests.authorship.writers import FRENCH, write
 
 RUSSIAN = (
     "Вечером мы вышли к реке, и старик долго рассказывал о том, как строили мост. ",
@@ -15,6 +17,10 @@ RUSSIAN = (
 GERMAN = (
     "Am Abend gingen wir zum Fluss, und der alte Mann erzählte lange von der Brücke. ",
     "Sie antwortete nicht, sondern schloss das Fenster und setzte sich wieder an die Arbeit. ",
+)
+SPANISH = (
+    "Por la tarde bajamos al río, y el viejo nos contó cómo habían construido el puente. ",
+    "Ella no respondió nada, pero cerró la ventana y volvió a sentarse a su trabajo. ",
 )
 
 
@@ -28,11 +34,11 @@ def test_unseen_writers_are_told_apart(trained):
 def test_the_starter_hears_one_voice(starters):
     one, two = (verify(starters, [FERRY_HOUSE], text) for text in (ORGANIST, NIGHT_SHIFT))
     assert one["probability"] > 0.5 > two["probability"]
-    assert one["model"] == "authorship-en@1"
+    assert one["model"] == "authorship-en@2"
 
 
-def test_unfamiliarity_never_makes_two_texts_more_alike(starters):
-    model = starters.starters["en"].model
+def test_unfamiliarity_never_makes_two_texts_more_alike(trained):
+    model = trained.only.model
     styles = model.styles(
         [tokenise(write(author, 0)) for author in range(3)]
         + list(map(tokenise, (FERRY_HOUSE, NIGHT_SHIFT, "a " * 300)))
@@ -60,7 +66,7 @@ def test_the_order_of_a_pair_does_not_matter(starters):
         (FERRY_HOUSE, FERRY_HOUSE, "passages that both texts share"),
         (FERRY_HOUSE, RUSSIAN[0] * 20, "more than one language (en, ru)"),
         (FERRY_HOUSE, ORGANIST * 4 + GERMAN[0] * 60, "more than one language (de, en)"),
-        (GERMAN[0] * 20, GERMAN[1] * 20, "no model for this language (de)"),
+        (write(1, 0, source=FRENCH), write(2, 0, source=FRENCH), "send a `background`"),
     ],
     ids=["short", "empty", "copy", "two languages", "mixed", "no model"],
 )
@@ -79,8 +85,34 @@ def test_naming_the_wrong_language_gives_no_verdict(starters):
     assert result["verdict"] == "undecided"
 
 
-def test_russian_goes_to_its_own_starter(starters):
-    assert verify(starters, [RUSSIAN[0] * 20], RUSSIAN[1] * 20)["model"] == "authorship-ru@1"
+@pytest.mark.parametrize(
+    ("texts", "model"),
+    [(RUSSIAN, "authorship-ru@1"), (GERMAN, "authorship-de@1"), (SPANISH, "authorship-es@1")],
+)
+def test_each_language_goes_to_its_own_starter(starters, texts, model):
+    assert verify(starters, [texts[0] * 20], texts[1] * 20)["model"] == model
+
+
+def test_the_likelihood_ratio_is_the_odds_of_the_probability(starters):
+    result = verify(starters, [FERRY_HOUSE], NIGHT_SHIFT)
+    chance = result["probability"]
+    assert 10 ** result["log_likelihood_ratio"] == pytest.approx(chance / (1 - chance))
+
+
+def test_an_edition_moves_no_result_but_a_typist_does(starters):
+    plain = f'"{ORGANIST}" - so I said -- "{NIGHT_SHIFT}"'
+    printed = textwrap.fill(f"“{ORGANIST}”—so I said – « {NIGHT_SHIFT} »".replace("'", "’"), 60)
+    chances = [
+        verify(starters, [FERRY_HOUSE], text)["probability"]
+        for text in (plain, printed, plain.lower())
+    ]
+    assert chances[0] == chances[1] > chances[2]
+
+
+def test_a_model_of_one_genre_gives_no_verdict_on_another(trained):
+    result = verify(trained, [write(100, 0, genre=1)], write(101, 0, genre=1))
+    assert result["verdict"] == "undecided"
+    assert "far from the model's training texts" in result["reason"]
 
 
 def test_a_shared_quotation_is_not_evidence(starters):
@@ -92,12 +124,12 @@ def test_a_shared_quotation_is_not_evidence(starters):
 
 def test_evidence_gives_the_rates_that_a_reader_would_count(starters):
     evidence = verify(starters, [FERRY_HOUSE], NIGHT_SHIFT, explain=True)["evidence"]
-    semicolon = next(habit for habit in evidence if habit["habit"] == ";")
-    assert semicolon["kind"] == "differs"
-    assert semicolon["known_rate"] == pytest.approx(
-        1000 * FERRY_HOUSE.count(";") / len(FERRY_HOUSE.split())
-    )
-    assert semicolon["questioned_rate"] == 0
+    words = [habit for habit in evidence if habit["habit"].isalpha()]
+    assert any(habit["kind"] == "differs" for habit in words)
+    for text, rate in (FERRY_HOUSE, "known_rate"), (NIGHT_SHIFT, "questioned_rate"):
+        used = re.findall(r"[\w']+", text.lower())
+        for habit in words:
+            assert habit[rate] == pytest.approx(1000 * used.count(habit["habit"]) / len(used))
     alike = verify(starters, [FERRY_HOUSE], ORGANIST, explain=True)["evidence"]
     assert any(habit["kind"] == "shared" and habit["weight"] > 0 for habit in alike)
 

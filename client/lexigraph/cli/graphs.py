@@ -8,6 +8,7 @@ import typer
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
 from lexigraph.cli.output import SUFFIXES, check_path, note_reasons
 from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
+from lexigraph.cli.texts import Background, read_background
 
 app = group()
 
@@ -95,6 +96,7 @@ def dendrogram(
     session: Session,
     texts: Annotated[list[str], typer.Argument(help="Files or folders.")],
     path: Picture,
+    background: Background = None,
     model: Model = None,
     language: Language = None,
     encoding: Encoding = None,
@@ -108,7 +110,10 @@ def dendrogram(
     found = read_texts(texts, encoding)
     labels = [text.origin.get("file", text.content)[-_LABEL_CHARACTERS:] for text in found]
     contents = [text.content for text in found]
-    drawn = session.client.dendrogram(contents, labels=labels, model=model, language=language)
+    others = read_background(background, encoding)
+    drawn = session.client.dendrogram(
+        contents, labels=labels, background=others, model=model, language=language
+    )
     path.write_bytes(drawn.encode())
 
 

@@ -27,6 +27,9 @@ Lines = Annotated[
     bool, typer.Option("--lines/--whole", help="Whether each line of a file is a text of its own.")
 ]
 Explain = Annotated[bool, typer.Option("--explain", help="Give the evidence too.")]
+Background = Annotated[
+    str | None, typer.Option(help="A folder of 20 or more texts of the same kind, by other people.")
+]
 
 
 @command(app.command)
@@ -127,6 +130,7 @@ def verify(
     query: Query,
     known: Annotated[list[str], typer.Argument(help="Files or folders by one author.")],
     questioned: Annotated[str, typer.Argument(help="A file, or a folder to verify file by file.")],
+    background: Background = None,
     explain: Explain = False,
 ) -> None:
     """Tell whether the author of some texts wrote another.
@@ -134,11 +138,13 @@ def verify(
     \b
     lexigraph verify a.txt b.txt
     lexigraph verify letters/ disputed.txt --explain
+    lexigraph verify a.txt b.txt --background other-letters/
     """
     written = _contents(read_texts(known, query.encoding))
     read = read_texts([questioned], query.encoding)
     pairs = [(written, text.content) for text in read]
-    reply = query.ask(query.client.verify, pairs, explain=explain)
+    others = read_background(background, query.encoding)
+    reply = query.ask(query.client.verify, pairs, explain=explain, background=others)
     _show(query, reply, read, reply["results"])
 
 
@@ -170,14 +176,17 @@ def attribute(
 
 
 @command(app.command)
-def cluster(query: Query, texts: Texts = None, lines: Lines = False) -> None:
+def cluster(
+    query: Query, texts: Texts = None, lines: Lines = False, background: Background = None
+) -> None:
     """Group texts by author.
 
     \b
     lexigraph cluster letters/
     """
     read = read_texts(texts, query.encoding, lines=lines)
-    reply = query.ask(query.client.cluster, _contents(read))
+    others = read_background(background, query.encoding)
+    reply = query.ask(query.client.cluster, _contents(read), background=others)
     placed = zip(reply["groups"], reply["reasons"], strict=True)
     results = ({"group": number, "reason": reason} for number, reason in placed)
     _show(query, reply, read, results)
@@ -196,6 +205,10 @@ def extract(
     """
     document = read_document(file, encoding)
     session.tell(document, document["text"])
+
+
+def read_background(folder: str | None, encoding: str | None) -> list[str] | None:
+    return _contents(read_texts([folder], encoding)) if folder else None
 
 
 def _contents(texts: list[Text]) -> list[str]:

@@ -40,7 +40,7 @@ class AgreeToDisagree:
         words = min(known.words, questioned.words, int(self.odds.longest))
         first, second = (passages(text, words, 1)[0] for text in (known, questioned))
         score = -self.disagreement(first, second)
-        return Comparison(float(self.odds.of(np.array(score), np.array(words))), self.caution)
+        return Comparison(float(self.odds.of([np.array(score)], np.array(words))), self.caution)
 
     def disagreement(self, first: Tokens, second: Tokens) -> float:
         """Train on one half of each work to tell them apart; give the accuracy on the other."""

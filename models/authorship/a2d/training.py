@@ -8,15 +8,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from models.arrays import Array, IntArray
+from models.arrays import IntArray
 from models.authorship.a2d.model import AgreeToDisagree, encode
 from models.authorship.a2d.network import Agree
+from models.authorship.calibration import Trials, fit_odds, held_out_metrics
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
+from models.authorship.genres import with_genres
 from models.authorship.ngrams import most_widespread
-from models.authorship.odds import fit_odds, probability
 from models.authorship.task import A2dOptions
 from models.authorship.tokens import WINDOW_WORDS
-from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
+from models.authorship.trials import author_folds, caution_for, draw_pairs
 from models.kernels.hash_table import KeyIndex
 from models.task import Rows
 from models.training.loop import Schedule, fit
@@ -30,23 +31,20 @@ _AGREE_SHARE = 0.5
 
 
 def train(rows: Rows, options: A2dOptions, run: Run) -> AgreeToDisagree:
-    works = read_works(rows)
+    works = with_genres(read_works(rows))
     folds = author_folds(works, 3)
     training = [work for work in works if folds[work.author] != 0]
     held_out = [work for work in works if folds[work.author] == 0] or training
     vocabulary = most_widespread([work.tokens.keys[:50_000] for work in training], _VOCABULARY_SIZE)
     agree = _train_agree(training, vocabulary, options, run)
-    model = AgreeToDisagree(vocabulary, agree, fit_odds({}), languages_of(works), None)
+    model = AgreeToDisagree(vocabulary, agree, fit_odds([], 1), languages_of(works), None)
     trials = _disagree_trials(model, held_out, options, run)
-    odds = fit_odds(trials)
+    odds = fit_odds(trials, 1)
     run.metrics.update(
         authors=len(folds),
         works=len(works),
         warning=caution_for(folds),
-        held_out={
-            str(words): pair_metrics(probability(odds.of(scores, np.array(words))), same)
-            for words, (scores, same) in trials.items()
-        },
+        held_out=held_out_metrics(trials, odds),
     )
     return replace(model, odds=odds, caution=caution_for(folds))
 
@@ -80,7 +78,7 @@ def _train_agree(
 
 def _disagree_trials(
     model: AgreeToDisagree, works: Sequence[Work], options: A2dOptions, run: Run
-) -> dict[int, tuple[Array, Array]]:
+) -> list[Trials]:
     random = np.random.default_rng(options.seed)
     queue = []
     for words in _CALIBRATION_LENGTHS:
@@ -97,7 +95,9 @@ def _disagree_trials(
             break
         found.setdefault(words, []).append((-model.disagreement(one, other), kind))
         run.report(_AGREE_SHARE + (0.99 - _AGREE_SHARE) * done / len(queue))
-    return {
-        words: (np.array([score for score, _ in pairs]), np.array([kind for _, kind in pairs]))
+    authors = len({work.author for work in works})
+    return [
+        Trials(words, "", authors, np.array([scores]), np.array(same))
         for words, pairs in found.items()
-    }
+        for scores, same in [zip(*pairs, strict=True)]
+    ]

@@ -16,7 +16,7 @@ class Directions:
 
     @classmethod
     def of(cls, rows: FloatArray) -> "Directions":
-        steps = (np.abs(rows).max(axis=1, keepdims=True) / 127).astype(np.float32)
+        steps = (np.abs(rows).max(axis=1, keepdims=True, initial=1e-12) / 127).astype(np.float32)
         return cls(np.round(rows / steps).astype(np.int8), steps)
 
     def project(self, vectors: FloatArray) -> FloatArray:

@@ -1,71 +1,95 @@
 """Count a text's habits, in several views of its words and marks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.ngrams import grams, most_widespread
+from models.authorship.ngrams import most_widespread
+from models.authorship.stylometric.views import MASKED_VIEWS, VIEWS, Reading
 from models.authorship.tokens import WINDOW_WORDS, Tokens
 from models.cancellation import cancellation_point
 from models.kernels import kernel
 from models.kernels.hash_table import KeyIndex
 
-FUNCTION_WORDS = 150
-# The most features of each view. The first four see no content word.
-VIEWS = {
-    "masked_pairs": 2500,
-    "masked_triples": 4000,
-    "clause_lengths": 300,
-    "clause_openings": 1000,
-    "ending_pairs": 4000,
-    "words": 6000,
-    "word_pairs": 6000,
-    "letters": 8000,
-}
-# Views whose few features would otherwise be outweighed by those that overlap them.
-_VIEW_WEIGHTS = {"clause_lengths": 1.7, "words": 1.6}
-_MASKED_VIEWS = 4
 _MAX_OVERLAPPING_WINDOWS = 30
 # A longer text is counted in halves, which bounds memory and the time between cancellation points.
 _CHUNK_TOKENS = 200_000
 _CHUNK_LETTERS = 2_000_000
 # What a feature's nth use in a window adds to the square root of its count.
 _ROOT_STEPS = np.diff(np.sqrt(np.arange(1024)), prepend=0).astype(np.float32)
+# Stored means and scales are by bucket, so this never changes.
+_BUCKET_MULTIPLIER = 0x2545F4914F6CDD1D
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many features to learn."""
+
+    # For each view: the most features listed, the buckets that all others are hashed into, and
+    # the weight of each in a cosine.
+    views: Mapping[str, tuple[int, int, float]]
+    function_words: int
+    short_letters: int = 0
+
+    def weights(self, features: "Features") -> FloatArray:
+        weights = np.array([weight for _, _, weight in self.views.values()], np.float32)
+        return np.repeat(weights, list(map(len, features.views.values())))
+
+
+@dataclass(frozen=True)
+class View:
+    listed: KeyIndex
+    buckets: int
+
+    def __len__(self) -> int:
+        return len(self.listed) + self.buckets
+
+    def find(self, keys: IntArray) -> IntArray:
+        """Give each key's column in the view, or -1."""
+        found = self.listed.find(keys)
+        if self.buckets:
+            _hash_unlisted(keys, found, len(self.listed), self.buckets)
+        return found
 
 
 @dataclass(frozen=True)
 class Features:
     function_words: KeyIndex
-    views: Sequence[KeyIndex]
+    short_letters: int
+    views: Mapping[str, View]
+    # A text is counted in this many parts. Two show how much of its profile is chance.
+    parts: int
 
     def __len__(self) -> int:
-        return sum(map(len, self.views))
+        return sum(map(len, self.views.values()))
+
+    @cached_property
+    def columns(self) -> dict[str, slice]:
+        edges = pairwise(accumulate(map(len, self.views.values()), initial=0))
+        return {name: slice(*edge) for name, edge in zip(self.views, edges, strict=True)}
 
     @property
     def masked(self) -> slice:
         """The columns that say nothing of a text's subject."""
-        return slice(sum(map(len, self.views[:_MASKED_VIEWS])))
+        return slice(sum(len(view) for name, view in self.views.items() if name in MASKED_VIEWS))
 
-    @property
-    def weights(self) -> FloatArray:
-        weights = [_VIEW_WEIGHTS.get(name, 1) for name in VIEWS]
-        return np.repeat(weights, list(map(len, self.views))).astype(np.float32)
-
-    def columns(self, name: str) -> slice:
-        rank = list(VIEWS).index(name)
-        first = sum(map(len, self.views[:rank]))
-        return slice(first, first + len(self.views[rank]))
+    def listed(self, name: str) -> slice:
+        """Give a view's columns without its buckets, commonest first."""
+        first = self.columns[name].start
+        return slice(first, first + len(self.views[name].listed))
 
     def profiles(self, texts: Sequence[Tokens]) -> FloatArray:
         profiles = np.empty((len(texts), len(self)), np.float32)
         for row, text in enumerate(texts):
-            profiles[row] = self.profile(text)
+            profiles[row] = self.part_profiles(text).mean(axis=0)
         return profiles
 
-    def profile(self, tokens: Tokens) -> FloatArray:
-        """Average the square roots of the features' counts over the text's windows.
+    def part_profiles(self, tokens: Tokens) -> FloatArray:
+        """Average the square roots of the features' counts over each part's windows.
 
         With windows of one length, a text's length does not shift the mean, and a word repeated
         in one scene counts for little.
@@ -75,75 +99,77 @@ class Features:
             len(tokens.letters) > _CHUNK_LETTERS and len(tokens) > 1
         ):
             half = len(tokens) // 2
-            return self.profiles([tokens.cut(0, half), tokens.cut(half, len(tokens))]).mean(axis=0)
-        profile = np.zeros(len(self), np.float32)
+            halves = self.profiles([tokens.cut(0, half), tokens.cut(half, len(tokens))])
+            return halves.reshape(self.parts, -1, len(self)).mean(axis=1)
+        profiles = np.zeros((self.parts, len(self)), np.float32)
         words = np.flatnonzero(tokens.is_word)
-        if not len(words):
-            return profile
-        size = min(WINDOW_WORDS, len(words))
-        # Windows wrap around the end. A short text gets more, so that they cover it evenly.
-        count = max(
-            -(-len(words) // size), min(-(-3 * len(words) // size), _MAX_OVERLAPPING_WINDOWS)
-        )
-        firsts = np.arange(count) * len(words) // count
-        spans = words[np.array([firsts, (firsts + size) % len(words)])]
-        column = 0
-        for name, view, keys in zip(
-            VIEWS, self.views, view_keys(tokens, self.function_words), strict=True
-        ):
-            first, last = tokens.starts[spans].astype(np.int64) if name == "letters" else spans
-            _add_roots(view.find(keys), first, last, profile[column : column + len(view)])
-            column += len(view)
-        return profile * np.float32(WINDOW_WORDS / size / count)
+        if len(words) < self.parts:
+            return profiles
+        size = min(WINDOW_WORDS, len(words)) // self.parts
+        parts = np.array_split(words, self.parts)
+        bounds = np.array([0, *(part[0] for part in parts[1:]), len(tokens)])
+        spans = np.array([_windows(part, size, len(parts[0])) for part in parts])
+        by_letter = tokens.starts[bounds].astype(np.int64), tokens.starts[spans].astype(np.int64)
+        reading = Reading(tokens, self.function_words, self.short_letters)
+        for name, view in self.views.items():
+            places = by_letter if name == "letters" else (bounds, spans)
+            found = view.find(VIEWS[name](reading))
+            _add_roots(found, *places, profiles, self.columns[name].start, len(view))
+        profiles *= np.float32(WINDOW_WORDS / self.parts / size / spans.shape[2])
+        return profiles
 
 
-def learn_features(authors: Sequence[Tokens]) -> Features:
-    """Keep the features that are the most widely used, given a sample of each author."""
-    function_words = most_widespread([t.keys[t.is_word] for t in authors], FUNCTION_WORDS)
-    keys = zip(*(view_keys(tokens, function_words) for tokens in authors), strict=True)
-    return Features(function_words, list(map(most_widespread, keys, VIEWS.values())))
+def learn_features(authors: Sequence[Tokens], plan: Plan) -> Features:
+    """List the features that are the most widely used, given a sample of each author."""
+    function_words = most_widespread([t.keys[t.is_word] for t in authors], plan.function_words)
+    readings = [Reading(tokens, function_words, plan.short_letters) for tokens in authors]
+    views = {
+        name: View(most_widespread(list(map(VIEWS[name], readings)), listed), buckets)
+        for name, (listed, buckets, _) in plan.views.items()
+    }
+    return Features(function_words, plan.short_letters, views, parts=2)
 
 
-def view_keys(tokens: Tokens, function_words: KeyIndex) -> list[IntArray]:
-    """For each of `VIEWS`, hash the feature at each token (or letter); 0 where there is none."""
-    kept = (function_words.find(tokens.keys) >= 0) | ~tokens.is_word
-    masked = np.where(kept, tokens.keys, 1)
-    ends = tokens.starts[1:]
-    endings = tokens.letters[ends - 2].astype(np.int64) << 16 | tokens.letters[ends - 3]
-    return [
-        grams(masked, 2),
-        grams(masked, 3),
-        *_clauses(masked, tokens.is_word),
-        grams(np.where(kept, tokens.keys, endings), 2),
-        tokens.keys,
-        grams(tokens.keys, 2),
-        grams(tokens.letters, 4),
-    ]
+def _windows(words: IntArray, size: int, covered: int) -> IntArray:
+    """Give a row of starts and one of ends. Windows wrap around the end.
 
-
-def _clauses(masked: IntArray, is_word: IntArray) -> tuple[IntArray, IntArray]:
-    """Describe each stretch between two marks by its length, and by its and the next's opening."""
-    marks = np.flatnonzero(~is_word[:-1])
-    opening, closing = marks[:-1], marks[1:]
-    lengths, openings = np.zeros((2, len(masked)), np.int64)
-    bands = np.round(1.5 * np.log2(closing - opening)).astype(np.int64)
-    lengths[opening] = masked[opening] << 32 | masked[closing] << 16 | bands
-    openings[opening] = grams(grams(masked, 2)[marks] >> 8, 2)[:-1]
-    return lengths, openings
+    A short text gets more, so that they cover it evenly.
+    """
+    count = max(-(-covered // size), min(-(-3 * covered // size), _MAX_OVERLAPPING_WINDOWS))
+    firsts = np.arange(count) * len(words) // count
+    return words[np.array([firsts, (firsts + size) % len(words)])]
 
 
 @kernel
-def _add_roots(found: IntArray, starts: IntArray, ends: IntArray, totals: FloatArray) -> None:
-    # Shifted by one, so that unknown features (-1) need no branch.
-    marks, roots = np.zeros(len(totals) + 1, np.uint32), np.zeros(len(totals) + 1, np.float32)
-    for window in range(len(starts)):
-        start, end = starts[window], ends[window]
-        # A feature's mark counts up from the window's floor, so none has to be cleared.
-        floor = np.uint32(window * len(_ROOT_STEPS))
-        ceiling = np.uint32(floor + len(_ROOT_STEPS) - 1)
-        for feature in found[start:end] if start < end else np.append(found[start:], found[:end]):
-            at = np.uint32(feature + 1)
-            mark = min(np.uint32(max(marks[at], floor) + 1), ceiling)
-            marks[at] = mark
-            roots[at] += _ROOT_STEPS[np.uint32(mark - floor)]
-    totals += roots[1:]
+def _hash_unlisted(keys: IntArray, found: IntArray, first: int, buckets: int) -> None:
+    half = np.uint64(32)
+    for at in range(len(keys)):
+        wide = np.uint64(keys[at])
+        mixed = (wide ^ (wide >> half)) * np.uint64(_BUCKET_MULTIPLIER) >> half
+        bucket = first + np.int64(mixed * np.uint64(buckets) >> half)
+        found[at] = bucket if (found[at] < 0) & (keys[at] != 0) else found[at]
+
+
+@kernel
+def _add_roots(
+    found: IntArray, bounds: IntArray, spans: IntArray, totals: FloatArray, column: int, width: int
+) -> None:
+    for part in range(len(spans)):
+        # Shifted by one, so that unknown features (-1) need no branch.
+        marks, roots = np.zeros(width + 1, np.uint32), np.zeros(width + 1, np.float32)
+        for window in range(spans.shape[2]):
+            start, end = spans[part, 0, window], spans[part, 1, window]
+            # A feature's mark counts up from the window's floor, so none has to be cleared.
+            floor = np.uint32(window * len(_ROOT_STEPS))
+            ceiling = np.uint32(floor + len(_ROOT_STEPS) - 1)
+            if start < end:
+                features = found[start:end]
+            else:
+                features = np.append(found[start : bounds[part + 1]], found[bounds[part] : end])
+            for feature in features:
+                at = np.uint32(feature + 1)
+                mark = min(np.uint32(max(marks[at], floor) + 1), ceiling)
+                marks[at] = mark
+                roots[at] += _ROOT_STEPS[np.uint32(mark - floor)]
+        for feature in range(width):
+            totals[part, column + feature] = roots[feature + 1]

@@ -6,7 +6,6 @@ import numpy as np
 
 from models.arrays import Array, FloatArray
 from models.authorship.ngrams import grams
-from models.authorship.stylometric.features import VIEWS
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import Tokens
 
@@ -24,13 +23,11 @@ def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[s
     profiles = features.profiles(texts)
     weights = model.styles(texts).vectors.prod(axis=0)
     listed = []
-    for name, view in zip(VIEWS, features.views, strict=True):
-        if name in _READABLE_VIEWS:
-            columns = np.r_[features.columns(name)][:_MAX_FREQUENCY_RANK]
-            span = _READABLE_VIEWS[name]
-            found = [view.find(grams(t.keys, span) if span > 1 else t.keys) for t in texts]
-            above = profiles[:, columns] > model.space.mean[columns]
-            listed += _describe(texts, found, span, weights[columns], above)
+    for name, span in _READABLE_VIEWS.items():
+        columns, view = np.r_[features.listed(name)][:_MAX_FREQUENCY_RANK], features.views[name]
+        found = [view.listed.find(grams(t.keys, span) if span > 1 else t.keys) for t in texts]
+        above = profiles[:, columns] > model.space.mean[columns]
+        listed += _describe(texts, found, span, weights[columns], above)
     listed.sort(key=lambda habit: -abs(habit["weight"]))
     shared = [habit for habit in listed if habit["kind"] == "shared"]
     differing = [habit for habit in listed if habit["kind"] == "differs"]

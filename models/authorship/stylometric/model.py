@@ -1,139 +1,148 @@
 """The default model: rates of habits, whitened by how they vary within an author."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, unit_rows
-from models.authorship.odds import MAX_LOG_ODDS, Lines, bounded
+from models.arrays import Array, FloatArray
+from models.authorship.odds import Lines
+from models.authorship.stylometric.background import BACKGROUND_SCORES, Background
 from models.authorship.stylometric.directions import Directions
-from models.authorship.stylometric.features import VIEWS, Features
+from models.authorship.stylometric.domain import CAUTION, Domain, Guard, masked_cosines
+from models.authorship.stylometric.features import Features, View
+from models.authorship.stylometric.migration import migrated
 from models.authorship.stylometric.space import Space
-from models.authorship.stylometric.style import (
-    Styles,
-    likeness,
-    masked_likeness,
-    pair_words,
-    reliability,
-    remoteness,
-)
+from models.authorship.stylometric.style import SCORES, Geometry, Styles
 from models.authorship.tokens import Tokens, tokenise, tokenise_bounded
 from models.authorship.verifier import Comparison
 from models.kernels.hash_table import KeyIndex
 from models.weights import Weights, reports_damage, require
 
 _QUANTISED = ("drifts", "contrasts")
-# Standard deviations from the held-out pairs over which a pair turns from in to out of domain.
-_OUT_OF_DOMAIN_RAMP = (1.25, 1.7)
-# Few training authors understate the domain's spread: it is widened by 1 + this / their number.
-_SMALL_SAMPLE_AUTHORS = 4
-# The cosine that a shared genre adds for each of those standard deviations.
-_COSINE_PER_DEVIATION = 0.02
-_OUT_OF_DOMAIN_SLOPE = 3.0
-# Below a verdict's threshold, so that out-of-domain pairs stay undecided.
-_MAX_OUT_OF_DOMAIN_LOG_ODDS = 1.1
-_OUT_OF_DOMAIN_CAUTION = (
-    "These texts are far from the model's training texts, in genre or period, so their likeness "
-    "says little of their authors. Train a model on texts of their kind."
-)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stylometric:
     features: Features
     space: Space
-    odds: Lines
-    deviations: Lines
-    languages: list[str]
-    caution: str | None
+    geometry: Geometry
+    # None in a model of no one language, which answers only with a background.
+    odds: Lines | None = None
+    # None where training had too few authors to try a background.
+    background_odds: Lines | None = None
+    # None in a model that was calibrated on genres left out of its training.
+    domain: Domain | None = None
+    languages: list[str] = field(default_factory=list)
+    caution: str | None = None
     dimensions = 4096
-    seconds_per_word = 4e-7
+    seconds_per_word = 5e-7
 
     def styles(self, texts: Sequence[Tokens]) -> Styles:
-        return Styles.of(texts, self.features, self.space)
+        return self.geometry.styles(texts, self.features, self.space)
+
+    def background(self, styles: Styles) -> Background:
+        """Give the statistics of `MIN_MEMBERS` texts or more, of one kind and by many authors."""
+        return Background.of(styles, self.geometry)
+
+    def log_odds(
+        self, first: Styles, second: Styles, background: Background | None = None
+    ) -> FloatArray:
+        """Give every pair's log-odds of one author against two."""
+        if background:
+            assert self.background_odds
+            scores = background.scores(first, second)
+            return self._calibrated(self.background_odds, scores, first, second)
+        log_odds = self.in_domain_log_odds(first, second)
+        if not self.domain or not self.out_of_domain(first, second).any():
+            return log_odds
+        reliability = self.geometry.reliability(self.geometry.pair_words(first, second))
+        likeness = masked_cosines(first, second, self.features.masked) / np.sqrt(reliability)
+        deviations = self._deviations(self.domain, first, second)
+        return self.domain.guard.restrain(log_odds, deviations, likeness)
 
     def in_domain_log_odds(self, first: Styles, second: Styles) -> FloatArray:
-        """For every pair, give the log-odds of one author if it is like the training texts."""
-        words = pair_words(first, second)
-        # Cosines go on growing past the longest length that was calibrated.
-        excess = np.maximum(reliability(words) / reliability(self.odds.longest), 1)
-        return self.odds.of(likeness(first, second) / excess, words)
+        """As `log_odds`, taking every pair to be like the training texts."""
+        assert self.odds
+        return self._calibrated(self.odds, self.geometry.scores(first, second), first, second)
 
     def out_of_domain(self, first: Styles, second: Styles) -> FloatArray:
-        """Rate every pair from 0, like the held-out authors' pairs, to 1, far from them."""
-        allowance = 1 + _SMALL_SAMPLE_AUTHORS / max(
-            len(self.space.contrasts.codes), _SMALL_SAMPLE_AUTHORS
-        )
-        return np.interp(self._deviations(first, second) / allowance, _OUT_OF_DOMAIN_RAMP, (0, 1))
+        """Rate every pair from 0, of a kind that the model is calibrated for, to 1."""
+        if not self.domain:
+            return np.zeros((len(first), len(second)))
+        return self.domain.guard.share(self._deviations(self.domain, first, second))
 
     def is_out_of_domain(self, styles: Styles) -> bool:
         """Say whether most pairs of two or more texts are far from the training texts."""
-        pairs = np.triu_indices(len(styles.words), 1)
+        pairs = np.triu_indices(len(styles), 1)
         return bool(self.out_of_domain(styles, styles)[pairs].mean() > 0.5)
 
-    def log_odds(self, first: Styles, second: Styles) -> FloatArray:
-        """Out-of-domain texts share a large common offset, so their cosine overstates likeness."""
-        in_domain, share = self.in_domain_log_odds(first, second), self.out_of_domain(first, second)
-        if not share.any():
-            return in_domain
-        offset = _COSINE_PER_DEVIATION * self._deviations(first, second)
-        score = masked_likeness(first, second, self.features.masked) - offset
-        # A shared genre only adds likeness, so allowing for it must not raise the odds.
-        ceiling = np.maximum(in_domain, -_MAX_OUT_OF_DOMAIN_LOG_ODDS)
-        out_of_domain = np.minimum(
-            bounded(_OUT_OF_DOMAIN_SLOPE * score, _MAX_OUT_OF_DOMAIN_LOG_ODDS), ceiling
-        )
-        mixed = (1 - share) * bounded(in_domain, MAX_LOG_ODDS) + share * out_of_domain
-        return np.where(share > 0, mixed, in_domain)
-
-    def compare(self, known: Tokens, questioned: Tokens) -> Comparison:
-        pair = self.styles([known]), self.styles([questioned])
-        far = self.out_of_domain(*pair).item() > 0.5
-        return Comparison(
-            self.log_odds(*pair).item(), self.caution or (_OUT_OF_DOMAIN_CAUTION if far else None)
-        )
-
-    def _deviations(self, first: Styles, second: Styles) -> FloatArray:
-        return self.deviations.of(remoteness(first, second), pair_words(first, second))
+    def compare(
+        self, known: Tokens, questioned: Tokens, background: Background | None = None
+    ) -> Comparison:
+        styles = self.styles([known, questioned])
+        pair = styles[:1], styles[1:]
+        far = not background and self.out_of_domain(*pair).item() > 0.5
+        log_odds = self.log_odds(*pair, background).item()
+        return Comparison(log_odds, self.caution or (CAUTION if far else None))
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
-        """Reduce the style vector by signed feature hashing, which keeps cosines but for noise."""
-        size = len(self.features)
-        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), size)
-        slots = np.arange(size) % self.dimensions
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
         for row, text in enumerate(texts):
             [tokens] = tokenise_bounded([text])
             if tokens.words:
-                signed = self.styles([tokens]).vectors[0] * signs
-                vectors[row] = np.bincount(slots, signed, self.dimensions)
-        return unit_rows(vectors)
+                vectors[row] = self.styles([tokens]).folded(self.dimensions).vectors[0]
+        return vectors
+
+    def _calibrated(
+        self, odds: Lines, scores: Iterable[FloatArray], first: Styles, second: Styles
+    ) -> FloatArray:
+        words, reliability = self.geometry.pair_words(first, second), self.geometry.reliability
+        # Scores go on growing past the longest length that was calibrated.
+        excess = np.maximum(reliability(words) / reliability(odds.longest), 1)
+        return odds.of((score / excess for score in scores), words)
+
+    def _deviations(self, domain: Domain, first: Styles, second: Styles) -> FloatArray:
+        remoteness = domain.guard.remoteness(first, second, self.space.spreads)
+        return domain.deviations.of([remoteness], self.geometry.pair_words(first, second))
 
     def save(self) -> Weights:
-        arrays: dict[str, Array] = {
-            "odds": self.odds.rows,
-            "deviations": self.deviations.rows,
-            **vars(self.space),
-        }
+        features = self.features
+        arrays: dict[str, Array] = dict(vars(self.space))
         for name in _QUANTISED:
             directions = getattr(self.space, name)
             arrays |= {name: directions.codes, f"{name}.steps": directions.steps}
-        arrays["function_words"] = self.features.function_words.keys
-        arrays |= {
-            f"view.{n}": view.keys for n, view in zip(VIEWS, self.features.views, strict=True)
+        arrays["function_words"] = features.function_words.keys
+        arrays |= {f"view.{name}": view.listed.keys for name, view in features.views.items()}
+        lines = {
+            "odds": self.odds,
+            "background_odds": self.background_odds,
+            "deviations": self.domain.deviations if self.domain else None,
         }
-        return Weights(arrays, {"languages": self.languages, "caution": self.caution})
+        arrays |= {name: found.rows for name, found in lines.items() if found}
+        config = {
+            "buckets": {name: view.buckets for name, view in features.views.items()},
+            "short_letters": features.short_letters,
+            "parts": features.parts,
+            "geometry": asdict(self.geometry),
+            "guard": asdict(self.domain.guard) if self.domain else None,
+            "languages": self.languages,
+            "caution": self.caution,
+        }
+        return Weights(arrays, config)
 
 
 @reports_damage()
 def load(weights: Weights) -> Stylometric:
-    views = [KeyIndex(weights.array(f"view.{name}", None)) for name in VIEWS]
-    features = Features(KeyIndex(weights.array("function_words", None)), views)
+    weights = migrated(weights)
+    config, features = weights.config, _load_features(weights)
 
     def directions(name: str) -> Directions:
         codes = weights.array(name, None, len(features))
         return Directions(codes, weights.array(f"{name}.steps", len(codes), 1))
+
+    def lines(name: str, scores: int) -> Lines | None:
+        return Lines(weights.array(name, None, scores + 2)) if name in weights.arrays else None
 
     drifts = directions("drifts")
     space = Space(
@@ -144,9 +153,33 @@ def load(weights: Weights) -> Stylometric:
         damping=weights.array("damping", len(drifts.codes)),
         contrasts=directions("contrasts"),
     )
-    odds, deviations = (Lines(weights.array(name, None, 3)) for name in ("odds", "deviations"))
-    model = Stylometric(features, space, odds, deviations, **weights.config)
+    odds, background_odds = lines("odds", SCORES), lines("background_odds", BACKGROUND_SCORES)
+    require(odds or (background_odds and not config["languages"]), "odds")
+    domain = None
+    if config["guard"]:
+        domain = Domain(Guard(**config["guard"]), Lines(weights.array("deviations", None, 3)))
+    model = Stylometric(
+        features,
+        space,
+        Geometry(**config["geometry"]),
+        odds,
+        background_odds,
+        domain,
+        config["languages"],
+        config["caution"],
+    )
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
-    trial = tokenise("a trial")
-    require(np.isfinite(model.compare(trial, trial).log_odds), "spreads")
+    styles = model.styles([tokenise("a trial")])
+    tried = model.log_odds(styles, styles) if odds else styles.vectors
+    require(np.isfinite(tried).all(), "spreads")
     return model
+
+
+def _load_features(weights: Weights) -> Features:
+    config, views = weights.config, {}
+    for name, buckets in config["buckets"].items():
+        require(isinstance(buckets, int) and buckets >= 0, "buckets")
+        views[name] = View(KeyIndex(weights.array(f"view.{name}", None)), buckets)
+    require(config["parts"] in (1, 2) and isinstance(config["parts"], int), "parts")
+    function_words = KeyIndex(weights.array("function_words", None))
+    return Features(function_words, config["short_letters"], views, config["parts"])

@@ -1,58 +1,57 @@
 """Texts placed in a style space, and the scores of their pairs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray, unit_rows
+from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.authorship.stylometric.features import Features
 from models.authorship.stylometric.space import Space
 from models.authorship.tokens import Tokens
 from models.cancellation import cancellation_point
 
-# At this length a text's vector is about half its author's and work's, and half chance.
-_HALF_RELIABLE_WORDS = 4000
-_REGISTER_WEIGHT = 25
-# In root mean squares of a vector's values.
-_KNEE = 3
-_TEMPERED_WORDS = 2000
-_CONTRAST_WEIGHT = 0.09
-_CONTRAST_WORDS = 500
-_FULL_CONTRASTS = 32
-# A vector takes 127 KB, so intermediate results are made for a few texts at a time.
-_CHUNK_TEXTS = 32
+# How many `Geometry.scores` gives.
+SCORES = 5
+# A vector takes 180 KB, so intermediate results are made for a few texts at a time.
+_CHUNK_TEXTS = 16
 # Multiplications between two cancellation points, about a tenth of a second.
 _CHUNK_PRODUCTS = 4_000_000_000
+_CHUNK_VALUES = 4_000_000
 
 
 @dataclass(frozen=True)
 class Styles:
     """One row a text."""
 
+    # Of unit length, and the lengths that they had. A length falls as a text grows.
     vectors: FloatArray
+    lengths: FloatArray
+    # The share of a vector that both halves of its text have: its genre, author and subject.
+    signals: FloatArray
     contrasts: FloatArray
+    # The text's place along the space's drifts.
     registers: FloatArray
-    # How much of the text's phrasing the model has features for.
+    # How much of the text's phrasing the model lists.
     coverage: FloatArray
     words: IntArray
 
-    @classmethod
-    def of(cls, texts: Sequence[Tokens], features: Features, space: Space) -> "Styles":
-        words = np.array([text.words for text in texts])
-        vectors = np.empty((len(texts), len(features)), np.float32)
-        contrasts = np.empty((len(texts), len(space.contrasts.codes)), np.float32)
-        registers = np.empty((len(texts), len(space.spreads)), np.float32)
-        coverage = np.zeros(len(texts), np.float32)
-        for first in range(0, len(texts), _CHUNK_TEXTS):
-            rows = slice(first, first + _CHUNK_TEXTS)
-            profiles = features.profiles(texts[rows])
-            whitened, registers[rows] = space.place(profiles)
-            vectors[rows] = _tempered(whitened, words[rows])
-            contrasts[rows] = unit_rows(space.contrasts.project(whitened))
-            for name in ("masked_pairs", "word_pairs"):
-                coverage[rows] += profiles[:, features.columns(name)].sum(axis=1)
-        return cls(vectors, contrasts, registers, coverage, words)
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, rows: slice | Array) -> "Styles":
+        return Styles(**{name: values[rows] for name, values in vars(self).items()})
+
+    def folded(self, dimensions: int) -> "Styles":
+        """Shorten the vectors by signed feature hashing, which keeps cosines but for noise."""
+        size = self.vectors.shape[1]
+        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), size)
+        slots = np.arange(size) % dimensions
+        vectors = np.zeros((len(self), dimensions), np.float32)
+        for row, vector in enumerate(self.vectors):
+            cancellation_point()
+            vectors[row] = np.bincount(slots, vector * signs, dimensions)
+        return replace(self, vectors=unit_rows(vectors))
 
     def centre(self, share: float, space: Space) -> None:
         """Subtract a share of the mean vector, in place."""
@@ -63,54 +62,81 @@ class Styles:
             self.contrasts[row] = unit_rows(space.contrasts.project(vector[None]))
 
 
-def _tempered(vectors: FloatArray, words: IntArray) -> FloatArray:
-    """Give unit vectors whose extreme values count for less.
+@dataclass(frozen=True)
+class Geometry:
+    """How a profile becomes a style, and how its length counts. Stored with the weights."""
 
-    In a long text they are a subject or a character's dialect; in a short one they are most of
-    the evidence, and are left alone.
-    """
-    shortness = np.maximum(_TEMPERED_WORDS / np.maximum(words, 1), 1) ** 1.5
-    knees = (_KNEE * shortness / vectors.shape[1] ** 0.5).astype(np.float32)
-    return unit_rows(np.arcsinh(unit_rows(vectors) / knees[:, None]))
+    # At this length a text's vector is about half its author's and work's, and half chance.
+    half_reliable_words: float = 4000
+    # In a long text, extreme values are a subject or a character's dialect, and count for less
+    # past this many root mean squares. In a short one they are most of the evidence.
+    knee: float = 1.5
+    tempered_words: float = 2000
+    # The contrasts are steadier than the cosine, so they count for more in short texts.
+    contrast_words: float = 500
+    # A model with no mean or scale of its own takes them from a background: a feature's weight in
+    # a cosine is its mean there, plus this floor, to minus this power.
+    rarity_floor: float = 0.04
+    rarity_power: float = 0
+
+    def styles(self, texts: Sequence[Tokens], features: Features, space: Space) -> Styles:
+        words = np.array([text.words for text in texts], np.int64)
+        vectors = np.empty((len(texts), len(features)), np.float32)
+        contrasts = np.empty((len(texts), len(space.contrasts.codes)), np.float32)
+        registers = np.empty((len(texts), len(space.spreads)), np.float32)
+        lengths, signals, coverage = np.zeros((3, len(texts)), np.float32)
+        for first in range(0, len(texts), _CHUNK_TEXTS):
+            rows = slice(first, first + _CHUNK_TEXTS)
+            parts = np.array([features.part_profiles(text) for text in texts[rows]])
+            profiles = parts.mean(axis=1)
+            whitened, registers[rows] = space.place(profiles)
+            squares = np.maximum(np.einsum("ij,ij->i", whitened, whitened), 1e-9)
+            lengths[rows] = np.sqrt(squares)
+            signals[rows] = 1 - space.squared_lengths(parts[:, 0] - profiles) / squares
+            vectors[rows] = self._tempered(whitened / lengths[rows, None], words[rows])
+            contrasts[rows] = unit_rows(space.contrasts.project(whitened))
+            for name in ("masked_pairs", "word_pairs"):
+                coverage[rows] += profiles[:, features.listed(name)].sum(axis=1)
+        return Styles(vectors, lengths, signals, contrasts, registers, coverage, words)
+
+    def reliability(self, words: Array | float) -> FloatArray:
+        return np.asarray(words / (words + self.half_reliable_words))
+
+    def pair_words(self, first: Styles, second: Styles) -> FloatArray:
+        """Give the length of two equal texts that would be as reliable as each pair."""
+        joint = np.sqrt(np.outer(self.reliability(first.words), self.reliability(second.words)))
+        return np.maximum(self.half_reliable_words * joint / (1 - joint), 1)
+
+    def scores(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
+        """Give matrices of scores for every pair, the cosine first.
+
+        A genre that the space does not know adds to the cosine. It adds as much to the likeness
+        of each text's own halves, and shows along the drifts, so a calibration can take it off.
+        """
+        yield dots(first.vectors, second.vectors)
+        words = np.maximum(self.pair_words(first, second), self.contrast_words)
+        yield self.contrast_words / words * (first.contrasts @ second.contrasts.T)
+        yield geometric_means(first.signals, second.signals)
+        ours, theirs = (side.registers / side.lengths[:, None] for side in (first, second))
+        yield ours @ theirs.T
+        yield np.outer(np.linalg.norm(ours, axis=1), np.linalg.norm(theirs, axis=1))
+
+    def _tempered(self, vectors: FloatArray, words: IntArray) -> FloatArray:
+        shortness = np.maximum(self.tempered_words / np.maximum(words, 1), 1) ** 1.5
+        knees = (self.knee * shortness / vectors.shape[1] ** 0.5).astype(np.float32)
+        return unit_rows(np.arcsinh(vectors / knees[:, None]))
 
 
-def reliability(words: FloatArray | IntArray | float) -> FloatArray:
-    return np.asarray(words / (words + _HALF_RELIABLE_WORDS))
+def geometric_means(first: FloatArray, second: FloatArray) -> FloatArray:
+    return np.sqrt(np.outer(np.maximum(first, 0), np.maximum(second, 0)))
 
 
-def pair_words(first: Styles, second: Styles) -> FloatArray:
-    """Give the length of two equal texts that would be as reliable as each pair."""
-    joint = np.sqrt(np.outer(reliability(first.words), reliability(second.words)))
-    return _HALF_RELIABLE_WORDS * joint / (1 - joint)
-
-
-def likeness(first: Styles, second: Styles) -> FloatArray:
-    """Score every pair by its cosine, and by how alike it stands among the training authors.
-
-    The second is the steadier, so it counts for more in short texts and with many authors.
-    """
-    known = (first.contrasts.shape[1] / _FULL_CONTRASTS) ** 1.5
-    shortness = _CONTRAST_WORDS / np.maximum(pair_words(first, second), _CONTRAST_WORDS)
-    standing = first.contrasts @ second.contrasts.T
-    return _dots(first.vectors, second.vectors) + _CONTRAST_WEIGHT * known * shortness * standing
-
-
-def _dots(first: FloatArray, second: FloatArray) -> FloatArray:
-    dots = np.zeros((len(first), len(second)), np.float32)
-    width = _CHUNK_PRODUCTS // dots.size
+def dots(first: FloatArray, second: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+    products = np.zeros((len(first), len(second)), np.float32)
+    width = max(1, min(_CHUNK_PRODUCTS // max(products.size, 1), _CHUNK_VALUES // len(first)))
     for start in range(0, first.shape[1], width):
         cancellation_point()
-        dots += first[:, start : start + width] @ second[:, start : start + width].T
-    return dots
-
-
-def remoteness(first: Styles, second: Styles) -> FloatArray:
-    """Score every pair by its unfamiliar phrasing, and by the unusual register that it shares."""
-    register = first.registers @ second.registers.T / max(first.registers.shape[1], 1)
-    return _REGISTER_WEIGHT * register - np.add.outer(first.coverage, second.coverage) / 2
-
-
-def masked_likeness(first: Styles, second: Styles, masked: slice) -> FloatArray:
-    """Score every pair without its content words, and with less regard to its length."""
-    cosines = unit_rows(first.vectors[:, masked]) @ unit_rows(second.vectors[:, masked]).T
-    return cosines / np.sqrt(reliability(pair_words(first, second)))
+        columns = slice(start, start + width)
+        weighted = first[:, columns] if weights is None else first[:, columns] * weights[columns]
+        products += weighted @ second[:, columns].T
+    return products

@@ -1,115 +1,178 @@
-"""Train a stylometric model, and calibrate it by cross-validation over authors."""
+"""Train a stylometric model, and calibrate it by cross-validation over authors and genres."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Array
-from models.authorship.corpus import Work, languages_of, read_works, sample_passages
-from models.authorship.odds import fit_deviations, fit_odds, probability
-from models.authorship.stylometric.features import Features, learn_features
+from models.authorship.calibration import Trials, by_length, fit_odds, held_out_metrics
+from models.authorship.corpus import (
+    Work,
+    by_genre,
+    languages_of,
+    of_prolific_authors,
+    read_works,
+    sample_passages,
+)
+from models.authorship.genres import with_genres
+from models.authorship.odds import Lines
+from models.authorship.stylometric.background import BACKGROUND_SCORES
+from models.authorship.stylometric.domain import Domain, Guard
+from models.authorship.stylometric.features import Features, Plan, learn_features
+from models.authorship.stylometric.held_out import HeldOut, metrics_by_genre, well_tried
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.space import Space, fit_space
-from models.authorship.stylometric.style import Styles, likeness, remoteness
+from models.authorship.stylometric.style import SCORES, Geometry
 from models.authorship.task import StylometricOptions
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join
-from models.authorship.trials import author_folds, caution_for, draw_pairs, pair_metrics
+from models.authorship.trials import MIN_AUTHORS, author_folds, caution_for
 from models.errors import TrainingError
 from models.task import Rows
 from models.training.run import Run
 
+PLAN = Plan(
+    {
+        "masked_pairs": (2500, 256, 0.5),
+        "clause_lengths": (300, 0, 2),
+        "ending_pairs": (3500, 0, 0.6),
+        "words": (5000, 6144, 1.2),
+        "word_pairs": (4000, 6144, 0.7),
+        "letters": (6000, 7168, 0.7),
+        "first_words": (1500, 1024, 1),
+        "typed_words": (500, 256, 0.7),
+        "shape_pairs": (200, 256, 2.5),
+        "shape_triples": (600, 512, 2),
+        "mark_pairs": (200, 256, 1),
+    },
+    function_words=150,
+)
+# Principal components kept of the within-author and of the between-author covariance.
+_COMPONENTS = (38, 20)
 _PASSAGE_WORDS = 2000
 _VOCABULARY_PASSAGES = 600
-_FOLDS = 4
-# For each calibrated length, the passages cut from one fold's authors.
-_TRIAL_PASSAGES = {WINDOW_WORDS: 200, 500: 200, 2000: 200, 8000: 80, 24_000: 40}
-# Of each class, at each length: drawn from a fold, and needed from all folds together.
-_PAIRS = 1500
-_MIN_PAIRS = 10
-
-
-class _Trials(NamedTuple):
-    likeness: Array
-    remoteness: Array
-    same: Array
+_AUTHOR_FOLDS = 4
+_GENRE_FOLDS = 3
+# So few training authors double a guard's allowance.
+_SMALL_SAMPLE_AUTHORS = 4
 
 
 def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
-    works = read_works(rows)
-    folds, random = author_folds(works, _FOLDS), np.random.default_rng(options.seed)
-    count = folds.max() + 1
-    features, space = _fit(works, options)
-    by_fold = [] if count else [_score_pairs(features, space, _halves(works), random)]
-    for fold in range(count):
-        run.report((fold + 1) / (count + 1))
-        if by_fold and run.expired:
-            break
-        # The features are learnt anew too, or the held-out authors would look too familiar.
-        partial = _fit([work for work in works if folds[work.author] != fold], options)
-        by_fold.append(
-            _score_pairs(*partial, [work for work in works if folds[work.author] == fold], random)
+    works = with_genres(read_works(rows))
+    if options.other_genres and len(by_genre(works)) < 2:
+        raise TrainingError(
+            f"other_genres needs two genres or more, each with {MIN_AUTHORS} authors of two works. "
+            'This dataset has one: name them in a column "genre".'
         )
+    folds, random = author_folds(works, _AUTHOR_FOLDS), np.random.default_rng(options.seed)
+    features, space = fit(works, options)
+    seen, unseen = HeldOut(), HeldOut()
+    splits = [
+        (seen, [folds[work.author] == fold for work in works]) for fold in range(folds.max() + 1)
+    ]
+    if not splits:
+        seen.add(Stylometric(features, space, Geometry()), [], _halves(works), random)
+    if options.other_genres:
+        splits += [(unseen, held) for held in _genre_folds(works)]
+    for done, (found, held) in enumerate(splits):
+        run.report((done + 1) / (len(splits) + 1))
+        if done and run.expired:
+            break
+        taught, tried = _split(works, held)
+        # The features are learnt anew too, or the held-out authors would look too familiar.
+        found.add(Stylometric(*fit(taught, options), Geometry()), taught, tried, random)
 
-    trials = _pool(by_fold)
-    # Sampling error in the training mean raises every held-out cosine. The final model, which
-    # has more authors, has less of it.
-    unseen = np.count_nonzero(folds == 0) / len(folds)
-    scored = {
-        words: (alike - unseen * alike[~same].mean(), same)
-        for words, (alike, _, same) in trials.items()
-    }
-    odds = fit_odds(scored)
-    # Few works are longer than a passage in some corpora, too few to show how far they spread.
-    usual = {words: found.remoteness for words, found in trials.items() if words <= _PASSAGE_WORDS}
+    plain = _recentred(seen.plain, np.count_nonzero(folds == 0) / len(folds))
+    odds = fit_odds(well_tried(plain + unseen.plain), SCORES)
+    with_background = well_tried(seen.with_background + unseen.with_background)
+    background_odds = fit_odds(with_background, BACKGROUND_SCORES) if with_background else None
+    caution = caution_for(folds)
     run.metrics.update(
         authors=len(folds),
         works=len(works),
         features=len(features),
-        warning=caution_for(folds),
-        held_out={
-            str(words): pair_metrics(probability(odds.of(scores, np.array(words))), same)
-            for words, (scores, same) in scored.items()
-            if count
-        },
+        warning=caution,
+        held_out={} if caution else held_out_metrics(well_tried(plain), odds),
+        genres={} if caution else metrics_by_genre(plain, odds),
     )
-    languages, caution = languages_of(works), caution_for(folds)
-    return Stylometric(features, space, odds, fit_deviations(usual), languages, caution)
+    if unseen.plain:
+        run.metrics["genres_left_out"] = metrics_by_genre(unseen.plain, odds)
+    domain = None if unseen.plain else _fit_domain(seen.remoteness, len(folds))
+    languages = languages_of(works)
+    return Stylometric(
+        features, space, Geometry(), odds, background_odds, domain, languages, caution
+    )
 
 
-def _fit(works: Sequence[Work], options: StylometricOptions) -> tuple[Features, Space]:
-    features = _learn_features(works)
-    texts, owners = sample_passages(works, _PASSAGE_WORDS, options.passages, whole_if_short=True)
-    authors, numbers = np.array([(work.author, work.number) for work in owners]).T
-    profiles = features.profiles(texts)
-    return features, fit_space(profiles, features.weights, authors, numbers, options.seed)
-
-
-def _learn_features(works: Sequence[Work]) -> Features:
+def fit(works: Sequence[Work], options: StylometricOptions) -> tuple[Features, Space]:
     by_author: dict[int, list[Tokens]] = defaultdict(list)
-    sample = sample_passages(works, _PASSAGE_WORDS, _VOCABULARY_PASSAGES, whole_if_short=True)
-    for text, work in zip(*sample, strict=True):
+    for text, work in zip(*_sample(works, _VOCABULARY_PASSAGES), strict=True):
         by_author[work.author].append(text)
-    features = learn_features([join(texts) for texts in by_author.values()])
+    features = learn_features([join(texts) for texts in by_author.values()], PLAN)
     if not len(features.function_words):
         raise TrainingError("No two authors share a word. Train on texts in one language.")
-    return features
+    texts, owners = _sample(works, options.passages)
+    words, weights = [text.words for text in texts], PLAN.weights(features)
+    return features, fit_space(
+        features.profiles(texts), owners, words, weights, _COMPONENTS, options.seed
+    )
 
 
-def _score_pairs(
-    features: Features, space: Space, works: Sequence[Work], random: np.random.Generator
-) -> dict[int, _Trials]:
-    trials = {}
-    for words, count in _TRIAL_PASSAGES.items():
-        texts, owners = sample_passages(works, words, count)
-        first, second, same = draw_pairs(owners, _PAIRS, random)
-        if len(same):
-            styles = Styles.of(texts, features, space)
-            alike, remote = (of(styles, styles)[first, second] for of in (likeness, remoteness))
-            trials[words] = _Trials(alike, remote, same)
-    return trials
+def _genre_folds(works: Sequence[Work]) -> Iterator[list[bool]]:
+    """Say for each fold which works it holds out: those of whole genres."""
+    genres = by_genre(works)
+    names = sorted(genres, key=lambda name: -len(genres[name]))
+    for fold in range(min(_GENRE_FOLDS, len(names))):
+        yield [work.genre in names[fold::_GENRE_FOLDS] for work in works]
+
+
+def _split(works: Sequence[Work], held: Sequence[bool]) -> tuple[list[Work], list[Work]]:
+    marked = list(zip(works, held, strict=True))
+    return [work for work, out in marked if not out], [work for work, out in marked if out]
+
+
+def _sample(works: Sequence[Work], total: int) -> tuple[list[Tokens], list[Work]]:
+    """Share the passages among the genres by the square roots of their sizes."""
+    genres = by_genre(works).values()
+    shares = np.sqrt([sum(work.tokens.words for work in own) for own in genres])
+    texts, owners = [], []
+    for own, share in zip(genres, shares / shares.sum(), strict=True):
+        count = max(int(total * share), 6)
+        cut = sample_passages(
+            of_prolific_authors(own, count // 2), _PASSAGE_WORDS, count, whole_if_short=True
+        )
+        texts += cut[0]
+        owners += cut[1]
+    return texts, owners
+
+
+def _recentred(trials: Sequence[Trials], held_share: float) -> list[Trials]:
+    """Sampling error in the training mean raises every held-out cosine.
+
+    The final model, which has more authors, has less of it.
+    """
+    moved = []
+    for found in trials:
+        scores = found.scores.copy()
+        scores[0] -= held_share * scores[0, ~found.same].mean()
+        moved.append(replace(found, scores=scores))
+    return moved
+
+
+def _fit_domain(remoteness: Sequence[Trials], authors: int) -> Domain:
+    """Measure remoteness from the genre that is itself the most remote."""
+    lines = []
+    for words, parts in by_length(well_tried(remoteness)).items():
+        # Few works are longer than a passage in some corpora, too few to show their spread.
+        if words <= _PASSAGE_WORDS:
+            genres = sorted({part.genre for part in parts})
+            pooled = (np.hstack([p.scores for p in parts if p.genre == genre]) for genre in genres)
+            values = max(pooled, key=lambda values: values.mean() + values.std())
+            spread = max(values.std(), 1e-6)
+            lines.append((words, 1 / spread, -values.mean() / spread))
+    allowance = 1 + _SMALL_SAMPLE_AUTHORS / np.clip(authors - 1, _SMALL_SAMPLE_AUTHORS, 32)
+    return Domain(Guard(allowance=float(allowance)), Lines(np.array(lines or [(1, 0, 0)], float)))
 
 
 def _halves(works: Sequence[Work]) -> list[Work]:
@@ -119,16 +182,5 @@ def _halves(works: Sequence[Work]) -> list[Work]:
         size = len(work.tokens)
         edges = (0, size // 2, size) if work.tokens.words > 3 * WINDOW_WORDS else (0, size)
         for start, end in pairwise(edges):
-            halves.append(Work(work.author, len(halves), work.tokens.cut(start, end)))
+            halves.append(replace(work, number=len(halves), tokens=work.tokens.cut(start, end)))
     return halves
-
-
-def _pool(folds: Sequence[dict[int, _Trials]]) -> dict[int, _Trials]:
-    """Join the folds. A greater length is kept only where it has pairs enough of both kinds."""
-    pooled = {}
-    for words in sorted({words for fold in folds for words in fold}):
-        parts = zip(*(fold[words] for fold in folds if words in fold), strict=True)
-        trials = _Trials(*map(np.concatenate, parts))
-        if words == WINDOW_WORDS or min(trials.same.sum(), (~trials.same).sum()) >= _MIN_PAIRS:
-            pooled[words] = trials
-    return pooled
