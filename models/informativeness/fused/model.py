@@ -43,11 +43,11 @@ class FusedClassifier:
         require((np.diff(known) > 0).all(), "ngrams")
         self.index = build_index(known)
         # An n-gram's squared value, and then its weights.
-        self.table = weights.array("table", len(known), 1 + columns, dtype=np.float32)
+        self.table = _widened(weights, "table", len(known), 1 + columns)
         self.words = None
         if "words" in weights.arrays:
             keys = weights.array("words", None, dtype=np.int64)
-            table = weights.array("word_table", len(keys), 1 + columns, dtype=np.float32)
+            table = _widened(weights, "word_table", len(keys), 1 + columns)
             self.words = english.WordTable(keys, table)
         self.centre = weights.array("centre", self.extractor.width, dtype=np.float32)
         self.scale = weights.array("scale", self.extractor.width, dtype=np.float32)
@@ -122,6 +122,11 @@ class FusedClassifier:
         parts, size = effects / (highs - lows), non_spaces[-1] + 1
         letters = (np.bincount(lows, parts, size) - np.bincount(highs, parts, size)).cumsum()
         return np.add.reduceat(letters, non_spaces[tokens.places[:, 0]])
+
+
+def _widened(weights: Weights, name: str, *shape: int) -> FloatArray:
+    """Convert a table before it is checked: NumPy is slow to find the extremes of float16."""
+    return Weights({name: weights.arrays[name].astype(np.float32)}).array(name, *shape)
 
 
 def _effects(table: FloatArray, rows: Array, padding: float, contrast: FloatArray) -> FloatArray:
