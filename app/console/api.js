@@ -4,6 +4,9 @@ const STORED_KEY = "lexigraph-key";
 const UNREACHABLE = "The service cannot be reached. Check that it is running, and try again.";
 const RECONNECT_MILLISECONDS = 1000;
 
+// The idempotency key of each submission that has had no reply, by its body.
+const unanswered = new Map();
+
 class Problem extends Error {
   constructor(detail, status) {
     super(detail);
@@ -26,8 +29,8 @@ export function address(path) {
 }
 
 /** Give a reply's JSON, a Blob for any other type, or null where it has no body. */
-export async function request(method, path, body, signal) {
-  const response = await send(method, path, body, signal);
+export async function request(method, path, body, signal, headers) {
+  const response = await send(method, path, body, signal, headers);
   if (response.status === 204) return null;
   const isJson = response.headers.get("Content-Type") === "application/json";
   return isJson ? response.json() : response.blob();
@@ -42,14 +45,33 @@ export async function list(path) {
   return (await get(`${path}?limit=1000`)).data;
 }
 
-/** Post a FormData. Unlike fetch, XMLHttpRequest says how much has been sent. */
-export function upload(path, form, onProgress) {
+/** Submit a job. Sent again after its reply was lost, it gives the same job. */
+export async function submit(path, body) {
+  const text = JSON.stringify(body);
+  // `randomUUID` is missing over plain HTTP.
+  if (!unanswered.has(text))
+    unanswered.set(text, crypto.getRandomValues(new Uint32Array(4)).join());
+  const job = await request("POST", path, body, null, { "Idempotency-Key": unanswered.get(text) });
+  unanswered.delete(text);
+  return job;
+}
+
+/** The first rows of a job's output. */
+export async function firstRows(id, limit) {
+  const lines = await (await get(`admin/jobs/${id}/output?format=jsonl&limit=${limit}`)).text();
+  return lines.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+}
+
+/** Post a form's filled fields. Unlike fetch, XMLHttpRequest says how much has been sent. */
+export function upload(path, fields, onProgress) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) form.append(name, value);
   return new Promise((resolve, reject) => {
     const sending = new XMLHttpRequest();
     sending.open("POST", address(path));
     sending.responseType = "json";
     for (const header of Object.entries(authorization())) sending.setRequestHeader(...header);
-    sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    sending.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
     sending.onerror = () => reject(new Problem(UNREACHABLE));
     sending.onload = () => {
       if (sending.status < 300) resolve(sending.response);
@@ -59,7 +81,7 @@ export function upload(path, form, onProgress) {
   });
 }
 
-/** Yield a job each time that it changes, until it ends, through any restart of the service. */
+/** Yield a job each time that it changes, until it ends, and null while the service is away. */
 export async function* watch(id, signal) {
   while (true) {
     try {
@@ -69,6 +91,7 @@ export async function* watch(id, signal) {
       }
     } catch (error) {
       if (signal.aborted || (error.status < 500 && error.status !== 429)) throw error;
+      yield null;
     }
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MILLISECONDS));
   }
@@ -86,8 +109,8 @@ async function* events(path, signal) {
   }
 }
 
-async function send(method, path, body, signal) {
-  const headers = { "Content-Type": "application/json", ...authorization() };
+async function send(method, path, body, signal, own) {
+  const headers = { "Content-Type": "application/json", ...authorization(), ...own };
   let response;
   try {
     response = await fetch(address(path), { method, headers, body: JSON.stringify(body), signal });

@@ -2,26 +2,32 @@
 
 import { datasetPage, datasetsPage } from "./admin/datasets.js";
 import { jobPage, jobsPage } from "./admin/jobs.js";
+import { keysPage } from "./admin/keys.js";
 import { modelPage, modelsPage } from "./admin/models.js";
 import { trainPage } from "./admin/train.js";
 import { hasKey, setKey } from "./api.js";
-import { authorshipPage } from "./methods/authorship.js";
+import { authorshipPage } from "./methods/authorship/page.js";
 import { informativenessPage } from "./methods/informativeness.js";
 import { lexiconPage } from "./methods/lexicon.js";
 import { patternsPage } from "./methods/patterns.js";
 import { wienerPage } from "./methods/wiener.js";
 import { wordsPage } from "./methods/words.js";
 import { fill, heading, problem } from "./parts/dom.js";
+import { forgetDrafts } from "./parts/drafts.js";
+import { catchStrayDrops } from "./parts/files.js";
 import { signInPage } from "./sign-in.js";
 
-// A page takes {id, query, signal, refresh} and gives its nodes. `signal` aborts when it is left.
+// A page takes {name, id, query, signal, refresh} and gives its nodes. Leaving it aborts `signal`.
 const PAGES = new Map([
   ["words", wordsPage],
+  ["words/ID", wordsPage],
   ["wiener", wienerPage],
   ["informativeness", informativenessPage],
   ["authorship", authorshipPage],
+  ["authorship/ID", authorshipPage],
   ["patterns", patternsPage],
   ["lexicon", lexiconPage],
+  ["lexicon/ID", lexiconPage],
   ["datasets", datasetsPage],
   ["datasets/ID", datasetPage],
   ["train", trainPage],
@@ -29,6 +35,7 @@ const PAGES = new Map([
   ["jobs/ID", jobPage],
   ["models", modelsPage],
   ["models/ID", modelPage],
+  ["keys", keysPage],
 ]);
 
 const main = document.querySelector("main");
@@ -42,7 +49,8 @@ async function show(instead) {
   const [name, id] = (path || "words").split("/");
   const page = instead ?? PAGES.get(id ? `${name}/ID` : name) ?? missingPage;
   main.ariaBusy = true;
-  const content = await render(page, { id, query: new URLSearchParams(search), signal, refresh });
+  const query = new URLSearchParams(search);
+  const content = await render(page, { name, id, query, signal, refresh });
   if (signal.aborted) return;
   fill(main, content);
   main.ariaBusy = false;
@@ -80,6 +88,14 @@ document.getElementById("skip").onclick = focusTitle;
 keyButton.onclick = () => {
   if (!hasKey()) return show(signInPage).then(focusTitle);
   setKey(null);
+  // A page keeps its draft as it is left.
+  visit.abort();
+  forgetDrafts();
   return refresh();
 };
+// A link to the address that is already shown fires no `hashchange`.
+for (const link of document.querySelectorAll("header a[href^='#']")) {
+  link.onclick = () => void (link.hash === location.hash && refresh());
+}
+catchStrayDrops(main);
 show();

@@ -1,4 +1,5 @@
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -8,9 +9,15 @@ PATIENCE_MILLISECONDS = 120_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 IS_SETTLED = """() => {
-  const shown = document.querySelector("nav [aria-current]");
+  const shown = document.querySelector("header nav [aria-current]");
   const busy = document.querySelector("[aria-busy=true], [aria-disabled=true]");
   return location.hash.startsWith(shown?.hash) && !busy;
+}"""
+DROP = """(element, files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, bytes] of files)
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
 REPORT_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) => {
@@ -26,7 +33,10 @@ class Console:
         self.page, self.api, self.main = page, api, page.get_by_role("main")
 
     def open(self, path):
+        earlier = self.page.query_selector("h1")
         self.page.goto(f"{self.api.url}/#/{path}")
+        if earlier:
+            earlier.wait_for_element_state("hidden")
         self.settle()
 
     def settle(self):
@@ -38,8 +48,7 @@ class Console:
         self.press("Sign in")
 
     def open_as_admin(self, path):
-        self.open("jobs")
-        self.sign_in()
+        self.page.add_init_script(f"sessionStorage.setItem('lexigraph-key', '{self.api.key}')")
         self.open(path)
 
     def field(self, label):
@@ -51,6 +60,50 @@ class Console:
     def press(self, name):
         self.button(name).click()
         self.settle()
+
+    def follow(self, name):
+        earlier = self.page.query_selector("h1")
+        self.page.get_by_role("link", name=name, exact=True).first.click()
+        earlier.wait_for_element_state("hidden")
+        self.settle()
+
+    def unfold(self, summary):
+        self.main.locator("summary", has_text=summary).first.click()
+
+    def drop(self, target, files):
+        """Drop files, given as their contents by name."""
+        contents = [c.encode() if isinstance(c, str) else c for c in files.values()]
+        target.evaluate(DROP, list(map(list, zip(files, map(list, contents), strict=True))))
+        self.settle()
+
+    def choose(self, label, files, within=None):
+        chosen = [{"name": n, "mimeType": "text/plain", "buffer": c} for n, c in files.items()]
+        (within or self.main).get_by_label(label).set_input_files(chosen)
+        self.settle()
+
+    def saved(self, button, within=None):
+        """Press a button, and give the path of the file that it saves."""
+        with self.page.expect_download() as download:
+            (within or self.main).get_by_role("button", name=button, exact=True).click()
+        return download.value.path()
+
+    def picture(self, filename):
+        """Save a picture, and give its root element."""
+        figure = self.main.get_by_role("figure", name=filename)
+        assert figure.locator("img").evaluate("img => img.decode().then(() => img.naturalWidth)")
+        return ElementTree.parse(self.saved("Save as SVG", figure)).getroot()
+
+    @property
+    def title(self):
+        return self.main.get_by_role("heading", level=1)
+
+    @property
+    def alert(self):
+        return self.main.get_by_role("alert")
+
+    @property
+    def shown_id(self):
+        return self.page.url.rpartition("/")[2]
 
     def table(self, label):
         """Give the texts of the cells below the header, row by row."""
@@ -66,7 +119,7 @@ class Console:
 
 
 # Playwright keeps an event loop running in this thread, which other folders' tests must not meet.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "chromium is not installed; scripts/test installs it"

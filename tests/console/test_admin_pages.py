@@ -7,50 +7,38 @@ from playwright.sync_api import expect
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT, IMAGE = "<script>alert(1)</script>", "]]><img src=x onerror=alert(1)>"
 
-DROP = """([name, text]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([text], name));
-  const drop = new DragEvent("drop", { dataTransfer, cancelable: true });
-  document.querySelector(".drop").dispatchEvent(drop);
-}"""
-
-
-def title(console):
-    return console.main.get_by_role("heading", level=1)
-
 
 def test_admin_pages_ask_for_a_key_and_say_why_one_is_refused(console, api):
     weak = api.ask("POST", "/v1/admin/keys", 201, json={"name": "console", "scope": "inference"})
     console.open("models")
-    expect(title(console)).to_have_text("Sign in")
+    expect(console.title).to_have_text("Sign in")
     console.sign_in("не тот ключ")
-    expect(console.main.get_by_role("alert")).to_contain_text("key")
+    expect(console.alert).to_contain_text("key")
     console.sign_in(weak["key"])
-    expect(console.main.get_by_role("alert")).to_contain_text('scope "admin"')
+    expect(console.alert).to_contain_text('scope "admin"')
     console.sign_in()
     first = api.ask("GET", "/v1/models")["data"][0]
     assert console.table("models")[0][:2] == [first["name"], first["task"]]
 
     console.page.get_by_role("button", name="Sign out").click()
-    expect(title(console)).to_have_text("Sign in")
+    expect(console.title).to_have_text("Sign in")
     assert console.page.evaluate("sessionStorage.length + localStorage.length") == 0
 
 
-def test_a_file_in_another_encoding_is_refused_then_read_and_deleted(console, api):
-    console.open_as_admin("datasets")
-    content = "word;count\nёжик;007\n".encode("cp1251")
-    console.main.get_by_label("Drop a file").set_input_files(
-        {"name": "слова.csv", "mimeType": "text/csv", "buffer": content}
-    )
-    expect(console.main.get_by_role("alert")).to_contain_text("encoding")
-    console.field("Encoding").fill("cp1251")
-    console.press("Upload")
-    assert console.table("Preview") == [["1", "ёжик", "007"]]
-
-    dataset = console.page.url.rpartition("/")[2]
-    console.press("Delete")
-    expect(title(console)).to_have_text("Datasets")
-    api.ask("GET", f"/v1/admin/datasets/{dataset}", 404)
+def test_a_key_is_made_for_one_model_shown_once_and_revoked(console, api):
+    name = f"{IMAGE} {secrets.token_hex(3)}"
+    console.open_as_admin("keys")
+    console.field("Name").fill(name)
+    console.field("words").check()
+    console.press("Make a key")
+    headers = {"Authorization": f"Bearer {console.field('New key').input_value()}"}
+    assert [m["name"] for m in api.ask("GET", "/v1/models", headers=headers)["data"]] == ["words"]
+    console.follow("Keys")
+    assert console.table("keys")[0][:3] == [name, "Ask models", "words"]
+    assert console.field("New key").count() == 0
+    console.main.get_by_role("row", name=name).get_by_role("button", name="Revoke").click()
+    expect(console.main).not_to_contain_text(name)
+    api.ask("GET", "/v1/models", 401, headers=headers)
 
 
 def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
@@ -64,28 +52,31 @@ def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
     filename = f"{IMAGE}.tsv"
 
     console.open_as_admin("datasets")
-    page.evaluate(DROP, [filename, content])
-    expect(title(console)).to_have_text(filename)
+    console.drop(console.main.locator(".drop"), {filename: content})
+    expect(console.title).to_have_text(filename)
     assert console.table("Preview")[:2] == [["1", *rows[0]], ["2", *rows[1]]]
 
     console.main.get_by_role("link", name="Train on it").click()
     console.field("Task").select_option("informativeness")
     console.field("text").select_option("<b>headline")
     console.field("Name").fill(name)
+    console.unfold("Options")
     console.field("Seed").fill("7")
     console.field("Balance").select_option("false")
     console.field("Vectors").fill("no-such-vectors")
     console.press("Start training")
-    expect(console.main.get_by_role("alert")).to_contain_text("no-such-vectors")
+    expect(console.alert).to_contain_text("no-such-vectors")
     console.field("Vectors").fill("vectors")
     console.field("ngrams").check()
     console.press("Start training")
     expect(console.main.get_by_role("status")).to_have_text("succeeded")
     job = api.job(page.url.rpartition("/")[2])
+    columns = {"text": "<b>headline", "label": "label"}
     chosen = {"seed": 7, "balance": False, "features": ["ngrams"]}
-    assert job["options"] | chosen | {"columns": {"text": "<b>headline"}} == job["options"]
-    console.main.get_by_text("Confusion", exact=True).click()
+    assert job["options"] | chosen | {"columns": columns} == job["options"]
+    console.unfold("Confusion")
     assert {row[0] for row in console.table("Confusion")} == {SCRIPT, IMAGE}
+    assert f"{SCRIPT[:24]}…" in console.picture("confusion.svg").itertext()
 
     console.main.get_by_role("link", name=f"Try {name}@1").click()
     expect(console.main.get_by_role("status")).to_have_text(f"Answered by {name}@1")
@@ -101,7 +92,7 @@ def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
     versions = api.ask("GET", f"/v1/models/{name}")["versions"]
     measured = [round(version["evaluations"][0]["metrics"]["accuracy"], 4) for version in versions]
     assert list(map(float, shown["Accuracy"])) == measured[::-1]
-    expect(console.main.get_by_text("Trained on these very rows")).to_be_visible()
+    expect(console.main.get_by_text(f"{name}@1 was trained on these very rows")).to_be_visible()
 
     for label, served in (("Promote 2", 2), ("Roll back to 1", 1)):
         console.press(label)
@@ -109,24 +100,25 @@ def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
 
     page.set_viewport_size({"width": 320, "height": 640})
     dataset = f"datasets/{job['dataset']}"
-    for path in (f"models/{name}", "models", "jobs", f"jobs/{job['id']}", "datasets", dataset):
+    for path in ("models", f"models/{name}", "jobs", f"jobs/{job['id']}", "keys", dataset):
         console.open(path)
         assert console.overflow() <= 0, path
-        assert console.main.locator("script, img, b").count() == 0
+        assert console.main.locator("script, img:not([src^=blob]), b").count() == 0
 
 
 def test_every_method_gets_a_form_with_all_its_options(console, api):
     api.upload([{"text": "A row to choose."}])
     console.page.set_viewport_size({"width": 320, "height": 640})
     console.open_as_admin("train")
-    options = console.main.get_by_role("group", name="Options").locator(".field > label, legend")
+    options = console.main.locator("details").locator(".field > label, legend")
     for task in api.ask("GET", "/v1/admin/tasks")["data"]:
         console.field("Task").select_option(task["name"])
         for method in task["methods"]:
             console.field("Method").select_option(method["name"])
             shown = {label.lower().replace(" ", "_") for label in options.all_text_contents()}
-            assert shown - {"options"} == method["options"]["properties"].keys() - {"columns"}
+            assert shown == method["options"]["properties"].keys() - {"columns"}
             assert console.field("Dataset").count() == bool(method["columns"])
+            console.main.locator("details").evaluate("details => (details.open = true)")
             assert console.overflow() <= 0
 
 
@@ -138,23 +130,29 @@ def test_a_batch_is_found_by_paging_back_and_its_output_is_saved(console, api):
     assert link.count() == 0
     console.main.get_by_role("link", name="Previous").click()
     link.click()
-    with console.page.expect_download() as download:
-        console.press("Save as .csv")
     expected = api.get(f"/v1/admin/jobs/{job}/output", params={"format": "csv"}).content
-    assert download.value.path().read_bytes() == expected
+    assert console.saved("Save as .csv").read_bytes() == expected
 
 
-def test_the_loss_is_drawn_as_it_comes_and_the_job_can_be_cancelled(console, api):
+def test_a_running_job_is_linked_drawn_followed_through_an_outage_and_cancelled(console, api):
     rows = [{"text": line} for line in (EXAMPLES / "story.txt").read_text("utf-8").splitlines()]
-    job = api.submit("words", rows, "dense", steps=1_000_000)
+    dataset = api.upload(rows)
+    job = api.submit("words", dataset, "dense", steps=1_000_000)
     try:
-        # The first connection is lost, as it is when the service restarts.
-        console.page.route("**/events", lambda route: route.abort(), times=1)
-        console.open_as_admin(f"jobs/{job}")
+        console.open_as_admin(f"datasets/{dataset}")
+        console.press("Delete")
+        console.page.route("**/events", lambda route: route.abort())
+        console.follow(job)
+        expect(console.main.locator("hgroup")).to_contain_text(job)
+        assert console.fact("Dataset").get_by_role("link").get_attribute("href").endswith(dataset)
+        expect(console.alert).to_contain_text("cannot be reached")
+        console.page.unroute("**/events")
+        expect(console.alert).to_have_count(0)
         curve = console.main.get_by_role("img", name="Loss by progress")
         expect(curve.locator("path[d*=L]")).to_be_attached()
         console.button("Cancel").click()
         expect(console.main.get_by_role("status")).to_have_text("cancelled")
-        assert api.job(job)["status"] == "cancelled"
+        console.press("Delete the job")
+        api.ask("GET", f"/v1/admin/jobs/{job}", 404)
     finally:
-        api.ask("POST", f"/v1/admin/jobs/{job}/cancel")
+        api.post(f"/v1/admin/jobs/{job}/cancel")

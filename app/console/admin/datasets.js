@@ -1,86 +1,73 @@
-// Uploading datasets, listing them, and previewing one.
+// The list of datasets, and one dataset with what can be done with it.
 
-import { get, request, upload } from "../api.js";
-import { card, fill, h, heading, link, note } from "../parts/dom.js";
-import { dropZone } from "../parts/files.js";
-import { count, size, time } from "../parts/format.js";
-import { actions, button, field, form, textInput } from "../parts/forms.js";
-import { listing, table } from "../parts/tables.js";
+import { get, request } from "../api.js";
+import { badge, card, fill, h, heading, link, note, warning } from "../parts/dom.js";
+import { count, shorten, time } from "../parts/format.js";
+import { actions, button } from "../parts/forms.js";
+import { listing, table, textCell } from "../parts/tables.js";
+import { datasetName } from "./columns.js";
+import { scoring } from "./scoring.js";
+import { rereader, uploader } from "./uploader.js";
 
-const FORMATS =
-  "CSV, TSV, Excel, JSON Lines, Parquet or plain text, gzipped or not, or a zip of texts.";
+const LONGEST_COLUMN_LIST = 120;
 
 export async function datasetsPage({ query, signal }) {
-  const known = await listing(
-    "admin/datasets",
-    query,
-    ["File", "Rows", "Columns", "Uploaded"],
-    (dataset) => [
-      link(`datasets/${dataset.id}`, dataset.filename),
+  const load = () =>
+    listing("admin/datasets", query, ["File", "Rows", "Columns", "Uploaded"], (dataset) => [
+      [
+        link(`datasets/${dataset.id}`, datasetName(dataset)),
+        dataset.warnings.length > 0 && [" ", badge(count(dataset.warnings.length, "warning"))],
+      ],
       dataset.rows,
-      dataset.columns.join(", "),
+      shorten(dataset.columns.join(", "), LONGEST_COLUMN_LIST),
       time(dataset.created),
-    ],
-  );
+    ]);
+  const known = h("div", { class: "stack" }, await load());
+
+  async function showUploaded(datasets, isClean) {
+    if (signal.aborted || !datasets.length) return;
+    if (isClean && datasets.length === 1) location.hash = `#/datasets/${datasets[0].id}`;
+    else fill(known, await load());
+  }
+
   return [
-    heading("Datasets", "Rows to train on, or to compare versions on."),
-    uploader(signal),
+    heading("Datasets", "Files to score with a model, to train on, or to compare versions on."),
+    uploader(showUploaded),
     card("Uploaded", known),
   ];
 }
 
 export async function datasetPage({ id }) {
-  const { filename, rows, columns, preview, created } = await get(`admin/datasets/${id}`);
+  const dataset = await get(`admin/datasets/${id}`);
+  const { rows, columns, preview, warnings, created } = dataset;
+  const name = datasetName(dataset);
   const remove = async () => {
     await request("DELETE", `admin/datasets/${id}`);
     location.hash = "#/datasets";
   };
-  const cells = preview.map((row, index) => [index + 1, ...columns.map((column) => row[column])]);
+  const cells = preview.map((row, index) => [
+    index + 1,
+    ...columns.map((own) => textCell(row[own])),
+  ]);
+  const scorer = await scoring(dataset);
+  const toScorer = () => {
+    scorer.scrollIntoView();
+    scorer.querySelector("select").focus();
+  };
   return [
-    heading(filename, `${count(rows, "row")}, uploaded ${time(created)}`),
+    heading(name, `${count(rows, "row")}, uploaded ${time(created)}`),
     actions(
+      h("button", { type: "button", class: "primary", onclick: toScorer }, "Score it"),
       h("a", { class: "primary", href: `#/train?dataset=${id}` }, "Train on it"),
-      button("Delete", remove, `Delete ${filename}? The models trained on it stay.`),
+      button("Delete", remove, `Delete ${name}? The models trained on it stay.`),
     ),
     card(
       "Preview",
-      table("Preview", ["Row", ...columns], cells),
+      warnings.map((text) => warning(text)),
+      rereader(dataset),
+      table("Preview", ["", ...columns], cells),
       note("The first rows, with long cells cut short."),
     ),
+    scorer,
   ];
-}
-
-function uploader(signal) {
-  const encoding = textInput({ placeholder: "utf-8", maxlength: 40 });
-  const chosen = note(FORMATS);
-  const progress = h("progress", { hidden: true, "aria-label": "Upload" });
-  let file;
-
-  async function send() {
-    if (!file) throw new Error("Choose a file first.");
-    const body = new FormData();
-    body.append("file", file);
-    if (encoding.value.trim()) body.append("encoding", encoding.value.trim());
-    progress.hidden = false;
-    try {
-      const { id } = await upload("admin/datasets", body, (share) => {
-        // Once all is sent, there is no telling how long the reading takes.
-        if (share < 1) progress.value = share;
-        else progress.removeAttribute("value");
-      });
-      if (!signal.aborted) location.hash = `#/datasets/${id}`;
-    } finally {
-      progress.hidden = true;
-    }
-  }
-
-  const zone = dropZone("Drop a file here, or choose one", (files) => {
-    if (!progress.hidden) return;
-    [file] = files;
-    fill(chosen, `${file.name}, ${size(file.size)}`);
-    sending.requestSubmit();
-  });
-  const hint = "Only for a text file that is neither UTF-8 nor UTF-16, such as cp1251.";
-  const sending = form("Upload", [zone, chosen, progress, field("Encoding", encoding, hint)], send);
-  return sending;
 }

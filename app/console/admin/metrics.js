@@ -1,8 +1,8 @@
 // Any task's metrics, laid out by their shape.
 
-import { h } from "../parts/dom.js";
-import { figure, title } from "../parts/format.js";
-import { facts, table } from "../parts/tables.js";
+import { disclosure } from "../parts/dom.js";
+import { title } from "../parts/format.js";
+import { facts, inline, table } from "../parts/tables.js";
 
 export function metricsView(metrics, label = title) {
   const entries = Object.entries(metrics);
@@ -11,9 +11,7 @@ export function metricsView(metrics, label = title) {
     plain.length > 0 && facts(plain.map(([name, value]) => [label(name), inline(value)])),
     entries
       .filter(([, value]) => isNested(value))
-      .map(([name, value]) =>
-        h("details", {}, h("summary", {}, label(name)), nested(label(name), value)),
-      ),
+      .map(([name, value]) => disclosure(label(name), () => nested(label(name), value))),
   ];
 }
 
@@ -24,7 +22,8 @@ function nested(name, value) {
   }
   const records = Object.entries(value);
   // These names may be a user's labels, so they stay as written.
-  if (!records.every(([, record]) => isNested(record))) return metricsView(value, String);
+  const isRecord = ([, record]) => isNested(record) && !Array.isArray(record);
+  if (!records.every(isRecord)) return metricsView(value, String);
   const columns = [...new Set(records.flatMap(([, record]) => Object.keys(record)))];
   const key = (text) => (Array.isArray(value) ? [] : [text]);
   const rows = records.map(([id, record]) => [
@@ -37,10 +36,4 @@ function nested(name, value) {
 function isNested(value) {
   if (Array.isArray(value)) return value.some(isNested);
   return value !== null && typeof value === "object" && Object.keys(value).length > 0;
-}
-
-function inline(value) {
-  if (Array.isArray(value)) return value.map(inline).join(", ") || figure(null);
-  if (value === null || typeof value !== "object") return figure(value);
-  return inline(Object.entries(value).map(([name, inner]) => `${name}: ${inline(inner)}`));
 }

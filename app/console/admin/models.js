@@ -1,7 +1,7 @@
 // The list of models, and one model's versions: promoting, rolling back and deleting.
 
 import { get, list, request } from "../api.js";
-import { badge, card, h, heading, link } from "../parts/dom.js";
+import { badge, card, disclosure, h, heading, link } from "../parts/dom.js";
 import { size, time } from "../parts/format.js";
 import { actions, button } from "../parts/forms.js";
 import { listing, table } from "../parts/tables.js";
@@ -9,7 +9,7 @@ import { comparison } from "./comparison.js";
 import { metricsView } from "./metrics.js";
 
 // The tasks that are tried on the page of another name.
-const PAGES = { vocabulary: "words", vectors: "wiener" };
+const PAGES = { vocabulary: "words", vectors: "wiener", collection: "authorship/attribute" };
 
 export function tryLink(task, reference, name = reference) {
   return link(`${PAGES[task] ?? task}?model=${reference}`, `Try ${name}`);
@@ -37,9 +37,10 @@ export async function modelsPage({ query }) {
 }
 
 export async function modelPage({ id, signal, refresh }) {
-  const [{ data: tasks }, datasets] = await Promise.all([
+  const [{ data: tasks }, datasets, jobs] = await Promise.all([
     get("admin/tasks"),
     list("admin/datasets"),
+    list("admin/jobs"),
   ]);
   const model = await get(`models/${id}`);
   const { name, task, starter, aliases } = model;
@@ -49,7 +50,7 @@ export async function modelPage({ id, signal, refresh }) {
     await request("DELETE", `admin/models/${name}`);
     location.hash = "#/models";
   };
-  const rows = versions.map((version) => versionRow(model, version, refresh));
+  const rows = versions.map((version) => versionRow(model, version, jobs, refresh));
   return [
     heading(
       name,
@@ -59,7 +60,7 @@ export async function modelPage({ id, signal, refresh }) {
       actions(
         h(
           "a",
-          { class: "primary", href: `#/train?task=${task}&name=${name}` },
+          { class: "primary", href: `#/train?from=${name}@${versions[0].version}` },
           "Train a new version",
         ),
         button("Delete the model", remove, `Delete ${name} with all its versions?`),
@@ -68,16 +69,11 @@ export async function modelPage({ id, signal, refresh }) {
       "Versions",
       table("Versions", ["Version", "Aliases", "Actions", "Method", "Size", "Created"], rows),
     ),
-    sets && (await comparison(model, sets, datasets, signal)),
+    sets && (await comparison(model, sets, datasets, jobs, signal)),
     card(
       "Metrics and options of each training",
       versions.map(({ version, metrics, options }) =>
-        h(
-          "details",
-          {},
-          h("summary", {}, `${name}@${version}`),
-          metricsView({ ...metrics, options }),
-        ),
+        disclosure(`${name}@${version}`, () => metricsView({ ...metrics, options })),
       ),
     ),
   ];
@@ -86,8 +82,10 @@ export async function modelPage({ id, signal, refresh }) {
 function versionRow(
   { name, task, starter, aliases },
   { version, method, size: bytes, created },
+  jobs,
   refresh,
 ) {
+  const job = jobs.find(({ kind, model }) => kind === "training" && model === `${name}@${version}`);
   const own = Object.keys(aliases).filter((alias) => aliases[alias] === version);
   const change = (verb, path, body) => () =>
     request(verb, `admin/models/${name}/${path}`, body).then(refresh);
@@ -97,6 +95,7 @@ function versionRow(
     own.map((alias) => badge(alias, alias === "default" ? "succeeded" : "")),
     actions(
       tryLink(task, `${name}@${version}`, version),
+      job && link(`jobs/${job.id}`, "Results"),
       !starter &&
         version !== aliases.default &&
         button(`${serve} ${version}`, change("PUT", "aliases/default", { version })),

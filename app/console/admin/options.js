@@ -4,26 +4,36 @@ import { h } from "../parts/dom.js";
 import { title } from "../parts/format.js";
 import { checkboxes, field, row, select, textInput } from "../parts/forms.js";
 
-/** `values()` gives only what differs from the defaults. `columns` has fields of its own. */
-export function optionFields(schema) {
+/**
+ * `values()` gives only what differs from the defaults, and `earlier` are values to start from.
+ * `columns` has fields of its own.
+ */
+export function optionFields(schema, earlier = {}) {
   const options = Object.entries(schema.properties)
     .filter(([name]) => name !== "columns")
     .map(([name, property]) => {
       const shape = resolve(property, schema);
       const required = schema.required?.includes(name);
-      return { name, preset: shape.default, ...control(title(name), shape, required, schema) };
+      const start = { ...shape, start: earlier[name] ?? shape.default };
+      return { name, preset: shape.default, ...control(title(name), start, required, schema) };
     });
   const isChanged = (value, preset) =>
     value !== undefined && JSON.stringify(value) !== JSON.stringify(preset);
-  return {
-    node: row(options.map((option) => option.node)),
-    values: () =>
-      Object.fromEntries(
-        options
-          .filter(({ chosen, preset }) => isChanged(chosen(), preset))
-          .map(({ name, chosen }) => [name, chosen()]),
-      ),
-  };
+  const values = () =>
+    Object.fromEntries(
+      options
+        .filter(({ chosen, preset }) => isChanged(chosen(), preset))
+        .map(({ name, chosen }) => [name, chosen()]),
+    );
+  const node = h(
+    "details",
+    { open: schema.required?.length > 0 || Object.keys(values()).length > 0 },
+    h("summary", {}, "Options"),
+    row(options.map((option) => option.node)),
+  );
+  // The browser cannot point at a wrong field that is folded away.
+  node.addEventListener("invalid", () => (node.open = true), { capture: true });
+  return { node, values };
 }
 
 // Follows a reference, and reads "X or null" as X, whose control may be left empty.
@@ -35,7 +45,7 @@ function resolve({ $ref, anyOf, ...own }, schema) {
 
 function control(label, shape, required, schema) {
   const items = shape.items && resolve(shape.items, schema).enum;
-  if (items) return checkboxes(label, items, shape.default ?? [], hint(shape));
+  if (items) return checkboxes(label, items, shape.start ?? [], hint(shape));
   const [input, read] = inputFor(shape, label);
   input.required = required;
   return {
@@ -50,11 +60,11 @@ function hint({ description }) {
 }
 
 function inputFor(shape, label) {
-  const preset = shape.default ?? "";
+  const preset = shape.start ?? "";
   const choices = shape.type === "boolean" ? [true, false] : shape.enum;
   if (choices) {
     const texts = choices.map((choice, index) => [index, String(choice)]);
-    const unset = preset === "" ? [["", "Automatic"]] : [];
+    const unset = (shape.default ?? "") === "" ? [["", "Automatic"]] : [];
     return [select([...unset, ...texts], choices.indexOf(preset)), (index) => choices[index]];
   }
   if (shape.type === "integer" || shape.type === "number") {

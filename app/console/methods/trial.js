@@ -1,27 +1,60 @@
 // What the methods' pages share: examples, a choice of model, and the answer with its requests.
 
-import { address, hasKey, list, request } from "../api.js";
-import { fill, h, heading, problem } from "../parts/dom.js";
-import { field, row, select } from "../parts/forms.js";
+import { get, hasKey, list, request } from "../api.js";
+import { fill, h, heading, note, problem } from "../parts/dom.js";
+import { draft, keepDraft } from "../parts/drafts.js";
+import { field, row } from "../parts/forms.js";
+import { modelPicker } from "../parts/models.js";
+import { commands } from "./commands.js";
 
-const LONGEST_SHOWN_BODY = 20_000;
+const TOO_LONG =
+  "These texts stay while you visit other pages, but are too long to outlast a reload.";
 
 /**
- * Make a page from a method's description, and answer its first example at once.
+ * Make a page from its methods' descriptions, a tab for each, and answer at once.
  *
- * `controls` are the inputs by name, and `fields` lay them out. `examples` give values for them.
- * `models` maps each task that the page uses to its label. `answer(values, models, ask)` gives the
- * nodes to show, where `ask(path, body)` makes a request.
+ * A method's `controls` are the inputs by name, and `fields` lay them out. `examples` give values
+ * for them. `models` maps each task that it uses to its label. `answer(values, models, ask)` gives
+ * the nodes to show, where `ask(path, body)` makes a request. One of several also has a `path` and
+ * the name of its `tab`.
  */
-export async function trial(place, method) {
+export async function trial(place, title, ...methods) {
+  const reference = place.query.get("model");
+  const linked = reference && (await get(`models/${encodeURIComponent(reference)}`));
+  const takers = methods.filter(({ models }) => !linked || linked.task in models);
+  if (!takers.length) throw new Error(`${reference} is a model of another task: ${linked.task}.`);
+  const method = takers.find(({ path }) => path === place.id) ?? takers[0];
+  if (linked) keepDraft(linked.task, reference);
+  const tab = (own) =>
+    h(
+      "a",
+      { href: `#/${place.name}/${own.path}`, "aria-current": own === method && "page" },
+      own.tab,
+    );
+  return [
+    heading(title, method.summary),
+    methods.length > 1 && h("nav", { class: "tabs", "aria-label": title }, methods.map(tab)),
+    workbench(place, method, await list("models")),
+  ];
+}
+
+/** Mark a part of an answer that needs the page's whole width. */
+export function wide(node) {
+  node.classList.add("wide");
+  return node;
+}
+
+function workbench(place, method, known) {
   const { controls, examples } = method;
-  const known = await list("models");
+  const name = `${place.name}/${method.path ?? ""}`;
   const pickers = Object.keys(method.models).map((task) => [
     task,
-    modelPicker(known, task, place.query.get("model")),
+    modelPicker(known, [task], draft(task), task === "collection" ? "None" : "Starter"),
   ]);
-  const output = h("div", { class: "answer" });
+  const [beside, below] = [h("div", { class: "stack" }), h("div", { class: "stack below" })];
+  const output = h("div", { class: "answer" }, beside, below);
   const status = h("p", { class: "note", role: "status" });
+  const keep = () => keepDraft(name, valuesOf(Object.entries(controls)));
   let latest;
 
   async function run() {
@@ -33,18 +66,29 @@ export async function trial(place, method) {
       calls.push({ path, body, model: reply.model });
       return reply;
     };
+    const isKept = keep();
     output.ariaBusy = true;
+    const chosen = pickers.filter(([, picker]) => picker.value);
     const content = await method
-      .answer(valuesOf(Object.entries(controls)), valuesOf(pickers), ask)
-      .then((nodes) => [nodes, commands(calls)], problem);
+      .answer(valuesOf(Object.entries(controls)), valuesOf(chosen), ask)
+      .catch(problem);
     if (signal.aborted) return;
     const answered = new Set(calls.map((call) => call.model).filter(Boolean));
     fill(status, answered.size > 0 && `Answered by ${[...answered].join(", ")}`);
-    fill(output, content).ariaBusy = false;
+    const nodes = [content, !isKept && note(TOO_LONG)].flat(Infinity).filter(Boolean);
+    const isWide = (node) => node.classList.contains("wide");
+    fill(
+      beside,
+      nodes.filter((node) => !isWide(node)),
+    );
+    fill(below, nodes.filter(isWide));
+    if (calls.length) (below.firstChild ? below : beside).append(commands(calls));
+    output.ariaBusy = false;
   }
 
   function load(values) {
-    for (const [name, value] of Object.entries(values)) controls[name].value = value;
+    for (const [name, value] of Object.entries(values))
+      if (controls[name]) controls[name].value = value;
     run();
   }
 
@@ -70,48 +114,21 @@ export async function trial(place, method) {
   form.onkeydown = ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
   };
-  load(Object.values(examples)[0]);
-  return [heading(method.title, method.summary), h("div", { class: "trial" }, form, output)];
+  for (const [task, picker] of pickers) {
+    picker.onchange = () => {
+      keepDraft(task, picker.value);
+      // Or a reload would go back to the model that the address names.
+      history.replaceState(null, "", `#/${name}`);
+      run();
+    };
+  }
+  if (place.signal.aborted) return null;
+  place.signal.addEventListener("abort", keep);
+  addEventListener("pagehide", keep, { signal: place.signal });
+  load(draft(name) ?? Object.values(examples)[0]);
+  return h("div", { class: "trial" }, form, output);
 }
 
-/** The words in a field, parted by spaces or commas. */
-export function wordsOf(text) {
-  const words = text.split(/[\s,]+/).filter(Boolean);
-  if (!words.length) throw new Error("Write at least one word.");
-  return words;
-}
-
-function modelPicker(models, task, chosen) {
-  const choices = models
-    .filter((model) => model.task === task)
-    .flatMap(({ name, versions, aliases }) =>
-      versions.map(({ version }) => {
-        const served = versions.length > 1 && version === aliases.default;
-        return [`${name}@${version}`, `${name}@${version}${served ? " (default)" : ""}`];
-      }),
-    );
-  const picker = select([["", "Starter"], ...choices], chosen);
-  picker.onchange = () => picker.form.requestSubmit();
-  return picker;
-}
-
-// An empty control gives undefined, which JSON leaves out.
 function valuesOf(controls) {
-  return Object.fromEntries(controls.map(([name, control]) => [name, control.value || undefined]));
-}
-
-function commands(calls) {
-  const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const lines = calls.map(({ path, body }) => {
-    const json = JSON.stringify(body);
-    const data = json?.length > LONGEST_SHOWN_BODY ? "@request.json" : json;
-    return [
-      `curl -s ${quote(address(path).href)}`,
-      hasKey() && '-H "Authorization: Bearer $KEY"',
-      data && `-H 'Content-Type: application/json' -d ${quote(data)}`,
-    ]
-      .filter(Boolean)
-      .join(" \\\n  ");
-  });
-  return h("details", {}, h("summary", {}, "The same with curl"), h("pre", {}, lines.join("\n\n")));
+  return Object.fromEntries(controls.map(([name, control]) => [name, control.value]));
 }

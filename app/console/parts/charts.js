@@ -1,9 +1,9 @@
-// The small pictures that are drawn here. Trees and maps are drawn by the API.
+// The small charts that stand in a page. Those that can be saved are in pictures.js.
 
 import { h, svg } from "./dom.js";
 import { figure, percent } from "./format.js";
 
-const COLOURS = 6;
+const COLOURS = 10;
 
 /** The class that gives the nth of several things its colour. */
 export function colour(index) {

@@ -35,8 +35,24 @@ export function badge(text, kind = "") {
   return h("span", { class: `badge ${kind}` }, text);
 }
 
-export function problem(error) {
-  return h("p", { class: "problem", role: "alert" }, error.message);
+/** A job that the message names becomes a link. */
+export function problem({ message }) {
+  const parts = message
+    .split(/(?<=^Job )(\w+)/)
+    .map((part, index) => (index % 2 ? link(`jobs/${part}`, part) : part));
+  return h("p", { class: "problem", role: "alert" }, parts);
+}
+
+export function warning(...text) {
+  return h("p", { class: "warning" }, text);
+}
+
+/** `content()` is called when it is first opened. */
+export function disclosure(summary, content) {
+  const details = h("details", {}, h("summary", {}, summary));
+  const open = () => details.append(h("div", { class: "stack" }, content()));
+  details.addEventListener("toggle", open, { once: true });
+  return details;
 }
 
 /** Content that may be wider than the screen, and that the keyboard can scroll. */

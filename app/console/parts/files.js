@@ -1,21 +1,6 @@
-// Files that come from the API, and files that come from the user.
+// Files that go to the user, and files that come from the user.
 
-import { h, scroller } from "./dom.js";
-import { actions } from "./forms.js";
-
-/** One of the API's SVG replies. As an image, nothing in it can run. */
-export function picture(blob, description, filename) {
-  const image = h("img", { src: URL.createObjectURL(blob), alt: description });
-  image.onload = () => URL.revokeObjectURL(image.src);
-  const saving = h(
-    "button",
-    { type: "button", onclick: () => save(blob, filename) },
-    "Save as SVG",
-  );
-  const zoom = h("button", { type: "button", "aria-pressed": "false" }, "Full size");
-  zoom.onclick = () => (zoom.ariaPressed = image.classList.toggle("full"));
-  return h("figure", { class: "picture" }, scroller(description, image), actions(zoom, saving));
-}
+import { h } from "./dom.js";
 
 export function save(blob, filename) {
   const href = URL.createObjectURL(blob);
@@ -23,35 +8,54 @@ export function save(blob, filename) {
   URL.revokeObjectURL(href);
 }
 
-/** Refuses other encodings, where `file.text()` would put U+FFFD in the place of their letters. */
-export async function readText(file) {
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8, and add it again.`);
-  }
+/** Rows of texts and numbers, as a file that a spreadsheet opens without running any text. */
+export function csv(rows) {
+  const cell = (value) =>
+    typeof value === "string"
+      ? `"${value.replace(/^(?=[=+\-@\t\r])/, "'").replaceAll('"', '""')}"`
+      : value;
+  const lines = rows.map((row) => `${row.map(cell).join(",")}\r\n`);
+  // Excel reads UTF-8 only after a byte order mark.
+  return new Blob(["\ufeff", ...lines], { type: "text/csv" });
 }
 
-/** A file input that is also a place to drop files. */
-export function dropZone(label, onFiles, multiple = false) {
-  const input = h("input", { type: "file", multiple });
+/** A button that asks for files. */
+export function chooser(label, onFiles, kind = "choose") {
+  const input = h("input", { type: "file", multiple: true });
   input.onchange = () => {
     const files = [...input.files];
     // Or the same file, once corrected, could not be chosen again.
     input.value = "";
     if (files.length) onFiles(files);
   };
-  const zone = h("label", { class: "drop" }, input, label);
-  zone.ondragover = (event) => {
+  return h("label", { class: kind }, input, label);
+}
+
+/** Let files be dropped on an element. Dragged text is left to the browser. */
+export function takeDrops(element, onFiles) {
+  element.classList.add("takes-drops");
+  element.ondragover = (event) => element.classList.toggle("over", holdsFiles(event));
+  element.ondragleave = () => element.classList.remove("over");
+  element.ondrop = (event) => {
+    element.classList.remove("over");
+    if (!holdsFiles(event) || event.defaultPrevented) return;
     event.preventDefault();
-    zone.classList.add("over");
+    onFiles([...event.dataTransfer.files]);
   };
-  zone.ondragleave = () => zone.classList.remove("over");
-  zone.ondrop = (event) => {
+  return element;
+}
+
+/** A file that misses its box goes to the page's only box, and never replaces the console. */
+export function catchStrayDrops(page) {
+  addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
+  addEventListener("drop", (event) => {
+    if (!holdsFiles(event)) return;
+    const boxes = page.querySelectorAll(".takes-drops");
+    if (boxes.length === 1) boxes[0].ondrop(event);
     event.preventDefault();
-    zone.classList.remove("over");
-    if (event.dataTransfer.files.length) onFiles([...event.dataTransfer.files]);
-  };
-  return zone;
+  });
+}
+
+function holdsFiles(event) {
+  return event.dataTransfer.types.includes("Files");
 }

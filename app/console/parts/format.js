@@ -14,6 +14,7 @@ export function figure(value) {
 
 /** Never rounds a doubt away to 0% or 100%. */
 export function percent(share) {
+  if (share === null) return NOTHING;
   if (share > 0 && share < 0.001) return "<0.1%";
   if (share > 0.999 && share < 1) return ">99.9%";
   return `${(100 * share).toFixed(1)}%`;
@@ -21,6 +22,15 @@ export function percent(share) {
 
 export function signed(value) {
   return `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+}
+
+export function shorten(text, length) {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}
+
+/** "notes.old.txt" as "notes.old". */
+export function stem(filename) {
+  return filename.replace(/(?<=.)\.\w+(\.gz)?$/, "");
 }
 
 export function count(number, noun) {

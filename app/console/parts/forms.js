@@ -34,11 +34,14 @@ export function textArea(rows) {
 
 /** Each choice is a value, or [value, text]. */
 export function select(choices, chosen) {
-  const options = choices.map((choice) => {
+  return h("select", {}, options(choices, chosen));
+}
+
+export function options(choices, chosen) {
+  return choices.map((choice) => {
     const [value, text] = Array.isArray(choice) ? choice : [choice, choice];
     return h("option", { value, selected: value === chosen }, text);
   });
-  return h("select", {}, options);
 }
 
 /** Checkboxes, whose `chosen()` gives the ticked values. */

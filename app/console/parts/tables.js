@@ -5,6 +5,7 @@ import { h, link, note, scroller } from "./dom.js";
 import { figure } from "./format.js";
 
 const PAGE_ROWS = 50;
+const SHORT_CELL = 20;
 
 /** Each row's first cell heads it. Numbers are written by `figure`. */
 export function table(label, headers, rows) {
@@ -21,11 +22,23 @@ export function table(label, headers, rows) {
   return scroller(label, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 
+/** A user's cell: a short one stays on its line, and a long one gets room to be read. */
+export function textCell(text) {
+  return h("span", { class: text.length > SHORT_CELL ? "long" : "short", dir: "auto" }, text);
+}
+
 /** Pairs of [name, value], as tiles. */
 export function facts(pairs) {
   const tile = ([name, value]) =>
     h("div", {}, h("dt", {}, name), h("dd", {}, value instanceof Node ? value : figure(value)));
   return h("dl", { class: "facts" }, pairs.map(tile));
+}
+
+/** A value of any shape on one line. */
+export function inline(value) {
+  if (Array.isArray(value)) return value.map(inline).join(", ") || figure(null);
+  if (value === null || typeof value !== "object") return figure(value);
+  return inline(Object.entries(value).map(([name, inner]) => `${name}: ${inline(inner)}`));
 }
 
 /** One page of the API's list at `path`, for the console's page of the same last name. */
