@@ -140,13 +140,16 @@ def baseline(data):
 
 
 def train_logistic(segmented):
-    """Each gap is judged by the up to five letters before it, and after it."""
+    """Each gap is judged by the substrings of up to five letters that touch it."""
 
     def gaps(word):
         padded = f"^{fold(word)}$"
         return [
-            [f"{padded[max(0, at - n) : at]}|" for n in range(1, 6)]
-            + [f"|{padded[at : at + n]}" for n in range(1, 6)]
+            [
+                f"{padded[max(0, at - back) : at]}|{padded[at : at + ahead]}"
+                for back in range(6)
+                for ahead in range(6 - back)
+            ]
             for at in range(2, len(padded) - 1)
         ]
 
@@ -160,7 +163,7 @@ def train_logistic(segmented):
     model.fit(features, np.concatenate(list(map(cuts, segmented))))
 
     def segment(words):
-        found = iter(model.predict([gap for word in words for gap in gaps(word)]))
+        found = iter(model.predict_proba([gap for w in words for gap in gaps(w)])[:, 1] > 0.35)
         edges = [[0, *(at for at in range(1, len(w)) if next(found)), None] for w in words]
         return [[w[a:b] for a, b in pairwise(at)] for w, at in zip(words, edges, strict=True)]
 

@@ -101,11 +101,14 @@ class Lexicon:
 
     def judge(self, words: Sequence[str], language: str | None = None) -> Judgement:
         keys = [word_key(word) for word in _cancellable(words)]
-        read = list(words)
+        read, glossed = list(words), np.zeros(len(words), bool)
         for row, key in enumerate(_cancellable(keys)):
             if key not in self.example_rows and (face := gloss(words[row].strip())):
-                read[row] = keys[row] = face
+                read[row], keys[row], glossed[row] = face, face, True
         judged = self._judge_plainly(read, keys, language)
+        # Vectors of one other language lack the English word that stands for an emoji.
+        lost = (judged.kinship < 1) & (judged.examples < 0) & glossed
+        judged.scores[lost], judged.best[lost], judged.strengths[lost] = np.nan, -1, np.nan
         self._negate(keys, judged)
         return judged
 

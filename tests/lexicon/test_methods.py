@@ -102,6 +102,11 @@ def test_a_passed_deadline_still_gives_a_model(method, table):
     assert states(lexicon, ["035cold"]) == ["icy"]
 
 
+def test_an_emoji_has_no_scores_where_the_vectors_lack_its_word(table):
+    lexicon, _ = fit(train_centroid, rows_of(hot="warm", icy="cold"), table)
+    assert scored(lexicon, ["😡"])[0]["scores"] is None
+
+
 def test_a_word_may_be_in_several_states(table):
     lexicon, _ = fit(train, rows_of(hot="warm both", icy="cold both", far="east"), table)
     both, warm = (result["scores"] for result in scored(lexicon, ["035both", "035warm"]))
