@@ -23,8 +23,9 @@ from models.vocabulary.word_list import lookup_keys, match_key
 if TYPE_CHECKING:
     from models.vocabulary.index import Vocabulary
 
-# A word sent alone is more often a misspelling than one in running text is, by these odds.
-_LONE_WORD_ODDS = 4.0
+# A word sent alone is more often a misspelling than one in running text is: by these odds, times
+# its best match's score.
+_LONE_WORD_ODDS = 60.0
 # For a code or an address, of which nothing is known; and the most for any unlisted word.
 _MAX_PROBABILITY = 0.99
 _WORDS_AT_ONCE = 2000
@@ -84,7 +85,9 @@ def _other_readings(vocabulary: Vocabulary, keys: list[str], matches: Matches) -
     for start in range(0, len(doubtful), _WORDS_AT_ONCE):
         cancellation_point()
         block = doubtful[start : start + _WORDS_AT_ONCE]
-        found[:, block] = _as_corrected(vocabulary, [keys[at] for at in block])
+        found[:, block] = _as_corrected(vocabulary, [keys[at] for at in block], scores[block])
+        # Without a dictionary, there is too little to set against a clear match.
+        found[0, block] *= bool(vocabulary.forms) | (scores[block] < _CLEAR_SCORE)
     return found.clip(max=_MAX_PROBABILITY).round(6)
 
 
@@ -98,7 +101,7 @@ def _is_another_code(typed: str, nearest: str) -> bool:
     )
 
 
-def _as_corrected(vocabulary: Vocabulary, keys: list[str]) -> FloatArray:
+def _as_corrected(vocabulary: Vocabulary, keys: list[str], scores: FloatArray) -> FloatArray:
     """Give `_other_readings` by the corrector. A hyphenated word is right if its parts are."""
     tokens = read_tokens(vocabulary.listed, "\n".join(keys))
     reading = read(vocabulary, tokens)
@@ -108,8 +111,9 @@ def _as_corrected(vocabulary: Vocabulary, keys: list[str]) -> FloatArray:
     probabilities = vocabulary.ranker.probabilities(features, at)
     wrong = np.bincount(at, probabilities, count)
     joined = np.bincount(at, probabilities * (found.kinds[rows] == Kind.SPLIT), count)
+    lines = np.cumsum([len(key) + 1 for key in keys]).searchsorted(tokens.starts, "right")
     is_real = reading.is_form | (tokens.words >= 0)
-    right = (1 - wrong) / (1 + np.where(is_real, 0, _LONE_WORD_ODDS - 1) * wrong)
+    right = (1 - wrong) / (1 + ~is_real * _LONE_WORD_ODDS * scores[lines] * wrong)
     # That nothing is near does not make a word of noise, or of what was too short to correct.
     is_plausible = vocabulary.trigrams.plausible(reading.spelling_costs, reading.lengths)
     right *= is_real | (is_plausible & (reading.lengths > 2) & ~reading.is_fixed)
@@ -117,7 +121,6 @@ def _as_corrected(vocabulary: Vocabulary, keys: list[str]) -> FloatArray:
     right *= (
         (tokens.words < 0) | tokens.is_part | np.array(["ё" in w for w in tokens.written], bool)
     )
-    lines = np.cumsum([len(key) + 1 for key in keys]).searchsorted(tokens.starts, "right")
     readings = np.array([[1.0], [0.0]]).repeat(len(keys), axis=1)
     np.minimum.at(readings[0], lines, right)
     np.maximum.at(readings[1], lines, joined * (joined > 0.5))
