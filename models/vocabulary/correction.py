@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from models.arrays import Array, FloatArray, IntArray
 from models.cancellation import cancellation_point
+from models.errors import TooLargeError
 from models.text import pieces
 from models.vocabulary.candidates import Candidates, Kind, Reading, propose, read
 from models.vocabulary.evidence import weigh
@@ -20,6 +21,9 @@ from models.vocabulary.tokens import read_tokens
 
 # Texts are read together, or in pieces, this many characters at a time.
 _BLOCK = 16_000
+# Of one text: three times what the longest has if a learner wrote it. Edits take far more memory
+# than the words that they mend.
+MAX_EDITS = 120_000
 # Below this, a word is left as it is even though it is surely wrong.
 _MIN_PROBABILITY = 0.4
 # start, end, replacement, probability
@@ -61,6 +65,10 @@ def correct(
                     "probability": round(probability, 4),
                 }
             )
+            if len(edits[number]) > MAX_EDITS:
+                raise TooLargeError(
+                    f"texts: one has more than {MAX_EDITS:,} misspellings. Send it in parts."
+                )
     return [
         {"text": _apply(text, own), "edits": own} for text, own in zip(texts, edits, strict=True)
     ]

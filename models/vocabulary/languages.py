@@ -21,7 +21,7 @@ _TEXTS_AT_ONCE = 200
 _OVERRULING_SHARE = 0.8
 _SUFFICIENT_SHARE = 0.5
 # Fewer words than this may well all be misspelt.
-_MIN_WORDS_TO_REFUSE = 4
+_MIN_WORDS_TO_REFUSE = 6
 # Among its rarer words, a starter has many of other languages, so those do not count as known.
 _COMMON_WORD_NATS = 13.0
 _UNKNOWN_WORD_NATS = 20.0

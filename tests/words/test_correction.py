@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.choice import Choice, Versioned
-from models.errors import InputError
+from models.errors import InputError, TooLargeError
 from models.kernels.code_points import from_code_points, to_code_points
 from models.operations import OPERATIONS
 from models.starters.catalogue import load_starter
@@ -156,9 +156,12 @@ def test_edits_rebuild_the_text_and_are_the_same_in_any_batch(texts):
         assert rebuilt == result["text"]
 
 
-def test_a_long_text_is_corrected_throughout():
+def test_a_long_text_is_corrected_throughout_up_to_a_limit(monkeypatch):
     (result,) = correct(load_starter("vocabulary-en"), ["🦀 I recieve it. " * 3000])
     assert result["text"] == "🦀 I receive it. " * 3000
+    monkeypatch.setattr("models.vocabulary.correction.MAX_EDITS", 2)
+    with pytest.raises(TooLargeError, match="more than 2 misspellings"):
+        mended("I recieve it. " * 3)
 
 
 @given(st.sets(st.text("abc", min_size=1, max_size=4), max_size=8), st.text("abcd", max_size=4))
