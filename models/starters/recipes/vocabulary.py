@@ -52,7 +52,10 @@ class Plan:
     credit: tuple[str, ...]
 
 
-_SIMPLEMMA = "Word forms from simplemma's dictionaries (Adrien Barbaresi), ODbL and CC BY-SA"
+_SIMPLEMMA = (
+    "Word forms from simplemma (Adrien Barbaresi): Měchura's lists (ODbL), Wiktionary "
+    "(CC BY-SA), FreeLing, spaCy, UniMorph and Wikinflection, each under its own terms"
+)
 PLANS = {
     "en": Plan(
         version=2,
