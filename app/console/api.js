@@ -2,6 +2,9 @@
 
 const STORED_KEY = "lexigraph-key";
 const UNREACHABLE = "The service cannot be reached. Check that it is running, and try again.";
+const UNREADABLE =
+  "is a folder, or has changed since it was chosen. Choose the files themselves, or for a " +
+  "dataset a zip of them.";
 const RECONNECT_MILLISECONDS = 1000;
 
 // The idempotency key of each submission that has had no reply, by its body.
@@ -63,7 +66,14 @@ export async function firstRows(id, limit) {
 }
 
 /** Post a form's filled fields. Unlike fetch, XMLHttpRequest says how much has been sent. */
-export function upload(path, fields, onProgress) {
+export async function upload(path, fields, onProgress) {
+  // Sending a dropped folder fails just as a lost connection does.
+  await fields.file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Error(`${fields.file.name} ${UNREADABLE}`);
+    });
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value) form.append(name, value);
   return new Promise((resolve, reject) => {

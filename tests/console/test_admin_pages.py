@@ -34,7 +34,7 @@ def test_a_key_is_made_for_one_model_shown_once_and_revoked(console, api):
     headers = {"Authorization": f"Bearer {console.field('New key').input_value()}"}
     assert [m["name"] for m in api.ask("GET", "/v1/models", headers=headers)["data"]] == ["words"]
     console.follow("Keys")
-    assert console.table("keys")[0][:3] == [name, "Ask models", "words"]
+    assert console.table("keys")[0][:4] == [name, "Revoke", "Ask models", "words"]
     assert console.field("New key").count() == 0
     console.main.get_by_role("row", name=name).get_by_role("button", name="Revoke").click()
     expect(console.main).not_to_contain_text(name)

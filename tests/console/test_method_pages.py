@@ -209,7 +209,7 @@ def test_each_word_is_marked_on_its_own_map(console, api):
 def test_a_large_word_tree_is_legible_zooms_and_lists_every_word(console):
     console.open("wiener")
     console.choose("Open a document", {"story.txt": STORY.read_bytes()})
-    assert all(meaning for _, _, meaning in console.table("Features"))
+    assert len(console.table("Features")) == console.main.locator("tbody th .note").count()
     assert picture_scale(console) == 1
     console.press("Zoom in")
     assert picture_scale(console) > 1.3

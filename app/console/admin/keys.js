@@ -13,7 +13,7 @@ export async function keysPage({ query }) {
   const made = h("div", { class: "stack" });
 
   async function showKeys() {
-    const headers = ["Name", "May", "Models", "Requests a minute", "Made", ""];
+    const headers = ["Name", "", "May", "Models", "Requests a minute", "Made"];
     fill(known, await listing("admin/keys", query, headers, keyRow));
   }
 
@@ -25,11 +25,11 @@ export async function keysPage({ query }) {
     };
     return [
       name,
+      button("Revoke", revoke, `Revoke "${name}"? Whatever uses it stops working.`),
       SCOPES[scope],
       models?.join(", ") ?? "all",
       rate ?? "no limit",
       time(created),
-      button("Revoke", revoke, `Revoke "${name}"? Whatever uses it stops working.`),
     ];
   }
 

@@ -58,7 +58,7 @@ async function answer({ text, unit }, models, ask) {
     marked.length > 0 &&
       key(
         entries,
-        "A mark has the colour of the answer that it bears on, and is darker the more it weighed. ",
+        "A mark has the colour of the answer that it bears on, and is stronger the more it weighed. ",
         "A dotted one spoke against the answer given.",
       ),
     results.map((result, index) => classified(texts[index], result, colourOf)),

@@ -107,9 +107,11 @@ function workbench(place, method, known) {
     h("div", { class: "actions" }, h("button", { class: "primary" }, method.verb), status),
     !hasKey() && h("small", {}, "Sign in to try the models that you trained."),
   );
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    run();
+    await run();
+    // On a phone, the answer is under the form.
+    if (event.submitter) beside.firstChild?.scrollIntoView({ block: "nearest" });
   };
   form.onkeydown = ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();

@@ -1,6 +1,6 @@
 // A text's Wiener features, and its word tree.
 
-import { card, disclosure, h, note } from "../parts/dom.js";
+import { card, disclosure, note } from "../parts/dom.js";
 import { count, figure } from "../parts/format.js";
 import { textArea } from "../parts/forms.js";
 import { picture } from "../parts/pictures.js";
@@ -45,9 +45,8 @@ async function answer({ text }, models, ask) {
   const body = { texts: [text], model: models.vectors };
   const [result] = (await ask("wiener/features", { ...body, tree: true })).results;
   const rows = Object.entries(FEATURES).map(([name, [label, meaning]]) => [
-    label,
+    [label, note(meaning)],
     result[name],
-    h("small", {}, meaning),
   ]);
   return [
     card(
@@ -58,7 +57,7 @@ async function answer({ text }, models, ask) {
         ["Sentences", result.sentences],
         ["Language", result.language],
       ]),
-      table("Features", ["Feature", "Value", "Meaning"], rows),
+      table("Features", ["Feature", "Value"], rows),
     ),
     result.word_wiener !== null &&
       wide(await treeCard(result.tree, await ask("wiener/features", { ...body, format: "svg" }))),
@@ -82,7 +81,7 @@ async function treeCard({ words, parents }, drawn) {
       labelled < words.length &&
         `There is room to name ${figure(labelled)} of the ${count(words.length, "word")}.`,
     ),
-    picture(drawn, "The text's greedy word tree", "word-tree.svg", true),
+    picture(drawn, "The text's greedy word tree", "word-tree.svg", [0.5, 0.5]),
     disclosure(`All ${count(words.length, "word")}, by branch`, branches),
   );
 }

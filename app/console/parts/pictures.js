@@ -10,8 +10,8 @@ const ZOOM_STEP = 1.4;
 // XML cannot hold these.
 const ILLEGAL = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g;
 
-/** With `centred`, a picture that is larger than its frame opens at its middle. */
-export function picture(blob, description, filename, centred = false) {
+/** A picture larger than its frame opens at `start`: shares of its width and its height. */
+export function picture(blob, description, filename, start = [0, 0]) {
   const image = h("img", { src: URL.createObjectURL(blob), alt: description });
   const frame = scroller(description, image);
 
@@ -29,7 +29,7 @@ export function picture(blob, description, filename, centred = false) {
     image.style.setProperty("--natural", `${image.naturalWidth}px`);
     image.style.setProperty("--least", LEAST_LEGIBLE_SCALE);
     // It may load before it is placed on the page.
-    if (centred) requestAnimationFrame(() => centre(frame));
+    requestAnimationFrame(() => scrollTo(frame, ...start));
   };
   const act = (label, onclick) => h("button", { type: "button", onclick }, label);
   const controls = actions(
@@ -55,7 +55,7 @@ export function drawing(width, height, title, ...children) {
   return new Blob([text], { type: "image/svg+xml" });
 }
 
-function centre(frame) {
+function scrollTo(frame, across, down) {
   const { scrollWidth, clientWidth, scrollHeight, clientHeight } = frame;
-  frame.scrollTo((scrollWidth - clientWidth) / 2, (scrollHeight - clientHeight) / 2);
+  frame.scrollTo((scrollWidth - clientWidth) * across, (scrollHeight - clientHeight) * down);
 }

@@ -51,6 +51,6 @@ async function answer(values, models, ask) {
       table("Groups", ["Group", "Texts that seem to have one author"], rows),
       reasons.map((reason, index) => reason && note(`${texts[index].name}: ${reason}`)),
     ),
-    card("Dendrogram", picture(tree, "The texts, grouped by author", "dendrogram.svg")),
+    card("Dendrogram", picture(tree, "The texts, grouped by author", "dendrogram.svg", [1, 0])),
   ];
 }

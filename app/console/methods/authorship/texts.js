@@ -86,12 +86,13 @@ function textBox({ legend, hint, pastes, hasAuthors }, dropExamples) {
   node.classList.add("text-box");
   takeDocuments(node, "Add documents", (read) => {
     dropExamples();
-    const isNew = ({ text }) => !documents.some((other) => other.text === text);
-    const added = read.filter(isNew).map(({ name, text }) => ({
+    const isNew = ({ name, text }) =>
+      !documents.some((own) => own.name === name && own.text === text);
+    const added = read.map(({ name, text }) => ({
       ...measured(shorten(name, LONGEST_NAME), text),
       author: stem(name).split("_")[0],
     }));
-    show([...documents, ...added]);
+    show([...documents, ...added.filter(isNew)]);
   });
   return {
     node,
