@@ -76,7 +76,7 @@ def test_from_a_dropped_file_to_a_rollback_with_markup_for_names(console, api):
     assert job["options"] | chosen | {"columns": columns} == job["options"]
     console.unfold("Confusion")
     assert {row[0] for row in console.table("Confusion")} == {SCRIPT, IMAGE}
-    assert f"{SCRIPT[:24]}…" in console.picture("confusion.svg").itertext()
+    assert SCRIPT in console.picture("confusion.svg").itertext()
 
     console.main.get_by_role("link", name=f"Try {name}@1").click()
     expect(console.main.get_by_role("status")).to_have_text(f"Answered by {name}@1")

@@ -8,19 +8,21 @@ const BLUE = "#2456c9";
 const ORANGE = "#b04a08";
 const GREY = "#565f70";
 const RULE = "#dde0e7";
-const LONGEST_LABEL = 24;
+const LONGEST_LABEL = 36;
 // Lengths in pixels.
 const LETTER = 8;
 const MARGIN = 36;
 const PLOT = 250;
-const SMALLEST_CELL = 40;
+const SMALLEST_CELL = 22;
 const LARGEST_CELL = 90;
 
 /** A cell is shaded by its share of its row: blue where the model was right, else orange. */
 export function confusionPicture({ labels, matrix }) {
   const names = labels.map((label) => shorten(label, LONGEST_LABEL));
   const written = LETTER * Math.max(...names.map((name) => name.length));
-  const cell = Math.max(SMALLEST_CELL, Math.min(LARGEST_CELL, Math.floor(PLOT / names.length)));
+  const digits = figure(Math.max(...matrix.map((counts) => Math.max(...counts)))).length;
+  const share = Math.min(LARGEST_CELL, Math.floor(PLOT / names.length));
+  const cell = Math.max(SMALLEST_CELL, LETTER * (digits + 1), share);
   const side = cell * names.length;
   // The columns' names slant at 45°.
   const slanted = Math.ceil(written * Math.SQRT1_2);

@@ -4,18 +4,24 @@ import { bar } from "../parts/charts.js";
 import { card, fill, h, note, warning } from "../parts/dom.js";
 import { count, figure, percent } from "../parts/format.js";
 import { field, row, select } from "../parts/forms.js";
+import { table } from "../parts/tables.js";
 import { calibrationPicture, confusionPicture } from "./plots.js";
 
 const EVEN_ODDS = 0.5;
+// With more, the matrix needs the page's width, and a list of its largest mistakes.
+const SURVEYABLE_LABELS = 6;
+const LISTED_CONFUSIONS = 8;
 
 export function qualityCards(metrics) {
   const { confusion, calibration, thresholds, labels } = metrics;
+  const isLarge = confusion?.labels.length > SURVEYABLE_LABELS;
   const pictures = [
     confusion &&
       card(
         "What it takes for what",
         confusionPicture(confusion),
         note("Numbers of rows. Those on the blue diagonal are right."),
+        isLarge && commonestConfusions(confusion),
       ),
     calibration?.bins.length > 0 &&
       card(
@@ -27,7 +33,7 @@ export function qualityCards(metrics) {
       ),
   ].filter(Boolean);
   return [
-    pictures.length > 0 && h("div", { class: "pair" }, pictures),
+    pictures.length > 0 && h("div", { class: isLarge ? "stack" : "pair" }, pictures),
     thresholds && thresholdCard(thresholds, labels),
   ];
 }
@@ -51,6 +57,15 @@ export function verdict({ kind, metrics }) {
 export function flattery(model, { overlap, rows }) {
   const share = `${figure(overlap)} of these ${count(rows, "row")}`;
   return `${model} was trained on ${share}, which flatters it.`;
+}
+
+function commonestConfusions({ labels, matrix }) {
+  const rows = matrix
+    .flatMap((counts, row) => counts.map((rows, column) => [labels[row], labels[column], rows]))
+    .filter(([expected, given, rows]) => expected !== given && rows > 0)
+    .sort((a, b) => b[2] - a[2]);
+  const headers = ["Most often confused", "Taken for", "Rows"];
+  return table("Confusions", headers, rows.slice(0, LISTED_CONFUSIONS));
 }
 
 function thresholdCard(thresholds, labels) {

@@ -43,7 +43,8 @@ async function answer({ text, unit }, models, ask) {
   const { results } = await ask("informativeness/classify", body);
   const marked = results.flatMap(spansOf).map((span) => span.label);
   const named = results.flatMap((result) => Object.keys(result.probabilities ?? {}));
-  const labels = [...new Set([...named, ...marked.toSorted()])];
+  // With many labels there are too few colours, so those of the key choose first.
+  const labels = [...new Set([...marked.toSorted(), ...named])];
   const colourOf = (name) => colour(labels.indexOf(name));
   const entries = labels
     .filter((name) => marked.includes(name))
