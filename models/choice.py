@@ -21,6 +21,8 @@ class Versioned(Generic[M]):
     reference: str
     task: str
     model: M
+    # The version that it was built on.
+    base: "Versioned[Any] | None" = None
 
 
 class LazyStarters(Mapping[str, Versioned[Any]]):

@@ -8,6 +8,7 @@ import orjson
 from pydantic import Field, field_validator
 from typing_extensions import TypedDict
 
+from models.authorship.stylometric.model import Stylometric
 from models.choice import Choice
 from models.errors import InputError, TooLargeError
 from models.limits import limits
@@ -32,7 +33,11 @@ class EmbeddingsRequest(ModelRequest):
     model_config = example(model="words", input=["hello", "dog bites man"])
     input: Texts
     encoding_format: Encoding | None = None
-    dimensions: int | None = Field(default=None, description="If given, it must be the model's.")
+    dimensions: int | None = Field(
+        default=None,
+        ge=1,
+        description="The model's, or fewer for a style vector. pgvector indexes up to 2,000.",
+    )
     user: str | None = Field(default=None, description="Accepted, and not used.")
 
     @field_validator("input", mode="before", json_schema_input_type=Text | Texts)
@@ -69,7 +74,9 @@ class EmbeddingsReply(TypedDict):
 
 def embeddings(request: EmbeddingsRequest, choice: Choice[Any]) -> EmbeddingsReply:
     """Give each text one vector, from a `words`, `vectors` or `authorship` model."""
-    vectors = choice.only.model.embed(request.input)
+    model = choice.only.model
+    shortened = [request.dimensions] if request.dimensions and _can_shorten(model) else []
+    vectors = model.embed(request.input, *shortened)
     listed: Sequence[Any]
     if request.encoding_format == "base64":
         listed = to_base64(vectors)
@@ -88,8 +95,14 @@ def embeddings(request: EmbeddingsRequest, choice: Choice[Any]) -> EmbeddingsRep
     }
 
 
+def _can_shorten(model: object) -> bool:
+    return isinstance(model, Stylometric)
+
+
 def _check(request: EmbeddingsRequest, choice: Choice[Any]) -> None:
     reference, dimensions = choice.only.reference, choice.only.model.dimensions
+    if request.dimensions and _can_shorten(choice.only.model):
+        dimensions = min(dimensions, request.dimensions)
     if request.dimensions not in (None, dimensions):
         raise InputError(
             f"dimensions: {reference} gives {dimensions}, and its vectors cannot be cut to "

@@ -4,6 +4,7 @@ from typing import Any
 
 from models import embeddings
 from models.authorship import operations as authorship
+from models.collection import operations as collection
 from models.errors import InputError
 from models.informativeness import operations as informativeness
 from models.lexicon import operations as lexicon
@@ -17,6 +18,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     operation.route: operation
     for module in (
         authorship,
+        collection,
         embeddings,
         informativeness,
         lexicon,

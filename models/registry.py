@@ -13,6 +13,7 @@ _DECLARATIONS = (
     "models.vectors.task:TASK",
     "models.lexicon.task:TASK",
     "models.authorship.task:TASK",
+    "models.collection.task:TASK",
 )
 TASKS: dict[str, Task] = {task.name: task for task in map(resolve_name, _DECLARATIONS)}
 

@@ -4,7 +4,7 @@ Code is named as "module:attribute" and imported on first use, so that the API p
 imports what only training needs.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Literal, Protocol, Self
@@ -32,10 +32,21 @@ class Rows(Protocol):
     def __len__(self) -> int: ...
 
 
+@dataclass(frozen=True)
+class Pin:
+    """The option that names the model which another is built on, and that model's task."""
+
+    option: str
+    task: str
+    # (rows, the starters' languages) -> one of them, where the option may be left out.
+    language: Callable[[Rows, Collection[str]], str] | None = None
+
+
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
     # Options of earlier releases, which their waiting jobs and their archives still hold.
     retired: ClassVar[tuple[str, ...]] = ()
+    pin: ClassVar[Pin | None] = None
 
     columns: Renames = Field(
         default={},
@@ -56,6 +67,8 @@ class Options(BaseModel):
 class VectorOptions(Options):
     """Options of a method that builds on word vectors, whose version the model then pins."""
 
+    pin: ClassVar[Pin] = Pin("vectors", "vectors")
+
     vectors: str = Field(default="vectors", description="The `vectors` model to build on.")
 
 
@@ -64,7 +77,7 @@ class Method:
     options: type[Options]
     # (rows, options, run) -> model
     train: str
-    # (weights) -> model, or (weights, vectors) -> model where the options are VectorOptions
+    # (weights) -> model, or (weights, base) -> model where the options have a `pin`
     load: str
     # Empty where the method takes no dataset.
     columns: Columns
@@ -73,9 +86,9 @@ class Method:
     check: Callable[[Rows, Any], object] | None = None
     gains_from_gpu: bool = False
 
-    def restore(self, weights: Weights, vectors: Model | None) -> Any:
+    def restore(self, weights: Weights, base: Model | None) -> Any:
         load = resolve_name(self.load)
-        return load(weights) if vectors is None else load(weights, vectors)
+        return load(weights) if base is None else load(weights, base)
 
 
 @dataclass(frozen=True)

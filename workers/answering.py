@@ -27,8 +27,9 @@ _ROWS_AT_ONCE = 2000
 @cache
 def load_version(store: Store, reference: str) -> Versioned[Any]:
     version = store.versions.resolve(reference)
-    vectors = load_version(store, version.vectors).model if version.vectors else None
-    return Versioned(reference, version.task, store.versions.load(version, vectors))
+    base = load_version(store, version.vectors) if version.vectors else None
+    model = store.versions.load(version, base.model if base else None)
+    return Versioned(reference, version.task, model, base)
 
 
 def evaluate(store: Store, job: Job) -> None:

@@ -27,7 +27,7 @@ class _Entry:
     versioned: Versioned[Any]
     # Bytes of memory. Starters stay loaded and count as 0.
     size: int
-    # The word vectors that it was built on.
+    # The model that it was built on.
     base: "_Entry | None"
     used: float = field(default_factory=time.monotonic)
 
@@ -121,12 +121,13 @@ class ModelCache:
         base = None
         if version.vectors:
             base = self._loaded.get(version.vectors) or self._find(version.vectors)
-        vectors = base.versioned.model if base else None
-        model = self._versions.load(version, vectors)
+        pinned = base.versioned if base else None
+        shared = pinned.model if pinned else None
+        model = self._versions.load(version, shared)
         MODEL_LOADS.inc()
         # The stored size is the floor, since memory that a Rust or C library holds is not seen.
-        size = 0 if self.is_starter(version.name) else max(deep_size(model, vectors), version.size)
-        return _Entry(Versioned(version.reference, version.task, model), size, base)
+        size = 0 if self.is_starter(version.name) else max(deep_size(model, shared), version.size)
+        return _Entry(Versioned(version.reference, version.task, model, pinned), size, base)
 
     def _evict(self, keeping: _Entry) -> None:
         """Drop users' models, least recently used first, until the rest fit."""

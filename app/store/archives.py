@@ -18,7 +18,6 @@ from app.store.trial import try_weights
 from models.errors import InputError, LexigraphError, TooLargeError
 from models.names import MAX_VERSION, NAME
 from models.registry import find_method
-from models.task import VectorOptions
 
 _MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 16 << 20
@@ -124,15 +123,16 @@ def _unpack(archive: ZipFile, folder: Path, max_bytes: int) -> _Manifest:
 
 def _check(manifest: _Manifest, folder: Path) -> None:
     base = manifest.vectors
-    if base and (base.task != "vectors" or base.blob == manifest.version.blob):
-        raise ValueError("it is built on something other than word vectors")
+    if base and base.blob == manifest.version.blob:
+        raise ValueError("it is built on itself")
     for position, entry in enumerate(manifest.entries):
         if file_hash(folder / entry.member) != entry.blob:
             raise ValueError(f"the weights of {entry.name} do not match their hash")
         _, method = find_method(entry.task, entry.method)
         entry.options = method.options.from_stored(entry.options).model_dump(mode="json")
-        if issubclass(method.options, VectorOptions) != (position > 0):
-            raise ValueError("its word vectors are missing, or are of no use to it")
+        pin = method.options.pin
+        if (pin.task if pin else None) != (base.task if base and position else None):
+            raise ValueError("the model that it is built on is missing, or is of no use to it")
 
 
 def _import_base(store: Store, entry: _Entry, folder: Path) -> str:

@@ -11,6 +11,7 @@ from sqlalchemy import JSON, BigInteger, Double, ForeignKey, ForeignKeyConstrain
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from models.choice import ANY_LANGUAGE
+from models.registry import find_method
 
 Id = Annotated[str, mapped_column(primary_key=True, default=lambda: secrets.token_hex(8))]
 Created = Annotated[float, mapped_column(Double, default=time.time, index=True)]
@@ -117,7 +118,9 @@ class Version(Table):
         if reference:
             name, _, number = reference.partition("@")
             self.vectors_name, self.vectors_number = name, int(number)
-            self.options = self.options | {"vectors": reference}
+            pin = find_method(self.task, self.method)[1].options.pin
+            assert pin
+            self.options = self.options | {pin.option: reference}
 
 
 class Alias(Table):
@@ -188,7 +191,7 @@ class Job(Table):
 
     @property
     def input_model(self) -> str:
-        """The version that an evaluation scores, or the word vectors that a training builds on."""
+        """The version that an evaluation scores, or that a training builds on."""
         return str(self.uses[ANY_LANGUAGE])
 
 

@@ -9,14 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
-from sklearn.svm import LinearSVC
 
 from benchmarks.quality.authorship_peers import CosineDelta, LambdaG
 from models.arrays import Array
 from models.authorship.a2d import training as a2d_training
-from models.authorship.attribution import attribute
 from models.authorship.backgrounds import BackgroundTexts
 from models.authorship.clustering import cluster
 from models.authorship.corpus import read_works
@@ -65,12 +62,6 @@ class Fold:
 
 def named(model: Any) -> Choice[Any]:
     return Choice(Versioned("measured@1", "authorship", model))
-
-
-def passage(text: str, words: int, random: np.random.Generator) -> str:
-    """Cut from a random place; no word takes twelve characters on average."""
-    start = random.integers(max(1, len(text) - 12 * words))
-    return " ".join(text[start : start + 12 * words].split()[1 : words + 1])
 
 
 def shelves(rows: Rows, words: int) -> list[list[str]]:
@@ -228,7 +219,7 @@ def clustering(data: Path) -> None:
 
 
 def small_corpus(data: Path) -> None:
-    """Train on 14 English novelists, then verify, attribute and cluster the other 19."""
+    """Train on 14 English novelists, then verify and cluster the other 19."""
     rows = read_corpus(data, NOVELS)
     authors = sorted(name for name, works in by_author(rows).items() if len(works) > 1)
     taught = [row for row in rows if row["author"] in authors[:14]]
@@ -237,61 +228,19 @@ def small_corpus(data: Path) -> None:
     print(HEADER)
     report("en, 2,000 words, trained on 14 authors", [fold_of(model, taught, held, 2000, PAIRS)])
     for group in authors[14:18], authors[18:24], authors[24:]:
-        print(attribute_and_cluster(model, [row for row in rows if row["author"] in group]))
+        print(cluster_works(model, [row for row in rows if row["author"] in group]))
 
 
-def attribute_and_cluster(model: Any, rows: Rows) -> str:
-    """Every third author is a stranger; the others are candidates, with two works each."""
-    random, authors = np.random.default_rng(0), shelves(rows, 2000)
-    candidates = {str(i): works[1:3] for i, works in enumerate(authors) if i % 3 != 2}
-    truth = np.repeat([str(i) if i % 3 != 2 else "None" for i in range(len(authors))], 10)
-    texts = [passage(works[0], 2000, random) for works in authors for _ in range(10)]
-    answers = np.array([str(r["author"]) for r in attribute(named(model), candidates, texts)[1]])
-    right, strangers = answers == truth, truth == "None"
-    works = [(i, work) for i, shelf in enumerate(authors) for work in shelf[:5]]
+def cluster_works(model: Any, rows: Rows) -> str:
+    works = [(i, work) for i, shelf in enumerate(shelves(rows, 2000)) for work in shelf[:5]]
     groups = cluster(named(model), [work for _, work in works])["groups"]
-    return (
-        f"{right[~strangers].mean():.0%} attributed to the right one of {len(candidates)}, "
-        f"{(answers[~strangers] == 'None').mean():.0%} to none; {right[strangers].mean():.0%} of "
-        f"strangers refused; adjusted Rand index of {len(works)} clustered works "
-        f"{adjusted_rand_score([i for i, _ in works], groups):.2f}"
-    )
+    index = adjusted_rand_score([i for i, _ in works], groups)
+    return f"Adjusted Rand index of {len(works)} clustered works: {index:.2f}"
 
 
 def by_author(rows: Rows) -> dict[str, list[str]]:
     names = sorted({row["author"] for row in rows})
     return {name: [row["text"] for row in rows if row["author"] == name] for name in names}
-
-
-def attribution(data: Path) -> None:
-    choice = named(load_starter("authorship-en"))
-
-    def answers(candidates: dict[str, list[str]], texts: list[str]) -> Array:
-        return np.array([str(r["author"]) for r in attribute(choice, candidates, texts)[1]])
-
-    papers = by_author(read_corpus(data, "authorship/federalist"))
-    for names in ("Hamilton", "Madison", "Jay"), ("Hamilton", "Madison"):
-        candidates = {name: papers[name] for name in names}
-        print(
-            f"Disputed, among {names}:", Counter(answers(candidates, papers["disputed"]).tolist())
-        )
-    print("Jay's papers, without Jay:", Counter(answers(candidates, papers["Jay"]).tolist()))
-
-    rows = read_corpus(data, "authorship/en-newswire")
-    taught, held = ([r for r in rows if r["split"] == split] for split in ("train", "test"))
-    texts, truth = [r["text"] for r in held], np.array([r["author"] for r in held])
-    grams = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), sublinear_tf=True)
-    svm = LinearSVC().fit(
-        grams.fit_transform([r["text"] for r in taught]), [r["author"] for r in taught]
-    )
-    theirs, ours = svm.predict(grams.transform(texts)), answers(by_author(taught), texts)
-    print(
-        f"Newswire errors: SVM {(theirs != truth).mean():.1%}, ours {(ours != truth).mean():.1%}, "
-        f"counting {(ours == 'None').mean():.1%} given to none"
-    )
-    fewer = dict(list(by_author(taught).items())[:20])
-    refused = answers(fewer, texts)[~np.isin(truth, list(fewer))] == "None"
-    print(f"Newswire, five authors left out of the candidates: {refused.mean():.0%} refused")
 
 
 def pen_names(data: Path) -> None:
@@ -318,7 +267,6 @@ def main() -> None:
         pan,
         mixed_training,
         clustering,
-        attribution,
         small_corpus,
         pen_names,
         a2d,

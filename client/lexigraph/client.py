@@ -116,17 +116,36 @@ class Client(Admin):
     ) -> replies.AuthorshipVerifyReply:
         """Whether one author wrote both sides of each (known, questioned) pair.
 
-        `background` is a list of 20 or more texts of the same kind by other people.
+        `background` is 20 or more texts of the same kind by other people, or a collection's name.
         """
         rows = frame_rows(pairs) if is_frame(pairs) else pairs
         return self._ask_all("authorship/verify", "pairs", map(_pair, rows), **fields)
 
     def attribute(
-        self, candidates: Mapping[str, Strings], texts: Strings, **fields: Any
+        self,
+        candidates: Mapping[str, Strings] | str | None = None,
+        texts: Strings | None = None,
+        **fields: Any,
     ) -> replies.AuthorshipAttributeReply:
-        """Which of the candidates, each known by some texts, wrote each text."""
-        known = {name: _listed(written) for name, written in candidates.items()}
-        return self._ask_all("authorship/attribute", "texts", texts, candidates=known, **fields)
+        """Which of the candidates wrote each text, if any.
+
+        `candidates` holds each one's texts, or is the name of a collection, as `collection` is.
+        """
+        if texts is None:
+            raise TypeError("Give the texts too, as in attribute(candidates, texts).")
+        return self._ask_all("authorship/attribute", "texts", texts, **_among(candidates) | fields)
+
+    def changes(
+        self, texts: Strings, candidates: Mapping[str, Strings] | str | None = None, **fields: Any
+    ) -> replies.AuthorshipChangesReply:
+        """Divide each text where its author changes. `candidates` is as for `attribute`."""
+        return self._ask_all("authorship/changes", "texts", texts, **_among(candidates) | fields)
+
+    def hand_strip(
+        self, texts: Strings, candidates: Mapping[str, Strings] | str | None = None, **fields: Any
+    ) -> str:
+        """A picture of the hands along each text, as SVG; `labels` names the texts."""
+        return self._draw("authorship/changes", texts=_listed(texts), **_among(candidates) | fields)
 
     def cluster(self, texts: Strings, **fields: Any) -> replies.AuthorshipClusterReply:
         """Group texts by author. They are compared with each other, so they go in one request."""
@@ -135,6 +154,10 @@ class Client(Admin):
     def dendrogram(self, texts: Strings, **fields: Any) -> str:
         """A picture of how texts group by author, as SVG; `labels` names them."""
         return self._draw("authorship/cluster", texts=_listed(texts), **fields)
+
+    def text_map(self, texts: Strings, **fields: Any) -> str:
+        """A map on which texts by one author lie together, as SVG; `labels` names them."""
+        return self.dendrogram(texts, picture="map", **fields)
 
     def segment(self, words: Strings, **fields: Any) -> replies.PatternsSegmentReply:
         """Split each word into learned patterns."""
@@ -209,6 +232,12 @@ def _listed(items: Iterable[Any]) -> list[Any]:
 
 def _missing(items: list[Any]) -> list[int]:
     return [at for at, item in enumerate(items) if type(item) is not str and is_missing(item)]
+
+
+def _among(candidates: Mapping[str, Strings] | str | None) -> dict[str, Any]:
+    if candidates is None or isinstance(candidates, str):
+        return {"collection": candidates}
+    return {"candidates": {name: _listed(written) for name, written in candidates.items()}}
 
 
 def _pair(pair: tuple[Strings, str] | Mapping[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,9 @@ class Analysis(TypedDict):
 
 class Attribution(TypedDict):
     author: str | None
+    stranger: float | None
     ranking: list[Candidate]
+    evidence: list[AuthorHabit] | None
     reason: str | None
 
 
@@ -34,15 +36,33 @@ class Audit(TypedDict):
     created: int
 
 
+class AuthorHabit(TypedDict):
+    habit: str
+    kind: Literal["shared", "differs"]
+    known_rate: float
+    questioned_rate: float
+    weight: float
+    usual_rate: float
+
+
 class AuthorshipAttributeReply(TypedDict):
     model: str | None
+    collection: str | None
     results: list[Attribution]
+
+
+class AuthorshipChangesReply(TypedDict):
+    model: str | None
+    collection: str | None
+    results: list[Division]
 
 
 class AuthorshipClusterReply(TypedDict):
     model: str | None
     groups: list[int]
     linkage: list[list[float]]
+    probabilities: list[list[float]]
+    points: list[list[float]]
     models: list[str | None]
     reasons: list[str | None]
 
@@ -81,6 +101,12 @@ class Dataset(TypedDict):
     sheets: list[str]
     warnings: list[str]
     created: int
+
+
+class Division(TypedDict):
+    segments: list[HandSegment]
+    model: str | None
+    reason: str | None
 
 
 class DocumentsExtractReply(TypedDict):
@@ -156,6 +182,17 @@ class Habit(TypedDict):
     known_rate: float
     questioned_rate: float
     weight: float
+
+
+class HandSegment(TypedDict):
+    start: int
+    end: int
+    words: int
+    group: int
+    author: str | None
+    probability: float | None
+    change: float | None
+    stranger: float | None
 
 
 class Import(TypedDict):

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Protocol
 
 from models.authorship.corpus import Work, bundles
 from models.authorship.stylometric.background import MIN_MEMBERS, Background, member_rows
@@ -17,6 +18,12 @@ MIN_BACKGROUND_TEXTS = 20
 _MAX_TOKENS = 12_000
 # Each takes up to 7 MB.
 _REMEMBERED = 8
+
+
+class BackgroundSource(Protocol):
+    """Texts that were sent, or a collection."""
+
+    def statistics(self, model: Stylometric, language: str | None) -> Background | str: ...
 
 
 @dataclass(frozen=True)

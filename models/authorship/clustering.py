@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.arrays import FloatArray
-from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundTexts
+from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
 from models.authorship.odds import CONFIDENT, probability
 from models.authorship.quotations import shared_runs, without_any_shared, without_shared
 from models.authorship.stylometric.background import Background
@@ -31,7 +31,7 @@ _JOINING_LOG_ODDS = np.log(CONFIDENT / (1 - CONFIDENT))
 # Out-of-domain texts may be alike by genre alone: they can join, but only just.
 _MAX_OUT_OF_DOMAIN_LOG_ODDS = _JOINING_LOG_ODDS + 0.1
 # For texts that no one model reads. Low enough to keep any average below the threshold.
-_UNRELATED_LOG_ODDS = -1e6
+UNRELATED_LOG_ODDS = -1e6
 # A distance is this minus the log-odds, since `linkage` takes none below zero.
 _MAX_LOG_ODDS = 1e3
 # Any two novels share a few stock phrases, which move no result: runs for each word of the shorter.
@@ -45,7 +45,7 @@ _TOO_FEW = (
 
 
 def cluster(
-    choice: Choice[Stylometric], texts: Sequence[str], background: BackgroundTexts | None = None
+    choice: Choice[Stylometric], texts: Sequence[str], background: BackgroundSource | None = None
 ) -> dict[str, Any]:
     """Join by average log-odds. A text that no model can read stays alone, with the reason."""
     read = [tokenise_bounded([text])[0] for text in texts]
@@ -62,7 +62,7 @@ def cluster(
             else:
                 comparable[picked, common_language(choice, picked.model, found)].append(row)
 
-    log_odds = np.full((len(texts), len(texts)), _UNRELATED_LOG_ODDS)
+    log_odds = np.full((len(texts), len(texts)), UNRELATED_LOG_ODDS)
     for (picked, language), rows in comparable.items():
         statistics = _statistics(picked.model, language, [texts[row] for row in rows], background)
         for row in rows:
@@ -74,7 +74,13 @@ def cluster(
             own = [read[row] for row in rows]
             log_odds[np.ix_(rows, rows)] = pairwise_log_odds(picked.model, own, statistics)
     groups, tree = _link(log_odds)
-    return {"groups": groups, "linkage": tree, "models": models, "reasons": reasons}
+    return {
+        "groups": groups,
+        "linkage": tree,
+        "models": models,
+        "reasons": reasons,
+        "log_odds": log_odds,
+    }
 
 
 def pairwise_log_odds(
@@ -107,7 +113,7 @@ def pairwise_log_odds(
 
 
 def _statistics(
-    model: Stylometric, language: str | None, texts: list[str], background: BackgroundTexts | None
+    model: Stylometric, language: str | None, texts: list[str], background: BackgroundSource | None
 ) -> Background | str | None:
     if background:
         return background.statistics(model, language)

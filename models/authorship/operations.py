@@ -1,22 +1,27 @@
-"""Verify, attribute and cluster texts by their authors' style."""
+"""Verify and cluster texts by their authors' style."""
 
-from typing import Annotated, Any, Literal, Self, cast
+from dataclasses import replace
+from typing import Annotated, Any, Literal, TypeVar, cast
 
+import numpy as np
+import orjson
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from models.authorship.attribution import MOST_CANDIDATES, attribute
-from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundTexts
-from models.authorship.clustering import MOST_TEXTS, cluster
+from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
+from models.authorship.clustering import MOST_TEXTS, UNRELATED_LOG_ODDS, cluster
 from models.authorship.dendrogram import draw_dendrogram
+from models.authorship.figures import without_paths
+from models.authorship.odds import probability
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.stylometric.model import Stylometric
+from models.authorship.text_map import draw_map, map_points
 from models.authorship.verification import verify
 from models.choice import Choice
 from models.errors import InputError, TooLargeError
 from models.limits import limits
-from models.operation import SVG, Batch, Document, Operation
-from models.schemas import ModelRequest, Schema, Text, Texts, Word, Words, example
+from models.operation import SVG, Batch, Document, Operation, to_json
+from models.schemas import ModelRequest, Reference, Schema, Text, Texts, Words, example
 
 _CHARACTERS_PER_WORD = 6
 _SECONDS_PER_TEXT = 7e-4
@@ -24,21 +29,32 @@ _SECONDS_PER_TEXT = 7e-4
 _BACKGROUND_SECONDS = 3e-3
 # An `a2d` model trains a network for each pair, in about half a second.
 _MAX_A2D_PAIRS = 200
-# Every text ranks every candidate; this bounds the reply.
-_MAX_RANKED = 300_000
 
 KnownTexts = Annotated[Texts, Field(min_length=1)]
+Labelled = TypeVar("Labelled", bound=Any)
 
 
 class BackgroundRequest(ModelRequest):
-    background: Annotated[Texts, Field(min_length=MIN_BACKGROUND_TEXTS)] | None = Field(
+    background: Annotated[Texts, Field(min_length=MIN_BACKGROUND_TEXTS)] | Reference | None = Field(
         default=None,
-        description="Texts of the same kind by other people, with no labels. They sharpen the "
-        "answer, and give one in languages that have no starter.",
+        description="Texts of the same kind by other people, with no labels, or the name of a "
+        "`collection`. They sharpen the answer, and give one in languages that have no starter.",
     )
 
-    def background_texts(self) -> BackgroundTexts | None:
+    @property
+    def background_texts(self) -> list[str]:
+        return self.background if isinstance(self.background, list) else []
+
+    def background_source(self, choice: Choice[Any]) -> BackgroundSource | None:
+        if isinstance(self.background, str):
+            return choice.others["background"].only.model
         return BackgroundTexts(self.background) if self.background else None
+
+
+def one_label_a_text(request: Labelled) -> Labelled:
+    if request.labels is not None and len(request.labels) != len(request.texts):
+        raise ValueError(f"there are {len(request.labels)} labels for {len(request.texts)} texts")
+    return request
 
 
 class Pair(Schema):
@@ -85,47 +101,13 @@ class VerifyReply(TypedDict):
     results: list[Verification]
 
 
-class AttributeRequest(ModelRequest):
-    model_config = example(
-        candidates={"Harriet": [FERRY_HOUSE], "Dale": [NIGHT_SHIFT]}, texts=[ORGANIST]
-    )
-    candidates: dict[Word, KnownTexts] = Field(
-        min_length=2,
-        max_length=MOST_CANDIDATES,
-        description="Each candidate's texts; keep separate works separate.",
-    )
-    texts: Texts
-
-
-class Candidate(TypedDict):
-    author: str
-    probability: Annotated[
-        float, Field(description="Given that one of the candidates wrote the text.")
-    ]
-
-
-class Attribution(TypedDict):
-    author: Annotated[str | None, Field(description="Null when none of the candidates fits.")]
-    ranking: list[Candidate]
-    reason: Annotated[str | None, Field(description="Why `author` is null.")]
-
-
-class AttributeReply(TypedDict):
-    model: str | None
-    results: list[Attribution]
-
-
 class ClusterRequest(BackgroundRequest):
     model_config = example(texts=[FERRY_HOUSE, NIGHT_SHIFT, ORGANIST])
     texts: list[Text] = Field(max_length=MOST_TEXTS, fail_fast=True)
-    format: Literal["json", "svg"] = Field(default="json", description="`svg` draws the tree.")
+    format: Literal["json", "svg"] = Field(default="json", description="`svg` draws the `picture`.")
+    picture: Literal["dendrogram", "map"] = "dendrogram"
     labels: Words | None = Field(default=None, description="The texts' names in the drawing.")
-
-    @model_validator(mode="after")
-    def _one_label_a_text(self) -> Self:
-        if self.labels is not None and len(self.labels) != len(self.texts):
-            raise ValueError(f"there are {len(self.labels)} labels for {len(self.texts)} texts")
-        return self
+    _one_label_a_text = model_validator(mode="after")(one_label_a_text)
 
 
 class ClusterReply(TypedDict):
@@ -137,6 +119,13 @@ class ClusterReply(TypedDict):
         list[list[float]],
         Field(description="As SciPy's; a distance is 1 minus the probability of one author."),
     ]
+    probabilities: Annotated[
+        list[list[float]],
+        Field(description="Of one author, for every pair; 0 where no one model reads both."),
+    ]
+    points: Annotated[
+        list[list[float]], Field(description="Two coordinates a text; like texts are near.")
+    ]
     models: list[str | None]
     reasons: Annotated[
         list[str | None], Field(description="Why a text could not be placed, and is alone.")
@@ -145,7 +134,8 @@ class ClusterReply(TypedDict):
 
 def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
     """Say whether each questioned text is by the author of the known texts."""
-    background = request.background_texts()
+    choice = pinned_choice(choice)
+    background = request.background_source(choice)
     results = [
         verify(choice, pair.known, pair.questioned, request.explain, background)
         for pair in request.pairs
@@ -154,35 +144,52 @@ def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
     return {"model": model, "results": cast(list[Verification], results)}
 
 
-def attribute_texts(request: AttributeRequest, choice: Choice[Stylometric]) -> AttributeReply:
-    """Name the candidate who wrote each text, or none."""
-    model, results = attribute(choice, request.candidates, request.texts)
-    return {"model": choice.first_to_answer([model]), "results": cast(list[Attribution], results)}
-
-
 def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> ClusterReply | Document:
-    """Group texts by author, or draw their dendrogram."""
-    found = cluster(choice, request.texts, request.background_texts())
+    """Group texts by author, or draw their dendrogram or map."""
+    choice = pinned_choice(choice)
+    found = cluster(choice, request.texts, request.background_source(choice))
+    log_odds = found.pop("log_odds")
     if request.format == "json":
+        chances = np.where(log_odds > UNRELATED_LOG_ODDS, probability(log_odds), 0)
+        np.fill_diagonal(chances, 1)
+        # A row at a time, since orjson holds the GIL while it writes.
+        found["probabilities"] = [orjson.Fragment(to_json(row)) for row in chances.round(6)]
+        found["points"] = map_points(log_odds).tolist()
         return cast(ClusterReply, {"model": choice.first_to_answer(found["models"]), **found})
-    labels = request.labels or [f"text {row}" for row in range(len(request.texts))]
+    labels = without_paths(request.labels or [f"text {row}" for row in range(len(request.texts))])
+    if request.picture == "map":
+        return Document(draw_map(map_points(log_odds), found["groups"], labels), SVG)
     return Document(draw_dendrogram(found["linkage"], found["groups"], labels), SVG)
+
+
+def pinned_choice(choice: Choice[Any]) -> Choice[Any]:
+    """A collection holds styles in one model, which must then read the request's texts too."""
+    for field, other in choice.others.items():
+        if stored := other.named:
+            assert stored.base
+            if choice.named and choice.named.reference != stored.base.reference:
+                raise InputError(
+                    f'{field}: "{stored.reference}" holds the styles of {stored.base.reference}, '
+                    f"and cannot be used with {choice.named.reference}."
+                )
+            choice = replace(choice, named=stored.base)
+    return choice
 
 
 def _is_stylometric(choice: Choice[Any]) -> bool:
     return choice.named is None or isinstance(choice.named.model, Stylometric)
 
 
-def _check_stylometric(request: ModelRequest, choice: Choice[Any]) -> None:
-    if not _is_stylometric(choice):
+def check_stylometric(request: ModelRequest, choice: Choice[Any]) -> None:
+    if not _is_stylometric(pinned_choice(choice)):
         raise InputError(
             f'model: "{choice.only.reference}" is an a2d model, which only verifies. '
             "Use a stylometric one."
         )
 
 
-def _check_background(request: BackgroundRequest, choice: Choice[Any]) -> None:
-    named = choice.named
+def check_background(request: BackgroundRequest, choice: Choice[Any]) -> None:
+    named = pinned_choice(choice).named
     if (
         request.background
         and named
@@ -195,28 +202,19 @@ def _check_background(request: BackgroundRequest, choice: Choice[Any]) -> None:
 
 
 def _check_cluster(request: ClusterRequest, choice: Choice[Any]) -> None:
-    _check_stylometric(request, choice)
-    _check_background(request, choice)
+    check_stylometric(request, choice)
+    check_background(request, choice)
 
 
 def _check_verify(request: VerifyRequest, choice: Choice[Any]) -> None:
-    _check_background(request, choice)
+    check_background(request, choice)
     if not _is_stylometric(choice) and len(request.pairs) > _MAX_A2D_PAIRS:
         raise TooLargeError(
             f"pairs: there are {len(request.pairs)}, and an a2d model takes {_MAX_A2D_PAIRS}."
         )
 
 
-def _check_attribute(request: AttributeRequest, choice: Choice[Any]) -> None:
-    _check_stylometric(request, choice)
-    if len(request.texts) > (most := _MAX_RANKED // len(request.candidates)):
-        raise TooLargeError(
-            f"texts: there are {len(request.texts):,}; with {len(request.candidates)} candidates a "
-            f"request takes {most:,}."
-        )
-
-
-def _cost(choice: Choice[Any], *groups: list[str]) -> float:
+def reading_cost(choice: Choice[Any], *groups: list[str]) -> float:
     per_word = (choice.named.model if choice.named else Stylometric).seconds_per_word
     words = sum(sum(map(len, texts)) for texts in groups) / _CHARACTERS_PER_WORD
     return per_word * words + _SECONDS_PER_TEXT * sum(map(len, groups))
@@ -229,10 +227,11 @@ OPERATIONS = (
         VerifyReply,
         verify_pairs,
         cost=lambda request, choice: (
-            _cost(choice, *([*pair.known, pair.questioned] for pair in request.pairs))
+            reading_cost(choice, *([*pair.known, pair.questioned] for pair in request.pairs))
             + _BACKGROUND_SECONDS * bool(request.background)
         ),
         tasks=("authorship",),
+        other_models={"background": "collection"},
         check=_check_verify,
         items="pairs",
         batch=Batch(
@@ -242,22 +241,13 @@ OPERATIONS = (
         ),
     ),
     Operation(
-        "authorship/attribute",
-        AttributeRequest,
-        AttributeReply,
-        attribute_texts,
-        cost=lambda request, choice: _cost(choice, request.texts, *request.candidates.values()),
-        tasks=("authorship",),
-        check=_check_attribute,
-        batch=Batch("texts", (("text",),)),
-    ),
-    Operation(
         "authorship/cluster",
         ClusterRequest,
         ClusterReply,
         cluster_texts,
-        cost=lambda request, choice: _cost(choice, request.texts, request.background or []),
+        cost=lambda request, choice: reading_cost(choice, request.texts, request.background_texts),
         tasks=("authorship",),
+        other_models={"background": "collection"},
         check=_check_cluster,
         media_types=(SVG,),
     ),

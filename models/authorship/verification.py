@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from models.authorship.backgrounds import BackgroundTexts
+from models.authorship.backgrounds import BackgroundSource
 from models.authorship.odds import CONFIDENT, log_likelihood_ratio, probability
 from models.authorship.quotations import without_shared
 from models.authorship.stylometric.habits import habits
@@ -20,7 +20,7 @@ def verify(
     known: Sequence[str],
     questioned: str,
     explain: bool = False,
-    background: BackgroundTexts | None = None,
+    background: BackgroundSource | None = None,
 ) -> Result:
     whole = join(tokenise_bounded(known)), join(tokenise_bounded([questioned]))
     first, second = without_shared(*whole)

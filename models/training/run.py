@@ -22,7 +22,7 @@ def _no_starter() -> Any:
 class Run:
     device: str = "cpu"
     max_seconds: float | None = None
-    # The loaded model that `options.vectors` names.
+    # The loaded model that the options pin: word vectors, or a collection's authorship model.
     vectors: Any = None
     # Loads the starter table, for a method that reads it beside `vectors`.
     starter_vectors: Callable[[], Any] = _no_starter

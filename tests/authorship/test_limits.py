@@ -1,17 +1,15 @@
 import tracemalloc
 
-import numpy as np
 import pytest
 
 from models.authorship import tokens
-from models.authorship.attribution import attribute
 from models.authorship.clustering import cluster
-from models.authorship.ngrams import grams
-from models.authorship.overlaps import Overlaps, to_set
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.tokens import tokenise, tokenise_bounded
 from models.authorship.verification import verify
 from models.cancellation import CancellationToken, Cancelled
+from models.collection.blocks import Blocks
+from models.collection.candidates import of_candidates
 from tests.authorship.writers import write
 
 
@@ -41,16 +39,6 @@ def test_texts_past_the_limit_are_all_cut_short(monkeypatch):
     assert list(map(len, read)) == [2000, 1000]
 
 
-def test_cosines_are_right_across_chunks_of_rows():
-    random = np.random.default_rng(0)
-    sets = [to_set(grams(random.integers(300, size=40), 1)) for _ in range(150)]
-    found = np.zeros((150, 150), np.float32)
-    Overlaps(sets).add_cosines(sets, found, own=True)
-    plain = [set(members.tolist()) for members in sets]
-    expected = [[len(a & b) / (len(a) * len(b)) ** 0.5 for b in plain] for a in plain]
-    assert found == pytest.approx(np.tril(expected), abs=1e-6)
-
-
 def test_clustering_holds_one_vector_a_text(starters):
     texts = [f"{FERRY_HOUSE} {number * 'a '}" for number in range(300)]
     cluster(starters, texts[:3])
@@ -65,7 +53,8 @@ def test_clustering_holds_one_vector_a_text(starters):
     "operation",
     [
         lambda choice: verify(choice, [FERRY_HOUSE], ORGANIST),
-        lambda choice: attribute(choice, {"a": [FERRY_HOUSE], "b": [NIGHT_SHIFT]}, [ORGANIST]),
+        lambda choice: of_candidates(choice, {"a": [FERRY_HOUSE], "b": [ORGANIST]}),
+        lambda _: Blocks.of(FERRY_HOUSE),
         lambda choice: cluster(choice, [FERRY_HOUSE, NIGHT_SHIFT, ORGANIST]),
         lambda choice: choice.only.model.embed([write(0, 0)]),
     ],

@@ -91,5 +91,5 @@ def test_an_unsupported_language_is_never_an_error(api, route):
     example = operation.request.model_json_schema().get("examples", [{}])[0] | {"language": "zu"}
     where = "json" if operation.http_method == "POST" else "params"
     reply = api.ask(operation.http_method, f"/v1/{route}", **{where: example})
-    if reply["model"] is None and route != "authorship/attribute":
+    if reply["model"] is None:
         assert "no starter for the language" in str(reply) or "no model for" in str(reply)

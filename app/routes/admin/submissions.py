@@ -22,7 +22,7 @@ from models.operation import Operation, check_task
 from models.operations import find_batch_operation
 from models.registry import TASKS, find_method
 from models.schemas import ModelRequest, Reference, Schema, example
-from models.task import Method, Options, VectorOptions
+from models.task import Method, Options
 
 router = admin_router()
 IdempotencyKey = Annotated[
@@ -124,11 +124,16 @@ def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
     except ValidationError as error:
         raise invalid(error.errors(), within="options") from None
     store.versions.check_name(body.name, body.task)
-    uses = {}
-    if isinstance(options, VectorOptions):
-        options.vectors = _resolve(store, options.vectors, ("vectors",), "options.vectors")
-        uses[ANY_LANGUAGE] = options.vectors
     _check_datasets(body, method, options, store)
+    uses = {}
+    if pin := options.pin:
+        base = getattr(options, pin.option)
+        if base is None and pin.language:
+            starters = store.versions.starters(pin.task)
+            rows = store.datasets.rows(body.dataset, method, options.columns)
+            base = starters[pin.language(rows, starters)]
+        uses[ANY_LANGUAGE] = _resolve(store, base, (pin.task,), f"options.{pin.option}")
+        setattr(options, pin.option, uses[ANY_LANGUAGE])
     prefers_gpu = options.device == "auto" and method.gains_from_gpu and store.jobs.gpu_is_served()
     job = Job(
         kind="training",

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lexigraph import service
-from lexigraph.cli import graphs, jobs, store, texts, training, words
+from lexigraph.cli import authorship, graphs, jobs, store, texts, training, words
 from lexigraph.cli.session import Session, command, group
 
 app = group(add_completion=True, no_args_is_help=True)
@@ -43,7 +43,7 @@ def lexigraph(
 
 for function in (service.serve, service.worker, service.migrate, service.backup, service.restore):
     app.command()(function)
-for part in (words, texts, graphs, training, jobs, store):
+for part in (words, texts, authorship, graphs, training, jobs, store):
     app.add_typer(part.app)
 
 

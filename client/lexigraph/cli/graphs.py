@@ -8,13 +8,11 @@ import typer
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
 from lexigraph.cli.output import SUFFIXES, check_path, note_reasons
 from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
-from lexigraph.cli.texts import Background, read_background
 
 app = group()
 
 Picture = Annotated[Path, typer.Option("--output", "-o", help="An .svg file.")]
 
-_LABEL_CHARACTERS = 40
 _TREES = ("greedy_tree", "best_tree", "minimum_spanning_tree")
 
 
@@ -89,32 +87,6 @@ def word_tree(
     check_path(path, (".svg",))
     content = "\n\n".join(part.content for part in read_texts([text], encoding))
     path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
-
-
-@command(app.command)
-def dendrogram(
-    session: Session,
-    texts: Annotated[list[str], typer.Argument(help="Files or folders.")],
-    path: Picture,
-    background: Background = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
-) -> None:
-    """Draw how texts group by author.
-
-    \b
-    lexigraph dendrogram letters/ -o authors.svg
-    """
-    check_path(path, (".svg",))
-    found = read_texts(texts, encoding)
-    labels = [text.origin.get("file", text.content)[-_LABEL_CHARACTERS:] for text in found]
-    contents = [text.content for text in found]
-    others = read_background(background, encoding)
-    drawn = session.client.dendrogram(
-        contents, labels=labels, background=others, model=model, language=language
-    )
-    path.write_bytes(drawn.encode())
 
 
 def _parse_graph(content: str) -> dict[str, Any]:

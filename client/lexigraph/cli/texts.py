@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from lexigraph.cli.inputs import (
-    CANDIDATES,
     STANDARD_INPUT,
     Text,
-    read_candidates,
     read_document,
     read_texts,
 )
@@ -27,9 +24,6 @@ Lines = Annotated[
     bool, typer.Option("--lines/--whole", help="Whether each line of a file is a text of its own.")
 ]
 Explain = Annotated[bool, typer.Option("--explain", help="Give the evidence too.")]
-Background = Annotated[
-    str | None, typer.Option(help="A folder of 20 or more texts of the same kind, by other people.")
-]
 
 
 @command(app.command)
@@ -56,8 +50,8 @@ def classify(
     read = read_texts(texts, query.encoding, lines=lines)
     fields = {"explain": explain, "top": top, "thresholds": dict(map(_threshold, thresholds or []))}
     given = {name: value for name, value in fields.items() if value}
-    reply = query.ask(query.client.classify, _contents(read), **given)
-    _show(query, reply, read, map(_without_unused, reply["results"]))
+    reply = query.ask(query.client.classify, contents(read), **given)
+    show_each(query, reply, read, map(_without_unused, reply["results"]))
 
 
 def _threshold(given: str) -> tuple[str, float]:
@@ -84,7 +78,7 @@ def analyze(
     lexigraph analyze reviews.txt --model tickets -o states.csv
     """
     read = read_texts(texts, query.encoding, lines=lines)
-    reply = query.ask(query.client.analyze, _contents(read))
+    reply = query.ask(query.client.analyze, contents(read))
     rows = []
     for text, result in zip(read, reply["results"], strict=True):
         row = {name: value for name, value in result.items() if name != "spans"}
@@ -94,7 +88,7 @@ def analyze(
                 for span in result["spans"] or []
             ]
         rows.append(row)
-    _show(query, reply, read, rows)
+    show_each(query, reply, read, rows)
 
 
 @command(app.command)
@@ -108,8 +102,8 @@ def wiener(query: Query, texts: Texts = None, lines: Lines = False) -> None:
     lexigraph wiener texts/ -o features.csv
     """
     read = read_texts(texts, query.encoding, lines=lines)
-    reply = query.ask(query.client.wiener, _contents(read))
-    _show(query, reply, read, reply["results"])
+    reply = query.ask(query.client.wiener, contents(read))
+    show_each(query, reply, read, reply["results"])
 
 
 @command(app.command)
@@ -121,75 +115,8 @@ def embed(query: Query, texts: Texts = None, lines: Lines = True) -> None:
     lexigraph embed letters/ --model authorship-en -o styles.npz
     """
     read = read_texts(texts, query.encoding, lines=lines)
-    reply = query.ask(query.client.embed, _contents(read), model=query.model or "vectors")
-    _show(query, reply, read, ({"vector": vector} for vector in reply["vectors"]))
-
-
-@command(app.command)
-def verify(
-    query: Query,
-    known: Annotated[list[str], typer.Argument(help="Files or folders by one author.")],
-    questioned: Annotated[str, typer.Argument(help="A file, or a folder to verify file by file.")],
-    background: Background = None,
-    explain: Explain = False,
-) -> None:
-    """Tell whether the author of some texts wrote another.
-
-    \b
-    lexigraph verify a.txt b.txt
-    lexigraph verify letters/ disputed.txt --explain
-    lexigraph verify a.txt b.txt --background other-letters/
-    """
-    written = _contents(read_texts(known, query.encoding))
-    read = read_texts([questioned], query.encoding)
-    pairs = [(written, text.content) for text in read]
-    others = read_background(background, query.encoding)
-    reply = query.ask(query.client.verify, pairs, explain=explain, background=others)
-    _show(query, reply, read, reply["results"])
-
-
-@command(app.command)
-def attribute(
-    query: Query,
-    candidates: Annotated[Path, CANDIDATES],
-    texts: Texts = None,
-) -> None:
-    """Tell which of some authors wrote each text.
-
-    \b
-    lexigraph attribute --candidates authors/ disputed.txt
-    """
-    known = read_candidates(candidates, query.encoding)
-    read = read_texts(texts, query.encoding)
-    reply = query.ask(query.client.attribute, known, _contents(read))
-    results = (
-        {
-            "author": result["author"],
-            "reason": result["reason"],
-            "probabilities": {
-                ranked["author"]: ranked["probability"] for ranked in result["ranking"]
-            },
-        }
-        for result in reply["results"]
-    )
-    _show(query, reply, read, results)
-
-
-@command(app.command)
-def cluster(
-    query: Query, texts: Texts = None, lines: Lines = False, background: Background = None
-) -> None:
-    """Group texts by author.
-
-    \b
-    lexigraph cluster letters/
-    """
-    read = read_texts(texts, query.encoding, lines=lines)
-    others = read_background(background, query.encoding)
-    reply = query.ask(query.client.cluster, _contents(read), background=others)
-    placed = zip(reply["groups"], reply["reasons"], strict=True)
-    results = ({"group": number, "reason": reason} for number, reason in placed)
-    _show(query, reply, read, results)
+    reply = query.ask(query.client.embed, contents(read), model=query.model or "vectors")
+    show_each(query, reply, read, ({"vector": vector} for vector in reply["vectors"]))
 
 
 @command(app.command)
@@ -207,15 +134,11 @@ def extract(
     session.tell(document, document["text"])
 
 
-def read_background(folder: str | None, encoding: str | None) -> list[str] | None:
-    return _contents(read_texts([folder], encoding)) if folder else None
-
-
-def _contents(texts: list[Text]) -> list[str]:
+def contents(texts: list[Text]) -> list[str]:
     return [text.content for text in texts]
 
 
-def _show(
+def show_each(
     query: Query, reply: Mapping[str, Any], texts: list[Text], results: Iterable[Mapping[str, Any]]
 ) -> None:
     def rows() -> Iterator[dict[str, Any]]:

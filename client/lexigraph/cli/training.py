@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from lexigraph.cli.inputs import CANDIDATES, read_candidates
+from lexigraph.cli.authorship import Candidates, Collection
+from lexigraph.cli.inputs import read_candidates
 from lexigraph.cli.jobs import Wait, follow, show_job
 from lexigraph.cli.output import check_path, note
 from lexigraph.cli.session import Language, Model, Session, command, group
@@ -117,7 +118,8 @@ def batch(
         list[str] | None,
         typer.Option("--option", help="Another field of the route, as explain=true. Repeatable."),
     ] = None,
-    candidates: Annotated[Path | None, CANDIDATES] = None,
+    candidates: Candidates = None,
+    collection: Collection = None,
     columns: Columns = None,
     wait: Wait = True,
 ) -> None:
@@ -137,6 +139,8 @@ def batch(
     chosen = {name: _value(value, None) for name, value in _pairs("--option", options).items()}
     if candidates:
         chosen["candidates"] = read_candidates(candidates, session.encoding)
+    if collection:
+        chosen["collection"] = collection
     with _dataset(session, data) as dataset:
         job = session.client.batch(
             operation,

@@ -86,12 +86,12 @@ class Stylometric:
         log_odds = self.log_odds(*pair, background).item()
         return Comparison(log_odds, self.caution or (CAUTION if far else None))
 
-    def embed(self, texts: Sequence[str]) -> FloatArray:
-        vectors = np.zeros((len(texts), self.dimensions), np.float32)
+    def embed(self, texts: Sequence[str], dimensions: int = dimensions) -> FloatArray:
+        vectors = np.zeros((len(texts), dimensions), np.float32)
         for row, text in enumerate(texts):
             [tokens] = tokenise_bounded([text])
             if tokens.words:
-                vectors[row] = self.styles([tokens]).folded(self.dimensions).vectors[0]
+                vectors[row] = self.styles([tokens]).folded(dimensions).vectors[0]
         return vectors
 
     def _calibrated(

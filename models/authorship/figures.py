@@ -1,0 +1,54 @@
+"""What the figures of authorship share: colours that print apart, labels and ticks."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+# In pixels.
+MARGIN = 24
+INK = "#1a1a1a"
+MUTED = "#555"
+# All dark enough to read on white, and to carry white letters.
+_COLOURS = ("#0b4f8a", "#c2570c", "#1d7a46", "#7a2f90", "#8a7000", "#a3173c", "#0e7f8c", "#5c4033")
+_MAX_LABEL_LENGTH = 60
+_LETTER_WIDTH = 7.4
+_MOST_TICKS = 8
+# Some folders and a name with an ending, unlike a title such as "Either/Or".
+_PATH = re.compile(r".*[/\\].*\.\w{1,8}", re.DOTALL)
+
+
+def colour(number: int) -> str:
+    return _COLOURS[number % len(_COLOURS)]
+
+
+def group_ranks(groups: Sequence[int]) -> dict[int, int]:
+    """Number the groups that have several texts, in the order given."""
+    sizes = Counter(groups)
+    return {group: rank for rank, group in enumerate(g for g in sizes if sizes[g] > 1)}
+
+
+def without_paths(labels: Sequence[str]) -> list[str]:
+    """Name files without their folders, but for the last where two would have one name."""
+    parts = [re.split(r"[/\\]", label) if _PATH.fullmatch(label) else [label] for label in labels]
+    uses = Counter(part[-1] for part in parts)
+    return ["/".join(part[-1 - (uses[part[-1]] > 1) :]) for part in parts]
+
+
+def shortened(label: str) -> str:
+    return label if len(label) <= _MAX_LABEL_LENGTH else f"{label[: _MAX_LABEL_LENGTH - 1]}…"
+
+
+def label_width(label: str) -> float:
+    wide = sum(
+        unicodedata.east_asian_width(letter) in "WF" or letter.isupper() / 3 for letter in label
+    )
+    return _LETTER_WIDTH * (len(label) + wide)
+
+
+def ticks(low: float, high: float) -> list[float]:
+    """Give round whole numbers from `low` to `high`."""
+    power = 10 ** max(math.floor(math.log10(max(high - low, 1) / _MOST_TICKS)), 0)
+    step = next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_TICKS >= high - low)
+    return [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]

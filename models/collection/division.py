@@ -1,0 +1,198 @@
+"""Find where the hand changes in a text.
+
+A kernel change-point statistic proposes many boundaries, since any new subject looks like one. The
+weakest are then removed, as judged by the styles on both sides, until the rest are likely enough.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from models.arrays import FloatArray
+from models.authorship.odds import MAX_LOG_ODDS, bounded
+from models.authorship.stylometric.background import Background
+from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.style import Styles
+from models.authorship.tokens import WINDOW_WORDS
+from models.collection.attribution import Posterior
+from models.collection.blocks import Blocks, Likeness
+from models.collection.model import Collection
+from models.weights import Weights
+
+FILE = Path(__file__).with_name("division.safetensors")
+# What the verifier has to go on: a background, its own training, or nothing.
+MODES = ("background", "model", "text")
+# A side of a boundary is read this far, about 3,000 words.
+_REACH_BLOCKS = 72
+# Styles take 180 KB each.
+_REMEMBERED_STYLES = 32
+# The first block, and the one after the last.
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Fitted by `models/starters/recipes/changes.py`, for one mode."""
+
+    # From `Divider.scores` to the log-odds of two hands.
+    slopes: FloatArray
+    # The log-odds from which a boundary is kept.
+    threshold: float
+    # A longer text has more places for a false boundary, and its odds are lowered in proportion.
+    usual_words: float
+    variance_floor: float
+    # A stretch is not proposed for dividing unless it is longer than this.
+    undivided_words: float
+    # Below these odds, many boundaries are removed at once and their neighbours are not moved.
+    hopeless_log_odds: float
+
+
+@cache
+def shipped_rules(mode: str) -> Rules:
+    weights = Weights.from_bytes(FILE.read_bytes())
+    return Rules(weights.array(mode, None), **weights.config[mode])
+
+
+def mode_of(model: Stylometric, background: Background | None) -> str:
+    return "background" if background else "model" if model.odds and not model.caution else "text"
+
+
+class Divider:
+    def __init__(
+        self,
+        blocks: Blocks,
+        model: Stylometric,
+        background: Background | None,
+        rules: Rules,
+        candidates: Collection | None = None,
+    ) -> None:
+        self._blocks, self._model, self._background = blocks, model, background
+        self._rules, self._candidates = rules, candidates
+        self._likeness = Likeness(blocks, model.features)
+        self._penalty = np.log(max(blocks.words_before[-1] / rules.usual_words, 1))
+        self._read: dict[Span, tuple[Styles, Posterior | None]] = {}
+        self._judged: dict[tuple[Span, Span], float] = {}
+
+    def divide(self) -> tuple[list[int], list[float], float | None]:
+        """Give the blocks that part the hands, their log-odds, and the best of those removed."""
+        best_removed = None
+        for edges, odds in self.eliminations():
+            if not odds or min(odds) >= self._rules.threshold:
+                return edges, odds, best_removed
+            best_removed = max(min(odds), best_removed or -np.inf)
+        raise AssertionError
+
+    def eliminations(self) -> Iterator[tuple[list[int], list[float]]]:
+        """Give ever fewer boundaries, with the text's ends, and their log-odds."""
+        edges = [*self._proposals(0, len(self._blocks)), len(self._blocks)]
+        while len(edges) > 2:
+            odds = np.array(self._boundary_odds(edges))
+            around = np.pad(odds, 1, constant_values=np.inf)
+            is_weakest = (odds < around[:-2]) & (odds <= around[2:])
+            hopeless = is_weakest & (odds < self._rules.hopeless_log_odds - self._penalty)
+            if not 0 < hopeless.sum() < len(odds):
+                break
+            edges = np.delete(edges, np.flatnonzero(hopeless) + 1).tolist()
+        moved = range(1, len(edges) - 1)
+        while True:
+            for at in moved:
+                if 0 < at < len(edges) - 1:
+                    start, end = edges[at] - _REACH_BLOCKS, edges[at] + _REACH_BLOCKS
+                    edges[at] = (
+                        self.locate(max(edges[at - 1], start), min(edges[at + 1], end)) or edges[at]
+                    )
+            remaining = self._boundary_odds(edges)
+            yield [*edges], remaining
+            if not remaining:
+                return
+            weakest = int(np.argmin(remaining)) + 1
+            del edges[weakest]
+            moved = range(weakest - 1, weakest + 1)
+
+    def locate(self, start: int, end: int) -> int | None:
+        """Give the block that best divides a stretch into two, each long enough to compare."""
+        before = self._blocks.words_before[start : end + 1]
+        sizes = np.flatnonzero(
+            (before - before[0] >= WINDOW_WORDS) & (before[-1] - before >= WINDOW_WORDS)
+        )
+        if not len(sizes):
+            return None
+        likeness = self._likeness.between(range(start, end), self._rules.variance_floor)[0]
+        # The matrix is centred, so what one side holds within itself, the two lack across.
+        within = likeness.cumsum(axis=0).cumsum(axis=1).diagonal()[sizes - 1]
+        gains = within * (sizes**-0.5 + (end - start - sizes) ** -0.5)
+        return start + int(sizes[gains.argmax()])
+
+    def scores(self, first: Span, second: Span) -> FloatArray:
+        ours, theirs = self._reading(first)[0], self._reading(second)[0]
+        odds = 0.0
+        if mode_of(self._model, self._background) != "text":
+            odds = self._model.log_odds(ours, theirs, self._background).item()
+        # Unlike a cosine, the distance owes nothing to a genre that both sides share.
+        apart = ours.vectors[0] * ours.lengths[0] - theirs.vectors[0] * theirs.lengths[0]
+        chance = sum((1 - side.signals[0]) * side.lengths[0] ** 2 for side in (ours, theirs))
+        distance = np.log((apart @ apart + 1e-6) / (chance + 1e-6)).clip(-1, 1)
+        rows, size = [*range(*first), *range(*second)], first[1] - first[0]
+        contrasts = -self._likeness.between(rows, self._rules.variance_floor)[:, :size, size:].mean(
+            axis=(1, 2)
+        )
+        balance = size * (len(rows) - size) / len(rows) ** 2
+        length = np.log(
+            self._model.geometry.pair_words(ours, theirs).item() / self._rules.usual_words
+        )
+        found = np.array([bounded(odds, MAX_LOG_ODDS), distance, *contrasts / balance, 1])
+        return np.append(found, found * length)
+
+    def log_odds(self, first: Span, second: Span) -> float:
+        """For two hands against one, at even prior odds."""
+        if (first, second) not in self._judged:
+            odds = float(self.scores(first, second) @ self._rules.slopes)
+            ours, theirs = self._reading(first)[1], self._reading(second)[1]
+            self._judged[first, second] = odds - (
+                ours.log_ratio_of_one(theirs) if ours and theirs else 0
+            )
+        return self._judged[first, second]
+
+    def sample(self, span: Span) -> Span:
+        """Give the middle of a long span."""
+        spare = max(span[1] - span[0] - _REACH_BLOCKS, 0)
+        return span[0] + spare // 2, span[1] - (spare + 1) // 2
+
+    def _proposals(self, start: int, end: int) -> Iterator[int]:
+        """Give the starts of stretches that are too short to divide again."""
+        words = self._blocks.words_before
+        while words[end] - words[start] > self._rules.undivided_words or (start, end) == (
+            0,
+            len(self._blocks),
+        ):
+            reach = min(end, start + 2 * _REACH_BLOCKS)
+            middle = self.locate(start, reach)
+            if middle is None:
+                # Blocks of hardly any words.
+                later = int(np.searchsorted(words, words[start] + WINDOW_WORDS))
+                if later >= end or words[end] - words[later] < WINDOW_WORDS:
+                    break
+                yield start
+                start = later
+            else:
+                yield from self._proposals(start, middle)
+                start = middle
+        yield start
+
+    def _boundary_odds(self, edges: list[int]) -> list[float]:
+        return [
+            self.log_odds((max(start, at - _REACH_BLOCKS), at), (at, min(end, at + _REACH_BLOCKS)))
+            - self._penalty
+            for start, at, end in zip(edges, edges[1:], edges[2:], strict=False)
+        ]
+
+    def _reading(self, span: Span) -> tuple[Styles, Posterior | None]:
+        if span not in self._read:
+            if len(self._read) == _REMEMBERED_STYLES:
+                del self._read[next(iter(self._read))]
+            style = self._model.styles([self._blocks.cut(*span)])
+            self._read[span] = style, self._candidates and Posterior.of(self._candidates, style)
+        return self._read[span]

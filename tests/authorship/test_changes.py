@@ -1,0 +1,76 @@
+from itertools import accumulate, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.authorship.samples import FERRY_HOUSE
+from models.collection.blocks import Blocks
+from models.collection.candidates import of_candidates
+from models.collection.changes import changes
+from tests.authorship.writers import ENGLISH, FRENCH, write
+
+
+def splice(*authors, words=1200, source=ENGLISH):
+    parts = [write(author, work, words, source=source) + " " for work, author in enumerate(authors)]
+    return "".join(parts), list(accumulate(map(len, parts)))
+
+
+def test_hands_are_found_and_one_that_returns_is_known(trained):
+    text, ends = splice(100, 101, 100, 102)
+    segments = changes(Blocks.of(text), trained.only.model)["segments"]
+    assert [part["group"] for part in segments] == [0, 1, 0, 2]
+    assert [part["end"] for part in segments] == pytest.approx(ends, abs=400)
+    assert all(part["probability"] > 0.5 and part["author"] is None for part in segments)
+
+
+def test_one_authors_works_are_one_segment(trained):
+    text, _ = splice(*[100] * 12)
+    (whole,) = changes(Blocks.of(text), trained.only.model)["segments"]
+    assert (whole["start"], whole["end"], whole["change"]) == (0, len(text), None)
+    assert whole["probability"] > 0.5
+
+
+def test_a_language_without_a_starter_is_divided_too(starters):
+    text, ends = splice(100, 101, source=FRENCH)
+    segments = changes(Blocks.of(text), starters.starters["any"].model)["segments"]
+    assert [part["end"] for part in segments] == pytest.approx(ends, abs=400)
+
+
+def test_candidates_name_their_parts_and_not_a_strangers(trained):
+    known = {str(n): [write(n, work) for work in (50, 51, 52)] for n in range(100, 106)}
+    candidates = of_candidates(trained, known)[1]
+    text, _ = splice(101, 200, 103, 101)
+    segments = changes(Blocks.of(text), candidates.model, None, candidates)["segments"]
+    assert [part["author"] for part in segments] == ["101", None, "103", "101"]
+    assert [part["group"] for part in segments] == [0, 1, 2, 0]
+    (short,) = changes(Blocks.of(write(103, 0, 300)), candidates.model, None, candidates)[
+        "segments"
+    ]
+    assert short["author"] == "103"
+
+
+def test_a_change_falls_on_the_paragraph_break_of_the_text_as_sent(trained):
+    # Each of these is longer, or shorter, once it is normalised or encoded.
+    first = f"ﬃ😀e\u0301ß {write(100, 0, 1200)} the end of the first paragraph.\r\n\r\n"
+    segments = changes(Blocks.of(first + write(101, 0, 1200)), trained.only.model)["segments"]
+    assert [part["start"] for part in segments] == [0, len(first)]
+
+
+PIECES = [
+    FERRY_HOUSE,
+    write(100, 0, 400),
+    " " * 900,
+    "\n\n",
+    "?!" * 3000,
+    "他说，我走了。" * 90,
+    "a" * 999,
+]
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=7).map("".join))
+def test_segments_cover_any_text(trained, text):
+    segments = changes(Blocks.of(text), trained.only.model)["segments"]
+    assert "".join(text[part["start"] : part["end"]] for part in segments) == text
+    assert all(one["group"] != other["group"] for one, other in pairwise(segments))
