@@ -1,8 +1,9 @@
-"""Print the tables of docs/informativeness.md."""
+"""Print the informativeness tables of docs/reproductions.md."""
 
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,9 +14,9 @@ from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from benchmarks.harness import resident_megabytes
 from models.arrays import FloatArray
+from models.informativeness.checks import is_usable
 from models.informativeness.examples import read_examples
 from models.informativeness.fused import training as fused_training
-from models.informativeness.fused.augmentation import lower_case, title_case
 from models.informativeness.fused.corpus import EMBEDDED_ROWS
 from models.informativeness.options import (
     FinetuneOptions,
@@ -25,17 +26,18 @@ from models.informativeness.options import (
     WienerOptions,
 )
 from models.informativeness.predictions import predict
-from models.informativeness.tokens import headlines
 from models.informativeness.wiener import training as wiener_training
 from models.starters.catalogue import load_starter
-from models.starters.recipes import informativeness as recipe
 from models.starters.recipes.common import data_parser, read_corpus
 from models.task import Metrics, Row
 from models.training.metrics import classification_metrics
 from models.training.run import Run
+from models.training.splits import assign_folds
 from models.wiener.features import paper_features
 
 LABELS = ["informative", "uninformative"]
+CORPORA = ("ru-articles", "en-headlines", "en-articles", "es-teasers", "tr-teasers", "pt-articles")
+FOLDS = 5
 PUBLISHED = {"bayes": 78, "svm": 70, "knn": 70, "tree": 69, "qda": 75, "forest": 75}
 
 Predict = Callable[[list[str]], FloatArray]
@@ -71,8 +73,11 @@ def score(rows: Sequence[Row], chances: FloatArray) -> Metrics:
 
 def cross_validate(rows: list[Row], fit: Callable[[list[Row]], Predict]) -> Metrics:
     tested, chances = [], []
-    for fold in range(recipe.FOLDS):
-        training, testing = (side[""] for side in recipe.split({"": rows}, fold))
+    rows = [row for row in rows if is_usable(row, "mark_links")]
+    examples = read_examples(rows)
+    folds = assign_folds(examples.labels, examples.units, FOLDS, seed=0)
+    for fold in range(FOLDS):
+        training, testing = (list(compress(rows, side)) for side in (folds != fold, folds == fold))
         tested += testing
         chances.append(fit(training)(column(testing, "text")))
     return score(tested, np.vstack(chances))
@@ -102,65 +107,6 @@ def paper(data: Path) -> None:
         show(name, str(PUBLISHED[name]), splits["mean_accuracy"], splits["deviation"])
 
 
-def starter(data: Path) -> None:
-    corpora, vectors = recipe.read_corpora(data), load_starter("vectors")
-    tested, chances = defaultdict(list), defaultdict(list)
-    for fold in range(recipe.FOLDS):
-        training, testing = recipe.split(corpora, fold)
-        model = recipe.build(training, vectors)
-        for name, rows in testing.items():
-            tested[name] += rows
-            for recase in (str, title_case, lower_case):
-                texts = column(rows, "text")
-                texts = [
-                    recase(start) + "\n" * (recase is not str) + text[len(start) :]
-                    for text, start in zip(texts, headlines(texts), strict=True)
-                ]
-                chances[name, recase].append(predict(model, texts, None))
-    heading(
-        "Corpus",
-        "Starter",
-        "Wrong and over 0.9",
-        "Nulls",
-        "Informative: as written, Title Case",
-        "Uninformative: as written, lower case",
-    )
-    for name, rows in tested.items():
-        plain, titled, lowered = (
-            score(rows, np.vstack(chances[name, recase]))
-            for recase in (str, title_case, lower_case)
-        )
-        recalls = (
-            ", ".join(f"{100 * found['labels'][label]['recall']:.1f}" for found in (plain, changed))
-            for label, changed in zip(LABELS, (titled, lowered), strict=True)
-        )
-        accuracy, nulls = plain["balanced_accuracy"], str(plain["unanswered"])
-        show(name, accuracy, plain["confident_errors"], nulls, *recalls)
-
-
-def across(data: Path) -> None:
-    """Test on corpora that had no part in the training."""
-    corpora, model = recipe.read_corpora(data), load_starter("informativeness")
-    wire = [row["text"] for row in read_corpus(data, "authorship/en-newswire")[::5]]
-    portuguese = read_corpus(data, "informativeness/pt-articles")[::10]
-    heading("Test", "Ours", "TF-IDF")
-    found = predict(model, wire, None), peer(corpora["en-articles"])(wire)
-    show("Starter: Reuters stories called informative", *(np.mean(f[:, 0] > 0.5) for f in found))
-    texts = column(portuguese, "text")
-    found = predict(model, texts, "es"), peer(corpora["es-teasers"])(texts)
-    show(
-        "Starter, told `es`, on pt-articles",
-        *(score(portuguese, f)["balanced_accuracy"] for f in found),
-    )
-    articles = corpora["en-articles"]
-    texts = headlines(column(articles, "text"))
-    fits = ours(fused_training.train, FusedOptions()), peer
-    accuracies = (
-        score(articles, fit(corpora["en-headlines"])(texts))["balanced_accuracy"] for fit in fits
-    )
-    show("Trained on en-headlines, on the headlines of en-articles", *accuracies)
-
-
 def trained(data: Path) -> None:
     views = get_args(View)[1:]
     heading(
@@ -171,7 +117,7 @@ def trained(data: Path) -> None:
         "Wrong and over 0.9",
         *(f"No {view}" for view in views),
     )
-    for name in (*recipe.CORPORA, "pt-articles"):
+    for name in CORPORA:
         rows = read_corpus(data, f"informativeness/{name}")
         fits = [ours(wiener_training.train, WienerOptions(repeats=3)), peer]
         # Large sets of short texts use neither the Wiener features nor vectors.
@@ -218,9 +164,7 @@ def million(data: Path) -> None:
 
 
 def main() -> None:
-    tables = {
-        table.__name__: table for table in (million, paper, starter, across, trained, finetune)
-    }
+    tables = {table.__name__: table for table in (million, paper, trained, finetune)}
     parser = data_parser(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments = parser.parse_args()

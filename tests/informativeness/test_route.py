@@ -7,7 +7,7 @@ ROUTE = "/v1/informativeness/classify"
 
 def test_texts_without_words_get_nulls_and_the_rest_is_answered(api):
     body = api.post(ROUTE, json={"texts": ["", "   ", "?!", "Rates rise again"]}).json()
-    assert body["model"] == "informativeness@1"
+    assert body["model"] == "informativeness@2"
     assert [result["label"] for result in body["results"]] == [None, None, None, "informative"]
     assert sum(body["results"][3]["probabilities"].values()) == pytest.approx(1)
 

@@ -27,7 +27,7 @@ def lines(response):
 def test_shards_come_back_in_order_equal_to_the_online_answers(either, tmp_path):
     texts = [*HEADLINES, "?!"]
     job, output = run_batch(either, "informativeness/classify", [{"text": t} for t in texts])
-    assert (job["metrics"], job["model"]) == ({"rows": 901, "errors": 0}, "informativeness@1")
+    assert (job["metrics"], job["model"]) == ({"rows": 901, "errors": 0}, "informativeness@2")
     online = either.ask("POST", "/v1/informativeness/classify", json={"texts": texts})["results"]
     for row, expected in zip(lines(either.get(output)), online, strict=True):
         assert row["label"] == expected["label"]

@@ -1,143 +1,295 @@
-"""Train the `informativeness` starter: English, Russian, Spanish and Turkish."""
+"""Train the `informativeness` starter, in five languages."""
 
+import math
 import random
 import re
-from importlib.resources import files
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import wordfreq
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_curve
 
-from models.informativeness.checks import is_usable
+from models.arrays import FloatArray, IntArray
+from models.informativeness.classifier import nest
 from models.informativeness.evaluation import evaluate
 from models.informativeness.examples import read_examples
 from models.informativeness.fused.corpus import build_corpus
 from models.informativeness.fused.model import FusedClassifier
-from models.informativeness.fused.multilingual import OTHER, MultilingualClassifier
 from models.informativeness.fused.training import fit_fused
 from models.informativeness.options import FusedOptions, View
-from models.informativeness.tokens import headlines
+from models.informativeness.starter.multilingual import Ensemble, MultilingualClassifier, Vote
+from models.informativeness.starter.network import WordNetwork
+from models.informativeness.starter.views import VIEWS
+from models.informativeness.starter.word_ids import vocabulary_keys
+from models.informativeness.tokens import is_article
 from models.starters.catalogue import load_starter
-from models.starters.recipes.common import data_parser, read_corpus, write_starter
-from models.task import Row
+from models.starters.recipes.common import data_parser, write_starter
+from models.starters.recipes.headline_network import train_network
+from models.starters.recipes.headline_rows import (
+    LABELS,
+    Row,
+    is_held_out,
+    notices,
+    read_rows,
+    restyle,
+    written,
+)
+from models.task import Metrics
+from models.training.calibration import balancing_weights
+from models.training.metrics import classification_metrics
 from models.training.run import Run
-from models.training.splits import assign_folds
+from models.weights import Weights
 
-Corpora = dict[str, list[Row]]
-
-CORPORA = ("ru-articles", "en-headlines", "en-articles", "es-teasers", "tr-teasers")
-FOLDS = 5
 CREDIT = [
+    "English posts: Webis-Clickbait-17, Potthast et al. 2018 (no terms stated; no text is shipped)",
     "English headlines: Chakraborty et al. 2016, bhargaviparanjape/clickbait (MIT)",
+    "English top stories: wklnd/news-archive (MIT)",
     "English articles: Horne and Adalı 2017, This Just In, BenjaminDHorne/fakenewsdata1 "
     "(free with its notice and a citation)",
+    "English word vectors: those of `fused`, from all-MiniLM-L6-v2 (Apache-2.0)",
     "Russian articles: the Wiener paper's texts, KlyachinVA/WordGraph (no terms stated; "
     "no text is shipped)",
+    "Russian news: NKTKLN/telegram-news-classifier (CC BY 4.0)",
     "Spanish teasers: TA1C, gmordecki/TA1C (MIT)",
     "Turkish teasers: clickbaittr/turkish-clickbait-dataset (CC BY-SA 4.0)",
-    "Words of 26 languages, to tell them apart: wordfreq (CC BY-SA 4.0)",
-    "220 model-written, model-labelled English and Russian headlines, beside the recipe",
+    "Indonesian headlines: CLICK-ID, William and Sari 2020, "
+    "ruzcmc/ClickbaitIndo-textclassifier (MIT)",
+    "Common words, to tell gibberish: wordfreq (CC BY-SA 4.0)",
+    "Model-written, model-labelled headlines, articles and notices, beside the recipe",
 ]
-# The votes of an article's whole text and of its headline. They add up to less than one, since
-# so few articles, from so few sites, overstate how sure an answer for another site can be.
-_VOTES = {"en": (0.45, 0.1), "ru": (0.6, 0.3)}
-# The informative English articles all date from one December. Neither that nor the people in
-# its news should count.
+_WITH_VECTORS: tuple[View, ...] = ("ngrams", "style", "vectors")
+# How much each corpus's held-out rows count when the English votes are fitted. Top stories have
+# no labels of their own.
+ENGLISH = {"en-webis17": 1, "en-headlines": 0.1, "en-googlenews2025": 0}
+# For a language of one corpus: the least rows that an n-gram needs, and what the model reads.
+TEASERS: dict[str, tuple[int, tuple[View, ...]]] = {
+    "es-teasers": (2, _WITH_VECTORS),
+    "id-clickid": (3, ("ngrams", "style")),
+    "tr-teasers": (5, ("ngrams", "style")),
+}
+# An ordinary story is this many times as likely as a false one. The informative articles are
+# mostly hard political news, and with even odds much sport and entertainment would be flagged.
+_ARTICLE_PRIOR_ODDS = 2.5
+# A headline's vote beside the body's. Within one corpus the body looks better than it is, since
+# it gives away the site.
+_HEADLINE_SHARE = 0.4
+# Those articles all date from one December. Neither that nor the people in its news should count.
 _PERIOD = re.compile(
     r"(?i)-elect\b|\b(?:december|dec\.|january|jan\.|christmas|transition|2016"
     r"|donald|trump|barack|obama|hillary|clinton)"
 )
-# Of each language, for the router. Close relatives of the covered ones get the most.
-_ROUTER_ROWS = 1200
-_RELATIVES = ("pt", "ca", "it", "fr", "uk", "bg", "mk", "de", "nl")
-_STRANGERS = ("ro", "sv", "da", "fi", "hu", "pl", "cs", "sh", "id", "vi", "fil", "lt", "lv")
+# The inverse penalty on votes that are fitted to a few articles, from a few sites.
+_FEW_ROWS_C = 0.05
+_MANY_ROWS_C = 0.01
+# For the graded model: how many rows a corpus without scores gives, and the score of their labels.
+_SAMPLED = {"en-headlines": 8000, "en-googlenews2025": 3000}
+_GRADES = {"informative": 0.13, "uninformative": 0.78}
+_RUSSIAN_POSTS = 300
+_NOTICE_COPIES = 2
+_KNOWN_WORDS = 30_000
 
 
-def read_corpora(data: Path) -> Corpora:
-    return {name: read_corpus(data, f"informativeness/{name}") for name in CORPORA}
+@dataclass
+class Starter:
+    parts: dict[str, Weights] = field(default_factory=dict)
+    ensembles: dict[str, Ensemble] = field(default_factory=dict)
+    # By corpus, from members that did not see the rows.
+    metrics: dict[str, Metrics] = field(default_factory=dict)
+
+    def model(self) -> MultilingualClassifier:
+        weights = nest(
+            self.parts,
+            labels=list(LABELS),
+            ensembles={
+                name: [list(map(list, votes)), bias]
+                for name, (votes, bias) in self.ensembles.items()
+            },
+        )
+        for language in filter(str.isalpha, self.ensembles):
+            words = wordfreq.top_n_list(language, _KNOWN_WORDS)
+            weights.arrays[f"known:{language}"] = vocabulary_keys(words)[0]
+        return MultilingualClassifier(weights, load_starter("vectors"))
 
 
-def split(corpora: Corpora, fold: int) -> tuple[Corpora, Corpora]:
-    """Give the rows to train on, and the fold to test on."""
-    sides: tuple[Corpora, Corpora] = ({}, {})
-    for name, rows in corpora.items():
-        examples = read_examples(rows)
-        folds = assign_folds(examples.labels, examples.units, FOLDS, seed=0)
-        for row, dealt in zip(filter(is_usable, rows), folds, strict=True):
-            sides[int(dealt == fold)].setdefault(name, []).append(row)
-    return sides
+def build(data: Path) -> Starter:
+    starter = Starter()
+    add_english(starter, data)
+    add_russian(starter, data)
+    for name in TEASERS:
+        add_teasers(starter, data, name)
+    return starter
 
 
-def build(corpora: Corpora, vectors: Any) -> MultilingualClassifier:
-    def member(rows: list[Row], least_rows: int, vary: float, *features: View) -> FusedClassifier:
-        options, run = FusedOptions(features=list(features), vary=vary), Run(vectors=vectors)
-        return fit_fused(build_corpus(read_examples(rows), options, run, least_rows), options, run)[
-            0
-        ]
+def add_english(starter: Starter, data: Path) -> None:
+    corpora = {name: read_rows(data, name) for name in ENGLISH}
+    network = train_network(corpora).save()
+    fused, reader = graded_model(corpora), WordNetwork(network)
 
-    english, russian = corpora["en-articles"], corpora["ru-articles"]
-    short = {
-        "en": corpora["en-headlines"] + _headlines_of(english) + _written("en"),
-        "ru": _headlines_of(russian) + _written("ru"),
-        "es": corpora["es-teasers"],
-        "tr": corpora["tr-teasers"],
-    }
-    timeless = [row | {"text": _PERIOD.sub("", row["text"])} for row in english]
-    members = {
-        "en": member(short["en"], 4, 0.5, "ngrams", "style"),
-        "ru": member(short["ru"], 2, 1, "ngrams", "style", "vectors"),
-        "es": member(short["es"], 2, 0.3, "ngrams", "style", "vectors"),
-        "tr": member(short["tr"], 5, 0.3, "ngrams", "style"),
-        # Only n-grams that many articles share, which leaves out most names and topics.
-        "en/articles": member(timeless, 30, 1, "ngrams", "style", "wiener"),
-        "ru/articles": member(russian, 6, 1, "ngrams", "style", "wiener", "vectors"),
-    }
-    return MultilingualClassifier(member(_by_language(short), 14, 0.3, "ngrams"), members, _VOTES)
+    def members(rows: list[Row]) -> FloatArray:
+        outputs = reader.outputs([row["text"] for row in rows])
+        return np.column_stack((outputs[:, :-1], odds(fused, rows)))
 
-
-def _by_language(short: Corpora) -> list[Row]:
-    """Label real headlines, and words drawn by their frequency, with their language."""
-    chance, rows = random.Random(0), []
-    for language, own in short.items():
-        sample = chance.sample(own, min(len(own), _ROUTER_ROWS))
-        rows += [{"text": row["text"][:150], "label": language} for row in sample]
-    for languages, share in (short, 1), (_RELATIVES, 0.4), (_STRANGERS, 0.1):
-        for language in languages:
-            words = wordfreq.get_frequency_dict(language, "small")
-            drawn = iter(chance.choices(list(words), list(words.values()), k=10 * _ROUTER_ROWS))
-            texts = [" ".join(islice(drawn, 10)) for _ in range(int(share * _ROUTER_ROWS))]
-            label = language if language in short else OTHER
-            rows += [{"text": text.capitalize(), "label": label} for text in texts]
-    return rows
+    held = {name: list(filter(is_held_out, rows)) for name, rows in corpora.items()}
+    weights = np.concatenate([ENGLISH[name] * _shares(rows) for name, rows in held.items()])
+    rows = [row for own in held.values() for row in own]
+    mix, _ = stack(members(rows), rows, len(rows) * weights, _MANY_ROWS_C)
+    # Labels that follow from the outlet are too easy, so people's alone set the probabilities.
+    rows = held["en-webis17"]
+    (slope,), _ = stack((members(rows) @ mix)[:, None], rows, len(rows) * _shares(rows), 1)
+    mix = [slope * vote for vote in mix]
+    bias = -equal_error_threshold(members(rows) @ mix, rows)
+    # The network's first output becomes the mix of those for clickbait.
+    mixing = np.array([[*mix[:-1], 0], np.eye(len(mix))[-1]], np.float32)
+    mixed = {name: mixing @ network.arrays[name] for name in ("output", "output_bias")}
+    starter.parts |= {"en/network": Weights(network.arrays | mixed), "en": fused.save()}
+    votes = [Vote("en/network", "text", 1), Vote("en", "text", mix[-1])]
+    starter.ensembles["en"] = Ensemble(votes, bias)
+    _add_english_articles(starter, data, lambda rows: members(rows) @ mix + bias)
 
 
-def _headlines_of(articles: list[Row]) -> list[Row]:
-    starts = headlines([row["text"] for row in articles])
-    return [row | {"text": start} for row, start in zip(articles, starts, strict=True)]
+def graded_model(corpora: dict[str, list[Row]]) -> FusedClassifier:
+    """Fit `fused` to people's scores, which teach more than their labels, and to given grades."""
+    chance, graded = random.Random(0), []
+    for name, rows in (corpora | {"written": written("en") * 2 + notices("en")}).items():
+        kept = [row for row in rows if name == "written" or not is_held_out(row)]
+        for row in chance.sample(kept, _SAMPLED.get(name, len(kept))):
+            score = row.get("score", _GRADES[row["label"]])
+            graded.append({"text": restyle(row["text"], chance), "score": str(score)})
+    scorer = _fit(graded, 5, 0, _WITH_VECTORS)[0].save()
+    as_labels = scorer.config | {"labels": list(LABELS), "target": "label"}
+    return FusedClassifier(Weights(scorer.arrays, as_labels), load_starter("vectors"))
 
 
-def _written(language: str) -> list[Row]:
-    folder = files("models.starters.recipes") / "headlines"
-    return [
-        {"text": line, "label": label}
-        for label in ("informative", "uninformative")
-        for line in (folder / f"{language}-{label}.txt").read_text("utf-8").splitlines()
+def _add_english_articles(
+    starter: Starter, data: Path, headline_odds: Callable[[list[Row]], FloatArray]
+) -> None:
+    articles = read_rows(data, "en-articles")
+    rows = articles + written("en", "articles")
+    bodies = [row | {"text": _PERIOD.sub("", row["text"])} for row in view(rows, "narration")]
+    body, body_odds = fit(bodies, 12, 1)
+    scores = _HEADLINE_SHARE * headline_odds(view(rows, "headline")) + body_odds
+    (by_body,), shift = stack(scores[:, None], rows, len(rows) * _shares(rows), _FEW_ROWS_C)
+    by_headline = _HEADLINE_SHARE * by_body
+    shift -= math.log(_ARTICLE_PRIOR_ODDS)
+    votes, bias = starter.ensembles["en"]
+    votes = [Vote(member, "headline", by_headline * weight) for member, _, weight in votes]
+    votes.append(Vote("en/articles", "narration", by_body))
+    starter.parts["en/articles"] = body.save()
+    starter.ensembles["en/articles"] = Ensemble(votes, by_headline * bias + shift)
+    found = by_body * scores + shift
+    starter.metrics["en-articles"] = measure(articles, found[: len(articles)])
+
+
+def add_russian(starter: Starter, data: Path) -> None:
+    articles = read_rows(data, "ru-articles")
+    posts = [
+        row for row in read_rows(data, "ru-telegram-news") if not is_held_out({"text": row["text"]})
     ]
+    chosen = random.Random(0).sample(posts, _RUSSIAN_POSTS)
+    short = written("ru") + view(chosen, "headline") + notices("ru") * _NOTICE_COPIES
+    # The votes are fitted to a model that saw none of the articles.
+    trial = fit(short, 2, 1, _WITH_VECTORS)[0]
+    headline, opening = (odds(trial, view(articles, name)) for name in ("headline", "opening"))
+    long_posts = [row for row in posts if is_article(row["text"])][: len(articles) // 2]
+    body, body_odds = fit(articles + long_posts, 6, 1)
+    scores = np.column_stack((headline, opening, body_odds[: len(articles)]))
+    weights, bias = stack(scores, articles, np.ones(len(articles)), _FEW_ROWS_C)
+    (slope,), shift = stack(headline[:, None], articles, np.ones(len(articles)), 1)
+
+    final = fit(short + view(articles, "headline"), 2, 1, _WITH_VECTORS)[0]
+    starter.parts |= {"ru": final.save(), "ru/articles": body.save()}
+    starter.ensembles["ru"] = Ensemble([Vote("ru", "text", slope)], shift)
+    votes = map(Vote, ("ru", "ru", "ru/articles"), ("headline", "opening", "text"), weights)
+    starter.ensembles["ru/articles"] = Ensemble(list(votes), bias)
+    starter.metrics["ru-articles"] = measure(articles, scores @ weights + bias)
+
+
+def add_teasers(starter: Starter, data: Path, name: str) -> None:
+    rows, language, (least_rows, features) = read_rows(data, name), name[:2], TEASERS[name]
+    member, found = fit(rows + notices(language) * _NOTICE_COPIES, least_rows, 0.1, features)
+    starter.parts[language] = member.save()
+    starter.ensembles[language] = Ensemble([Vote(language, "text", 1)])
+    starter.ensembles[f"{language}/articles"] = Ensemble([Vote(language, "headline", 1)])
+    tested = np.flatnonzero(~np.isnan(found[: len(rows)]))
+    starter.metrics[name] = measure([rows[at] for at in tested], found[tested])
+
+
+def fit(
+    rows: list[Row], least_rows: int, vary: float, features: tuple[View, ...] = ("ngrams", "style")
+) -> tuple[FusedClassifier, FloatArray]:
+    """Give a model, and each row's log-odds from when it was held out, or else NaN."""
+    labelled = [{"text": row["text"], "label": row["label"]} for row in rows]
+    model, held, probabilities = _fit(labelled, least_rows, vary, features)
+    found = np.full(len(rows), np.nan)
+    found[held] = logit(probabilities[:, 1].clip(1e-6, 1 - 1e-6))
+    return model, found
+
+
+def _fit(
+    rows: list[Row], least_rows: int, vary: float, features: tuple[View, ...]
+) -> tuple[FusedClassifier, IntArray, FloatArray]:
+    options = FusedOptions(features=list(features), vary=vary, clean=False)
+    examples, run = read_examples(rows, options), Run(vectors=load_starter("vectors"))
+    assert not examples.skipped, "The rows' numbers would be off."
+    return fit_fused(build_corpus(examples, options, run, least_rows), options, run)
+
+
+def stack(
+    scores: FloatArray, rows: list[Row], weights: FloatArray, c: float
+) -> tuple[list[float], float]:
+    """Fit a vote for each column of scores, and a bias."""
+    regression = LogisticRegression(C=c).fit(scores, truth(rows), sample_weight=weights)
+    return regression.coef_[0].tolist(), float(regression.intercept_[0])
+
+
+def equal_error_threshold(scores: FloatArray, rows: list[Row]) -> float:
+    """Give the score at which as large a share of news is flagged as of clickbait is missed."""
+    flagged, caught, thresholds = roc_curve(truth(rows), scores)
+    return float(thresholds[np.abs(flagged + caught - 1).argmin()])
+
+
+def view(rows: list[Row], name: str) -> list[Row]:
+    texts = VIEWS[name]([row["text"] for row in rows])
+    return [row | {"text": text} for row, text in zip(rows, texts, strict=True)]
+
+
+def odds(member: FusedClassifier, rows: list[Row]) -> FloatArray:
+    return member.score([row["text"] for row in rows])[:, 1]
+
+
+def truth(rows: list[Row]) -> Any:
+    return np.array([LABELS.index(row["label"]) for row in rows])
+
+
+def measure(rows: list[Row], log_odds: FloatArray) -> Metrics:
+    return classification_metrics(list(LABELS), truth(rows), expit(np.outer(log_odds, [-1, 1])))
+
+
+def _shares(rows: list[Row]) -> FloatArray:
+    """Give weights that add up to one, and to the same for each label."""
+    weights = balancing_weights(truth(rows))
+    return weights / weights.sum()
 
 
 def main() -> None:
-    corpora, vectors = read_corpora(data_parser(__doc__).parse_args().data), load_starter("vectors")
-    training, testing = split(corpora, 0)
-    trial = build(training, vectors)
-    metrics = {name: evaluate(trial, rows) for name, rows in testing.items()}
+    data = data_parser(__doc__).parse_args().data
+    starter = build(data)
+    model = starter.model()
+    for name in ENGLISH:
+        starter.metrics[name] = evaluate(model, filter(is_held_out, read_rows(data, name)))
     write_starter(
-        build(corpora, vectors),
+        model,
         task="informativeness",
         method="fused",
         options=FusedOptions(),
-        metrics={"measured_on": "a fifth of each corpus, by a model of the rest", **metrics},
+        metrics={"measured_on": "rows that the members did not see", **starter.metrics},
         credit=CREDIT,
+        version=2,
     )
 
 

@@ -1,0 +1,1 @@
+"""The parts that only the starter has: ensembles by language, and a network for English."""

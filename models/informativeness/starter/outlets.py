@@ -1,0 +1,109 @@
+"""Pass over an outlet's name at either end of a headline: "Rates rise - The Daily Planet".
+
+`outlets.txt` holds model-written words that mark a name as an outlet's.
+"""
+
+import re
+from functools import lru_cache
+from importlib.resources import files
+from operator import attrgetter
+from typing import NamedTuple
+
+_OUTLET_WORDS = frozenset((files(__package__) / "outlets.txt").read_text("utf-8").split())
+_JOINING_WORDS = frozenset({"the", "of", "and", "on", "for", "de", "del", "la", "el", "en", "&"})
+# A part with one of these speaks to the reader, and is no name.
+_TEASING = re.compile(
+    r"[?!…]|\b(?:you|your|this|these|here|what|why|how|who|he|she|they|it|is|are|was|i|watch|look"
+    r"|wow|omg|quiz|video|photos|fake|shock\w*|boom|busted|exposed|alert|urgent|good|bad|breaking$"
+    r"|вот|что|как|почему|шок|işte|şok|ini|viral)\b"
+)
+_ADDRESS = re.compile(r"@\w+|[\w.-]+\.[a-zA-Z]{2,6}")
+# "TechRadar", "9to5Mac", "The Bulwark".
+_BRAND = re.compile(r"(?!Mc)[A-Z\d]\w*[a-z][A-Z]\w+|The [A-Z]\w+")
+_WORD = re.compile(r"[\w'&]+")
+_MAX_NAME_WORDS = 5
+# "ABC News - Breaking News, Latest News and Videos"
+_MAX_OUTLET_WORDS = 8
+_MAX_NAME_CHARACTERS = 60
+_MAX_NAMES = 4
+# A bar or a spaced dash sets off any name. A colon or brackets set off speakers too, so there only
+# a known outlet counts. Starting with a set of marks makes the search quick.
+_SEPARATOR = re.compile(
+    r"[-–—•·/|:(\[)\]@](?:((?<=\|)|(?<=\s[-–—•·/])-?\s)|(?<=:)\s|(?<=[(\[)\]])|(?<=\svia\s@))"
+)
+_AROUND_A_NAME = " ()[]:–—-"
+
+
+def without_outlets(text: str) -> tuple[int, str]:
+    """Give where the rest of the text starts, and the rest, whose characters keep their places."""
+    line, newline, body = text.partition("\n")
+    start, end = _without_names(line) if _SEPARATOR.search(line) else (0, len(line))
+    if not body:
+        return start, line[start:end]
+    if (name := _last_name(body)) and name.is_known:
+        body = body[: name.end]
+    return start, line[start:end].ljust(len(line) - start) + newline + body
+
+
+class _Name(NamedTuple):
+    is_known: bool
+    # The range of the text without it.
+    start: int
+    end: int
+
+
+def _without_names(line: str) -> tuple[int, int]:
+    start, end = 0, len(line)
+    for _ in range(_MAX_NAMES):
+        names = filter(None, (_last_name(line[start:end]), _first_name(line[start:end])))
+        if not (name := max(names, key=attrgetter("is_known"), default=None)):
+            break
+        start, end = start + name.start, start + name.end
+    return start, end
+
+
+def _first_name(text: str) -> _Name | None:
+    found = _SEPARATOR.search(text, 1, _MAX_NAME_CHARACTERS)
+    if not found or found[0] in "([@":
+        return None
+    rest = text[found.end() :].lstrip(" :–—-" if found[0] in ")]" else None)
+    return _name(text[: found.start()], rest, found, len(text) - len(rest), len(text))
+
+
+def _last_name(text: str) -> _Name | None:
+    first, last = max(len(text) - _MAX_NAME_CHARACTERS, 0), len(text.rstrip(" )]"))
+    if not (separators := list(_SEPARATOR.finditer(text, first, last))):
+        return None
+    found = separators[-1]
+    if found[0] == "@":
+        rest, part = text[: found.start()].rstrip().removesuffix("via"), text[found.start() :]
+    else:
+        rest, part = text[: found.start()], text[found.end() :]
+    return _name(part, rest, found, 0, len(rest.rstrip()))
+
+
+def _name(part: str, rest: str, separator: re.Match[str], start: int, end: int) -> _Name | None:
+    is_known, is_shaped = _read_name(part.strip(_AROUND_A_NAME))
+    is_set_off = is_shaped and separator[1] is not None and len(rest) > len(part)
+    return _Name(is_known, start, end) if (is_known or is_set_off) and _WORD.search(rest) else None
+
+
+@lru_cache(maxsize=4096)
+def _read_name(part: str) -> tuple[bool, bool]:
+    """Tell whether this is a known outlet, and whether it is shaped like any name."""
+    if _ADDRESS.fullmatch(part):
+        return True, True
+    words = _WORD.findall(part)
+    if "\n" in part or not 0 < len(words) <= _MAX_OUTLET_WORDS or _TEASING.search(part.lower()):
+        return False, False
+    listed = [word.lower() in _OUTLET_WORDS for word in words]
+    shaped = all(
+        is_listed or not word.islower() or word in _JOINING_WORDS
+        for word, is_listed in zip(words, listed, strict=True)
+    )
+    is_short = len(words) <= _MAX_NAME_WORDS
+    # "Daily Planet" and "The Planet Times", but not "18 Times That Cats Won".
+    is_known = (
+        listed[-1] or sum(listed) > 1 or (is_short and any(listed[: 1 + (words[0] == "The")]))
+    )
+    return shaped and (is_known or bool(_BRAND.fullmatch(part))), shaped and is_short
