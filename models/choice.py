@@ -28,24 +28,24 @@ class Versioned(Generic[M]):
 class LazyStarters(Mapping[str, Versioned[Any]]):
     """A task's starters by language. Each is loaded when it is first looked up."""
 
-    def __init__(self, names: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
-        self._names, self._load = names, load
+    def __init__(self, references: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
+        self.references, self._load = references, load
         # A request keeps the version that it began with, even if the default moves meanwhile.
         self._found: dict[str, Versioned[Any]] = {}
 
     def __getitem__(self, language: str) -> Versioned[Any]:
         if language not in self._found:
-            self._found[language] = self._load(self._names[language])
+            self._found[language] = self._load(self.references[language])
         return self._found[language]
 
     def __contains__(self, language: object) -> bool:
-        return language in self._names
+        return language in self.references
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self.references)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self.references)
 
     # Mapping's own comparison would load every language.
     __eq__ = object.__eq__
@@ -62,6 +62,13 @@ class Choice(Generic[M]):
     language: str | None = None
     # For the request's other fields that name a model, as `vocabulary` does.
     others: Mapping[str, "Choice[Any]"] = field(default_factory=dict)
+    # Where `starters` refuses those that a limited key may not use: the same, without that check.
+    unchecked_starters: Mapping[str, Versioned[M]] | None = None
+
+    @property
+    def consulted(self) -> Mapping[str, Versioned[M]]:
+        """The starters, to ask on the way to an answer, such as which language a text is in."""
+        return self.unchecked_starters or self.starters
 
     def pick(self, detected: str | None = None) -> Versioned[M] | None:
         return self.named or self.starters.get(self.language or detected or ANY_LANGUAGE)
@@ -107,6 +114,16 @@ class Choice(Generic[M]):
         """Give a reply's `model`, where each item names its own."""
         picked = self.pick()
         return picked.reference if picked else next(filter(None, models), None)
+
+    def answered_or_asked(self, models: Sequence[str | None]) -> str:
+        """Give a `model` that is never null. Where none answered, none is loaded to be named."""
+        if answered := self.named.reference if self.named else next(filter(None, models), None):
+            return answered
+        starters = self.consulted
+        language = self.language if self.language and self.language in starters else "en"
+        if isinstance(starters, LazyStarters):
+            return starters.references[language]
+        return starters[language].reference
 
 
 def uncovered_language(language: str | None, covered: Sequence[str]) -> str:

@@ -90,13 +90,15 @@ class Operation(Generic[Request, Reply]):
         if len(parts) == 1:
             return as_document(self.run(request, choice))
         whole: dict[str, Any] = {}
-        for reply in map_on_cores(lambda part: self._written(choice, *part), parts):
+        first = None
+        for model, reply in map_on_cores(lambda part: self._written(choice, *part), parts):
+            first = first or model
             for name, value in reply.items():
                 if isinstance(value, orjson.Fragment):
                     whole.setdefault(name, []).append(value)
                 elif whole.get(name) is None:
                     whole[name] = value
-        return as_document(whole)
+        return as_document(whole | {"model": first} if first else whole)
 
     def run(self, request: Request, choice: Choice[Any], start: int = 0) -> Reply | Document:
         """Answer the request, whose items begin at `start` in the caller's list."""
@@ -143,14 +145,25 @@ class Operation(Generic[Request, Reply]):
                 return
         yield start, request
 
-    def _written(self, choice: Choice[Any], start: int, part: Request) -> dict[str, Any]:
-        """Answer a part, with its lists as JSON: as objects they take ten times the memory."""
+    def _written(
+        self, choice: Choice[Any], start: int, part: Request
+    ) -> tuple[str | None, dict[str, Any]]:
+        """Give the first starter that answered a part, and the part's reply.
+
+        Its lists are JSON already: as objects they take ten times the memory.
+        """
         reply = self.run(part, choice, start)
         assert not isinstance(reply, Document)
-        return {
+        return None if choice.named else first_item_model(reply), {
             name: orjson.Fragment(to_json(value)[1:-1]) if isinstance(value, list) else value
             for name, value in reply.items()
         }
+
+
+def first_item_model(reply: Mapping[str, Any]) -> str | None:
+    """Give the first model that answered, in a reply whose items each name their own."""
+    models = reply["models"] if "models" in reply else map(itemgetter("model"), reply["results"])
+    return next(filter(None, models), None)
 
 
 def check_task(field: str, reference: str, task: str, taken: Sequence[str]) -> None:

@@ -45,7 +45,6 @@ class ModelRequest(Schema):
 class PerItemReply(TypedDict):
     """A reply whose items may each go to the starter of their own language."""
 
-    model: Annotated[str | None, Field(description="The first model that answered.")]
     models: Annotated[list[str | None], Field(description="The model that answered each item.")]
     reasons: Annotated[list[str | None], Field(description="For each item, why no model did.")]
 

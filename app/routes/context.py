@@ -1,7 +1,7 @@
 """What a route outside administration is given: the service, and what its caller may use."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -36,7 +36,8 @@ class Call:
         # Starters fill in beside a model that the key may use. Alone, they must be on its list.
         if limited and not any(isinstance(getattr(request, f), str) for f in ("model", *others)):
             starters = _CheckedStarters(choice.starters, self)
-            return replace(choice, named=starters.get(ANY_LANGUAGE), starters=starters)
+            named = starters.get(ANY_LANGUAGE)
+            return Choice(named, starters, choice.language, others, choice.starters)
         return choice
 
     def check_access(self, name: str, field: str = "model") -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from app.serving.scheduler import run_inline
 from models.cancellation import Overrun
 from models.choice import Choice
-from models.operation import Document, Operation, as_document
+from models.operation import Document, Operation, as_document, first_item_model
 
 _Waiting = list[tuple[BaseModel, asyncio.Future[Document | None]]]
 
@@ -60,14 +60,14 @@ def _answer_jointly(
     documents: list[Document | None] = []
     start = 0
     for items in lists:
-        documents.append(as_document(_part(reply, choice, slice(start, start + len(items)))))
+        documents.append(_part(reply, choice, slice(start, start + len(items))))
         start += len(items)
     return documents
 
 
-def _part(reply: Mapping[str, Any], choice: Choice[Any], items: slice) -> dict[str, Any]:
+def _part(reply: Mapping[str, Any], choice: Choice[Any], items: slice) -> Document | None:
     part = {key: value[items] if isinstance(value, list) else value for key, value in reply.items()}
     if choice.named is None:
-        models = part["models"] if "models" in part else [r["model"] for r in part["results"]]
-        part["model"] = choice.first_to_answer(models)
-    return part
+        part["model"] = first_item_model(part)
+    # Only the operation knows what its `model` is where none answered.
+    return as_document(part) if part["model"] else None

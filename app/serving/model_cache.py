@@ -90,12 +90,16 @@ class ModelCache:
                 for reference, entry in loaded.items():
                     if split_reference(reference) not in current:
                         self._drop(entry)
-            self._starters = {
-                task: LazyStarters(by_language(task, self._starter_defaults), self._starter)
-                for task in TASKS
-            }
+            self._starters = {task: self._lazy_starters(task) for task in TASKS}
 
-    def _starter(self, name: str) -> Versioned[Any]:
+    def _lazy_starters(self, task: str) -> LazyStarters:
+        defaults = self._starter_defaults
+        names = by_language(task, defaults)
+        references = {language: defaults[name].reference for language, name in names.items()}
+        return LazyStarters(references, self._starter)
+
+    def _starter(self, reference: str) -> Versioned[Any]:
+        name, _ = split_reference(reference)
         entry = self._requested.get(name)
         if entry is None and _on_event_loop():
             raise Overrun

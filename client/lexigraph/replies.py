@@ -46,19 +46,19 @@ class AuthorHabit(TypedDict):
 
 
 class AuthorshipAttributeReply(TypedDict):
-    model: str | None
+    model: str
     collection: str | None
     results: list[Attribution]
 
 
 class AuthorshipChangesReply(TypedDict):
-    model: str | None
+    model: str
     collection: str | None
     results: list[Division]
 
 
 class AuthorshipClusterReply(TypedDict):
-    model: str | None
+    model: str
     groups: list[int]
     linkage: list[list[float]]
     probabilities: list[list[float]]
@@ -68,7 +68,7 @@ class AuthorshipClusterReply(TypedDict):
 
 
 class AuthorshipVerifyReply(TypedDict):
-    model: str | None
+    model: str
     results: list[Verification]
 
 
@@ -305,16 +305,16 @@ class PatternsGraphReply(TypedDict):
 
 
 class PatternsSegmentReply(TypedDict):
-    model: str | None
     models: list[str | None]
     reasons: list[str | None]
+    model: str | None
     segments: list[list[str] | None]
 
 
 class PatternsTraceReply(TypedDict):
-    model: str | None
     models: list[str | None]
     reasons: list[str | None]
+    model: str | None
     results: list[list[Step] | None]
 
 
@@ -416,9 +416,9 @@ class WordTree(TypedDict):
 
 
 class WordsCorrectReply(TypedDict):
-    model: str | None
     models: list[str | None]
     reasons: list[str | None]
+    model: str
     results: list[Correction | None]
 
 
@@ -436,7 +436,7 @@ class WordsEncodeReply(TypedDict):
 
 
 class WordsSimilarReply(TypedDict):
-    model: str | None
     models: list[str | None]
     reasons: list[str | None]
+    model: str
     results: list[list[SimilarWord] | None]

@@ -97,7 +97,7 @@ class Verification(TypedDict):
 
 
 class VerifyReply(TypedDict):
-    model: str | None
+    model: str
     results: list[Verification]
 
 
@@ -111,7 +111,7 @@ class ClusterRequest(BackgroundRequest):
 
 
 class ClusterReply(TypedDict):
-    model: str | None
+    model: str
     groups: Annotated[
         list[int], Field(description="Numbered from 0, in order of first appearance.")
     ]
@@ -140,7 +140,7 @@ def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
         verify(choice, pair.known, pair.questioned, request.explain, background)
         for pair in request.pairs
     ]
-    model = choice.first_to_answer([result["model"] for result in results])
+    model = choice.answered_or_asked([result["model"] for result in results])
     return {"model": model, "results": cast(list[Verification], results)}
 
 
@@ -155,7 +155,7 @@ def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> Clust
         # A row at a time, since orjson holds the GIL while it writes.
         found["probabilities"] = [orjson.Fragment(to_json(row)) for row in chances.round(6)]
         found["points"] = map_points(log_odds).tolist()
-        return cast(ClusterReply, {"model": choice.first_to_answer(found["models"]), **found})
+        return cast(ClusterReply, {"model": choice.answered_or_asked(found["models"]), **found})
     labels = without_paths(request.labels or [f"text {row}" for row in range(len(request.texts))])
     if request.picture == "map":
         return Document(draw_map(map_points(log_odds), found["groups"], labels), SVG)

@@ -105,7 +105,7 @@ class Attribution(TypedDict):
 
 
 class AttributeReply(TypedDict):
-    model: str | None
+    model: str
     collection: str | None
     results: list[Attribution]
 
@@ -143,7 +143,7 @@ class Division(TypedDict):
 
 
 class ChangesReply(TypedDict):
-    model: str | None
+    model: str
     collection: str | None
     results: list[Division]
 
@@ -213,7 +213,7 @@ def _candidates(
 
 def _reply(choice: Choice[Any], models: list[str | None], results: list[Any]) -> dict[str, Any]:
     stored = choice.others["collection"].named
-    model = choice.first_to_answer(models)
+    model = choice.answered_or_asked(models)
     return {"model": model, "collection": stored and stored.reference, "results": results}
 
 

@@ -40,7 +40,11 @@ class GraphQuery(ModelRequest):
     format: Literal["json", "svg", "pajek"] = "json"
 
 
-class SegmentReply(PerItemReply):
+class PerWordReply(PerItemReply):
+    model: Annotated[str | None, Field(description="The first model that answered.")]
+
+
+class SegmentReply(PerWordReply):
     segments: Annotated[
         list[list[str] | None], Field(description="For each word, parts that join to it.")
     ]
@@ -52,7 +56,7 @@ class Step(TypedDict):
     pattern: str | None
 
 
-class TraceReply(PerItemReply):
+class TraceReply(PerWordReply):
     results: Annotated[
         list[list[Step] | None], Field(description="For each word, a step for each character.")
     ]
@@ -119,7 +123,7 @@ def _answer(
     words: list[str],
     method: Callable[[PatternModel, list[str]], list[Any]],
     unread: Callable[[str], Any],
-) -> tuple[list[Any], PerItemReply]:
+) -> tuple[list[Any], PerWordReply]:
     """A word that no starter reads, such as a number, gets `unread`; a language gets null."""
     results, models, reasons = choice.answer_each(words, detect_languages, method)
     if not choice.language and None in models:

@@ -27,6 +27,7 @@ class SimilarRequest(ModelRequest):
 
 
 class SimilarReply(PerItemReply):
+    model: str
     results: Annotated[
         list[list[SimilarWord] | None], Field(description="For each word, best first.")
     ]
@@ -43,7 +44,7 @@ def similar(request: SimilarRequest, choice: Choice[Vocabulary]) -> SimilarReply
     results, models, reasons = choice.answer_each(
         request.words, lambda words: list(map(language_by_script, words)), search
     )
-    model = choice.first_to_answer(models)
+    model = choice.answered_or_asked(models)
     return {"model": model, "models": models, "results": results, "reasons": reasons}
 
 
@@ -59,6 +60,7 @@ class CorrectRequest(ModelRequest):
 
 
 class CorrectReply(PerItemReply):
+    model: str
     results: list[Correction | None]
 
 
@@ -67,13 +69,13 @@ def correct_texts(request: CorrectRequest, choice: Choice[Vocabulary]) -> Correc
 
     def mend(vocabulary: Vocabulary, texts: list[str]) -> list[Correction]:
         def by_script(script: str) -> Vocabulary:
-            return choice.starters[script].model if script in choice.starters else vocabulary
+            return choice.consulted[script].model if script in choice.consulted else vocabulary
 
         return correct(vocabulary, texts, by_script)
 
-    detect = partial(text_languages, choice.starters)
+    detect = partial(text_languages, choice.consulted)
     results, models, reasons = choice.answer_each(request.texts, detect, mend)
-    model = choice.first_to_answer(models)
+    model = choice.answered_or_asked(models)
     return {"model": model, "models": models, "results": results, "reasons": reasons}
 
 

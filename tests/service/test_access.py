@@ -91,6 +91,10 @@ def test_a_limited_key_reaches_only_its_models(api, keyless):
     assert keyless.post(**ENCODE).status_code == 403
     for word, status in (("hous", 200), ("карова", 403)):
         assert keyless.post("/v1/words/similar", json={"words": [word]}).status_code == status
+    # The other starters are asked which language a query is in, and that takes no permission.
+    queries = {"texts": ["teh qwick brwn fxo", "the word корова means a cow in english"]}
+    assert keyless.post("/v1/words/correct", json=queries).status_code == 200
+    assert keyless.post("/v1/words/correct", json={"texts": ["карова"]}).status_code == 403
     assert keyless.post("/v1/wiener/graph", json={"edges": [[0, 1]]}).status_code == 200
     for refused in ({"scope": "admin"}, {"models": []}, {"models": [f"{given}@1"]}):
         body = {"name": "test", "scope": "inference", "models": [given]} | refused
