@@ -48,6 +48,7 @@ def read_examples(rows: Rows) -> Examples:
     spellings: dict[str, str] = {}
     given: dict[str, set[str]] = defaultdict(set)
     strengths: dict[str, list[float]] = defaultdict(list)
+    is_rated = not strengths_are_words(rows)
     for number, row in enumerate(rows, 1):
         for column in ("word", "state"):
             if len(row[column]) > MAX_CHARACTERS:
@@ -60,7 +61,7 @@ def read_examples(rows: Rows) -> Examples:
             # Of several spellings, the lower-case one.
             spellings[key] = max(word, spellings.get(key, word))
             given[key].add(row["state"].strip())
-            if cell := row.get("strength", "").strip():
+            if is_rated and (cell := row.get("strength", "").strip()):
                 strengths[key].append(_strength(cell, number))
     states = sorted(set().union(*given.values()) - {""})
     if not 1 <= len(states) <= MAX_STATES:
@@ -82,6 +83,12 @@ def read_examples(rows: Rows) -> Examples:
     )
 
 
+def strengths_are_words(rows: Rows) -> bool:
+    """Whether the column grades in words, such as "high", and so is not read."""
+    written = "".join({row.get("strength", "").strip() for row in rows})
+    return bool(written) and not any(map(str.isdigit, written))
+
+
 def check_examples(rows: Rows, options: Options) -> None:
     read_examples(rows)
 
@@ -95,6 +102,7 @@ def _strength(cell: str, row: int) -> float:
     if strength is None or abs(strength) > MAX_STRENGTH:
         raise InputError(
             f'Column "strength" has "{cell[:40]}" in row {row}. A strength is a number within '
-            f"±{MAX_STRENGTH:g}, or empty."
+            f"±{MAX_STRENGTH:g}, or empty. To train without it, switch the column off with the "
+            'option "columns", as {"strength": null}, or with --column strength=.'
         )
     return strength

@@ -10,7 +10,7 @@ from models.errors import TrainingError
 from models.lexicon.answers import evaluate, state_metrics
 from models.lexicon.background import background_words
 from models.lexicon.coverage import HELD, WAY_OUT, Coverage
-from models.lexicon.examples import Examples, read_examples, word_key
+from models.lexicon.examples import Examples, read_examples, strengths_are_words, word_key
 from models.lexicon.model import Lexicon, probabilities
 from models.lexicon.scorers import Scorer
 from models.lexicon.views import Views
@@ -82,6 +82,9 @@ def train_lexicon(rows: Rows, seed: int, run: Run, views: Views, fit: Fit) -> Le
         slopes, offsets = _calibration(seen, sample, np.ones_like(tested))
         run.metrics |= {"suspects": [], "note": "There are too few words to hold any out."}
     _check_fit(examples, len(given.words), run)
+    if strengths_are_words(rows):
+        unread = 'Column "strength" holds no numbers, and was not read.'
+        run.metrics["warning"] = f"{run.metrics.get('warning', '')} {unread}".lstrip()
     run.metrics["states"] = dict(zip(given.states, given.members.sum(0).tolist(), strict=True))
 
     arrays = {

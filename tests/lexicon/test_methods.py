@@ -215,8 +215,8 @@ def test_an_evaluation_matches_states_in_any_case_and_names_a_strange_one(table)
     [
         ([{"word": " ", "state": "a"}, {"word": "b", "state": ""}], "has 0 different values"),
         ([{"word": "a", "state": str(n)} for n in range(101)], "1 to 100 states"),
-        ([{"word": "a", "state": "b", "strength": "high"}], '"high" in row 1'),
-        ([{"word": "a", "state": "b", "strength": "inf"}], '"inf" in row 1'),
+        ([{"word": "a", "state": "b", "strength": s} for s in ("high", "2")], "row 1.*strength="),
+        ([{"word": "a", "state": "b", "strength": "1e999"}], '"1e999" in row 1'),
         ([{"word": "a" * 257, "state": "b"}], "257 characters in row 1"),
         ([{"word": "a", "state": "b"}] * 100_001, "takes 100,000"),
     ],

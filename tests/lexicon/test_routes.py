@@ -73,6 +73,14 @@ def test_expand_draws_distinct_words_from_the_vocabulary_for_the_language(api):
         assert found["results"][-1]["score"] > 0.5
 
 
+def test_a_strength_column_of_words_is_left_unread_with_a_warning(api):
+    rows = [{"Word": row["word"], "State": row["state"], "Strength": "high"} for row in TICKETS]
+    job = api.train("lexicon", rows)
+    assert '"strength" holds no numbers' in job["metrics"]["warning"]
+    (result,) = score(api, [TICKETS[0]["word"]], model=job["name"])
+    assert (result["state"], result["strength"]) == (TICKETS[0]["state"], None)
+
+
 def test_expand_names_what_is_wrong(api):
     assert "It has danger, intensity-down" in expand(api, 422, state="joy", candidates=[])["detail"]
     assert "not both" in expand(api, 422, state="danger", candidates=["a"], among=5)["detail"]
