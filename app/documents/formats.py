@@ -61,7 +61,7 @@ class Document(NamedTuple):
 
 def identify(source: Source) -> Format:
     """A zip of any kind is given as "docx": only opening it tells which it is."""
-    with source.path.open("rb") as file:
+    with source.open() as file:
         head = file.read(HEAD_BYTES)
     _refuse_unread(source, head)
     if head.lstrip().startswith(b"%PDF-"):
@@ -91,6 +91,6 @@ def _refuse_unread(source: Source, head: bytes) -> None:
 
 def _is_encrypted(source: Source) -> bool:
     # A stream's name lies within one 128-byte entry, and so within one block.
-    with source.path.open("rb") as file:
+    with source.open() as file:
         blocks = iter(lambda: file.read(_BLOCK_BYTES), b"")
         return any(_ENCRYPTED_OLE_STREAM in block for block in blocks)

@@ -28,6 +28,8 @@ class DocumentReader(ExitStack):
         format = identify(source)
         if format == "text":
             return Document(read_text(source), None, format)
+        if source.content is not None:
+            source.path.write_bytes(source.content)
         child = self._child
         assert child.stdin and child.stdout
         request = [format, str(source.path), source.name, source.encoding, source.max_bytes]

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from app.documents.boilerplate import remove, remove_boilerplate
 from app.documents.formats import HEAD_BYTES, Document
 from app.documents.paragraphs import LINE, PARAGRAPH, plain_text
-from app.uploads.decoding import decode_lines
+from app.uploads.decoding import decode_pieces
 from app.uploads.source import Source
 
 _BLOCKS = """address, article, aside, blockquote, caption, center, dd, details, div, dt, figure,
@@ -47,7 +47,7 @@ def parse_page(file: IO[bytes], name: str, encoding: str | None) -> LexborHTMLPa
         label = declared[1].decode().lower()
         encoding = _WEB_ENCODINGS.get(label, label)
     file.seek(0)
-    content = "".join(decode_lines(file, name, encoding))
+    content = "".join(decode_pieces(file, name, encoding))
     return LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", content))
 
 

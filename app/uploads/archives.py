@@ -61,17 +61,20 @@ def open_zip(source: Source) -> Iterator[ZipFile]:
 def unzip_table(source: Source, target: Path) -> Source | None:
     """The table in a zip that holds nothing else, as downloads often do."""
     with open_zip(source) as archive:
+        if not any(name.lower().endswith(tuple(TABLE_SUFFIXES)) for name in archive.namelist()):
+            return None
         files = _files(archive, source)
         if len(files) != 1 or files[0][0].suffix.lower() not in TABLE_SUFFIXES:
             return None
         path, member = files[0]
         _unpack(archive, member, target)
-    return _member(source, target, path.name)
+    return _member(replace(source, path=target, name=path.name))
 
 
 def read_zip(source: Source) -> Iterator[PlacedRow]:
     with open_zip(source) as archive, DocumentReader() as reader, TemporaryDirectory() as scratch:
         files = _files(archive, source)
+        unpacked = Path(scratch, "member")
         # Zipping a folder puts its name above every file; the archive is flat all the same.
         flat = len({path.parent for path, _ in files}) == 1
         flat = flat and all("_" in path.stem for path, _ in files)
@@ -81,19 +84,18 @@ def read_zip(source: Source) -> Iterator[PlacedRow]:
                     f'"{source.name}" holds the table "{path}" among other files. Upload the '
                     "table alone, or a zip of texts and documents only."
                 )
-            label = (
-                path.stem.partition("_")[0] if flat or not path.parent.name else path.parent.name
-            )
-            _unpack(archive, member, unpacked := Path(scratch, "member"))
-            text = reader.read(_member(source, unpacked, f"{source.name}/{path}")).text
-            unpacked.unlink()
+            label = path.stem.partition("_")[0] if flat or len(path.parts) == 1 else path.parts[-2]
+            content = archive.read(member) if member.file_size <= _BLOCK_BYTES else None
+            if content is None:
+                _unpack(archive, member, unpacked)
+            file = replace(source, path=unpacked, name=f"{source.name}/{path}", content=content)
+            text = reader.read(_member(file)).text
             yield number, {"text": text, "label": label, "author": label, "work": path.stem}
 
 
-def _member(source: Source, path: Path, name: str) -> Source:
+def _member(file: Source) -> Source:
     # The user may have given the encoding for the names, or for some of the files.
-    is_utf8 = source.encoding and is_utf8_beyond_ascii(path)
-    return replace(source, path=path, name=name, encoding=None if is_utf8 else source.encoding)
+    return replace(file, encoding=None) if file.encoding and is_utf8_beyond_ascii(file) else file
 
 
 def _unpack(archive: ZipFile, member: ZipInfo, target: Path) -> None:

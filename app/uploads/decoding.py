@@ -2,8 +2,8 @@
 
 import codecs
 from collections.abc import Iterator
-from io import TextIOWrapper
-from pathlib import Path
+from io import IncrementalNewlineDecoder, StringIO, TextIOWrapper
+from itertools import chain
 from typing import IO
 
 from app.uploads.source import MAX_CELL_CHARACTERS, Source, too_long
@@ -20,28 +20,27 @@ _MARKS = {
 # Python's codecs that no file is saved in; some can produce halves of surrogate pairs.
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
 _HEAD_BYTES = 1024
-_BLOCK_CHARACTERS = 1 << 20
+_PIECE_BYTES = 1 << 15
+_CONTROL_BYTES = bytes(range(9))
 
 
 def source_lines(source: Source) -> Iterator[str]:
-    with source.path.open("rb") as file:
-        yield from decode_lines(file, source.name, source.encoding)
+    return chain.from_iterable(_whole_lines(source_pieces(source), source.name))
 
 
-def source_pieces(source: Source, size: int) -> Iterator[str]:
-    """The lines, of which any longer than `size` come in several pieces."""
-    with source.path.open("rb") as file:
-        yield from decode_lines(file, source.name, source.encoding, size)
+def source_pieces(source: Source, size: int = _PIECE_BYTES) -> Iterator[str]:
+    with source.open() as file:
+        yield from decode_pieces(file, source.name, source.encoding, size)
 
 
 def read_text(source: Source) -> str:
-    lines, size = [], 0
-    for line in source_lines(source):
-        lines.append(line)
-        size += len(line)
+    pieces, size = [], 0
+    for piece in source_pieces(source):
+        pieces.append(piece)
+        size += len(piece)
         if size > MAX_CELL_CHARACTERS:
             raise too_long(f'"{source.name}"')
-    return "".join(lines)
+    return "".join(pieces)
 
 
 def peek_text(head: bytes) -> str:
@@ -50,41 +49,59 @@ def peek_text(head: bytes) -> str:
     return head.removeprefix(mark).decode(_MARKS.get(mark, "utf-8"), "replace")
 
 
-def decode_lines(
-    file: IO[bytes], name: str, encoding: str | None, size: int = MAX_CELL_CHARACTERS + 1
+def decode_pieces(
+    file: IO[bytes], name: str, encoding: str | None, size: int = _PIECE_BYTES
 ) -> Iterator[str]:
-    """Yield the lines of a seekable file, with "\\n" for every kind of line break."""
+    """Yield the text of a seekable file, with "\\n" for every kind of line break."""
     head = file.read(_HEAD_BYTES)
     mark = next((mark for mark in _MARKS if head.startswith(mark)), b"")
     codec = _MARKS.get(mark) or codec_name(encoding or "utf-8")
     # UTF-16 without a mark is often valid UTF-8, in which every other byte is a control code.
-    if not codec.startswith(("utf-16", "utf-32")) and sum(b < 9 for b in head) > len(head) / 4 + 1:
+    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
+    if not codec.startswith(("utf-16", "utf-32")) and controls > len(head) / 4 + 1:
         raise _not_text(name, 1, codec, "many control bytes")
     file.seek(len(mark))
+    decoder = IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
     number = 1
-    with TextIOWrapper(file, codec) as text:
-        try:
-            while line := text.readline(size):
-                if len(line) > MAX_CELL_CHARACTERS and line[-1] != "\n":
-                    raise too_long(f'Line {number} of "{name}"')
-                yield line
-                number += line[-1] == "\n"
-        except UnicodeDecodeError as error:
-            # Bytes are decoded a block ahead of the line being read.
-            before = error.object[: error.start].decode(codec, "replace")
-            number += before.count("\n") or before.count("\r")
-            found = f"the byte 0x{error.object[error.start]:02X}"
-            raise _not_text(name, number, codec, found) from None
-        except UnicodeError:
-            raise _not_text(name, number, codec, "no byte order mark") from None
+    try:
+        for block in chain(iter(lambda: file.read(size), b""), [b""]):
+            if piece := decoder.decode(block, final=not block):
+                yield piece
+                number += piece.count("\n")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(codec, "replace")
+        number += before.count("\n") or before.count("\r")
+        found = f"the byte 0x{error.object[error.start]:02X}"
+        raise _not_text(name, number, codec, found) from None
+    except UnicodeError:
+        raise _not_text(name, number, codec, "no byte order mark") from None
 
 
-def is_utf8_beyond_ascii(path: Path) -> bool:
+def _whole_lines(pieces: Iterator[str], name: str) -> Iterator[list[str]]:
+    """Many at a time, so that no Python code runs for each."""
+    begun: list[str] = []
+    size, number = 0, 1
+    for piece in pieces:
+        lines = StringIO(piece).readlines()
+        begun.append(lines[0])
+        size += len(lines[0].removesuffix("\n"))
+        if size > MAX_CELL_CHARACTERS:
+            raise too_long(f'Line {number} of "{name}"')
+        if lines[0].endswith("\n"):
+            lines[0] = "".join(begun)
+            begun = [] if piece.endswith("\n") else [lines.pop()]
+            size, number = sum(map(len, begun)), number + len(lines)
+            yield lines
+    if begun:
+        yield ["".join(begun)]
+
+
+def is_utf8_beyond_ascii(source: Source) -> bool:
     """Text in another encoding next to never is."""
     beyond = False
     try:
-        with path.open(encoding="utf-8") as text:
-            while block := text.read(_BLOCK_CHARACTERS):
+        with TextIOWrapper(source.open(), "utf-8") as text:
+            while block := text.read(_PIECE_BYTES):
                 beyond |= not block.isascii()
     except UnicodeDecodeError:
         return False

@@ -50,7 +50,8 @@ def check_rows(
     for record in records:
         number, cells = record
         first, total, problem = cells[0] or next(filter(None, cells)), None, None
-        if len(first) <= _MAX_TOTAL_CHARACTERS and _is_total(first.strip(), cells):
+        may_be_total = len(first) <= _MAX_TOTAL_CHARACTERS and not first.isdigit()
+        if may_be_total and _is_total(first.strip(), cells):
             total = "looks like a row of totals, and was kept. If it is one, delete it"
             problem = None if lists_words else total
         elif not _SPREADSHEET_ERRORS.isdisjoint(cells):

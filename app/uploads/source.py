@@ -1,7 +1,10 @@
 """An uploaded file on disk, and the limits on what it may hold."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from io import BytesIO
 from pathlib import Path, PurePath
+from typing import IO
 
 from models.errors import TooLargeError
 
@@ -42,8 +45,13 @@ class Source:
     # The line or sheet row of a table's header, from 1. None has it found.
     header_row: int | None = None
     notes: Notes = field(default_factory=Notes)
+    # A small file that is not written to `path` unless a parser needs it there.
+    content: bytes | None = None
 
-    @property
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb") if self.content is None else BytesIO(self.content)
+
+    @cached_property
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
 

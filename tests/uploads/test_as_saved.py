@@ -1,5 +1,6 @@
 """Files as people keep them: each is read right, or the user is told what was done."""
 
+import io
 import json
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.store.rows import match_columns
-from app.uploads import json_rows
+from app.uploads import decoding, json_rows
 from models.errors import InputError
 from tests.uploads.samples import (
     BODY,
@@ -198,3 +199,11 @@ def test_an_optional_column_can_serve_as_another_or_be_switched_off():
     assert match([*HEADER, "group"], group=None) == {"text": "text", "label": "label"}
     with pytest.raises(InputError, match="it needs the columns"):
         match(HEADER, label=None)
+
+
+@given(st.text("aя😀\r\n\u2028"), st.integers(1, 9), st.sampled_from(["utf-8", "utf-16", "utf-32"]))
+def test_lines_are_the_same_wherever_a_block_of_bytes_ends(text, size, encoding):
+    content = text.encode(encoding)
+    pieces = decoding.decode_pieces(io.BytesIO(content), "a.txt", None, size)
+    lines = [line for block in decoding._whole_lines(pieces, "a.txt") for line in block]
+    assert lines == list(io.TextIOWrapper(io.BytesIO(content), encoding))
