@@ -163,9 +163,10 @@ def unseen_authors(language: str, data: Path) -> None:
     """Fit the starter's space without each third of the authors. Its calibration is kept."""
     rows, starter = read_genres(data, corpora_of(language)), load_starter(f"authorship-{language}")
     parts: dict[str, list[Fold]] = defaultdict(list)
+    genres = training.large_genres(read_works(rows))
     for taught, held in folds(rows):
-        features, space = training.fit(read_works(taught), OPTIONS)
-        model = replace(starter, features=features, space=space)
+        fitted = training.uncalibrated(read_works(taught), genres, OPTIONS)
+        model = replace(starter, features=fitted.features, space=fitted.space, genres=fitted.genres)
         for genre in corpora_of(language):
             split = [[row for row in side if row["genre"] == genre] for side in (taught, held)]
             for words in (500, 2000) if genre in ("en-novels", "ru-prose") else (500,):

@@ -16,6 +16,10 @@ from models.training.calibration import balancing_weights
 # observation. The first score is the method's own; the others only correct it.
 _MAIN_PRIOR_DEVIATION = 20.0
 _CORRECTION_PRIOR_DEVIATION = 0.5
+# The share of a genre's pairs that may get a wrong verdict before it counts for more.
+_TOLERATED_WRONG = 0.085
+_MAX_BOOST = 3
+_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ def by_length(trials: Sequence[Trials]) -> dict[int, list[Trials]]:
 def fit_odds(trials: Sequence[Trials], scores: int) -> Lines:
     """Fit each length at even prior odds within each genre."""
     usable = [found for found in trials if found.same.any() and not found.same.all()]
-    lines = [(words, *_fit_line(found)) for words, found in by_length(usable).items()]
+    lines = [(words, *_fit_cautiously(found)) for words, found in by_length(usable).items()]
     return Lines(np.array(lines or [(1, *np.zeros(scores + 1))], np.float64))
 
 
@@ -56,14 +60,30 @@ def held_out_metrics(trials: Sequence[Trials], odds: Lines) -> Metrics:
     }
 
 
-def _fit_line(trials: Sequence[Trials]) -> FloatArray:
+def _fit_cautiously(trials: Sequence[Trials]) -> FloatArray:
+    """Give more weight to a genre in which too many verdicts are wrong, and fit again."""
+    # A genre with more authors says more, but must not drown the others.
+    usual = np.sqrt([found.authors for found in trials])
+    boosts, genres = np.ones(len(trials)), np.array([found.genre for found in trials])
+    for _ in range(_ROUNDS if len(set(genres)) > 1 else 1):
+        line = _fit_line(trials, usual * boosts)
+        chances = [probability(line[:-1] @ found.scores + line[-1]) for found in trials]
+        wrong = np.array(
+            [pair_metrics(p, t.same)["wrong"] for p, t in zip(chances, trials, strict=True)]
+        )
+        for genre in set(genres):
+            boosts[genres == genre] *= np.square(wrong[genres == genre].mean() / _TOLERATED_WRONG)
+        boosts = boosts.clip(1, _MAX_BOOST)
+    return line
+
+
+def _fit_line(trials: Sequence[Trials], shares: FloatArray) -> FloatArray:
     scores = np.concatenate([found.scores for found in trials], axis=1).T.astype(np.float64)
     same = np.concatenate([found.same for found in trials])
-    # A genre with more authors says more, but must not drown the others.
     weights = np.concatenate(
         [
-            balancing_weights(found.same.astype(np.int64)) * found.authors**0.5 / len(found.same)
-            for found in trials
+            balancing_weights(found.same.astype(np.int64)) * share / len(found.same)
+            for found, share in zip(trials, shares, strict=True)
         ]
     )
     weights *= sum(found.authors for found in trials) / weights.sum()

@@ -29,10 +29,12 @@ class Lines:
         return float(self.rows[-1, 0])
 
     def of(self, scores: Iterable[Array], words: Array) -> FloatArray:
-        at, lengths = np.log(words), np.log(self.rows[:, 0])
-        total = np.interp(at, lengths, self.rows[:, -1])
-        for score, slopes in zip(scores, self.rows.T[1:-1], strict=True):
-            total = total + np.interp(at, lengths, slopes) * score
+        place = np.interp(np.log(words), np.log(self.rows[:, 0]), np.arange(len(self.rows)))
+        row = place.astype(np.int64)
+        share, steps = place - row, np.diff(self.rows, axis=0, append=self.rows[-1:])
+        total = self.rows[row, -1] + share * steps[row, -1]
+        for score, column in zip(scores, range(1, self.rows.shape[1] - 1), strict=True):
+            total = total + (self.rows[:, column][row] + share * steps[:, column][row]) * score
         return total
 
 

@@ -74,9 +74,12 @@ def pick_model(
         )
     if not picked.model.odds and not with_background:
         return f"{picked.reference} answers only with a `background`."
-    if code and picked.model.languages and code not in picked.model.languages:
-        trained_on = ", ".join(picked.model.languages)
-        return f"The text's language is {code}, but {picked.reference} was trained on {trained_on}."
+    # With no guard of its domain, a model would take a wrongly named language for likeness.
+    unguarded = getattr(picked.model, "domain", True) is None
+    for own in code, *(codes if unguarded else ()):
+        if own and picked.model.languages and own not in picked.model.languages:
+            known = ", ".join(picked.model.languages)
+            return f"The text's language is {own}, but {picked.reference} was trained on {known}."
     return picked
 
 

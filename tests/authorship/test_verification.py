@@ -87,7 +87,7 @@ def test_naming_the_wrong_language_gives_no_verdict(starters):
 
 @pytest.mark.parametrize(
     ("texts", "model"),
-    [(RUSSIAN, "authorship-ru@1"), (GERMAN, "authorship-de@1"), (SPANISH, "authorship-es@1")],
+    [(RUSSIAN, "authorship-ru@2"), (GERMAN, "authorship-de@1"), (SPANISH, "authorship-es@1")],
 )
 def test_each_language_goes_to_its_own_starter(starters, texts, model):
     assert verify(starters, [texts[0] * 20], texts[1] * 20)["model"] == model

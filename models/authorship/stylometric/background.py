@@ -25,6 +25,7 @@ _COPY_COSINE = 0.5
 # A text's spread is shrunk to the members' own, as if they were this many more cosines.
 _PRIOR_MEMBERS = 10
 _MIN_SPREAD = 1e-3
+_FEW_TEXTS = 16
 _CHUNK_TEXTS = 64
 
 
@@ -68,12 +69,11 @@ class Background:
         return cls(weights, Directions.of(vectors), products, distances, spread, words)
 
     def standing(self, styles: Styles) -> Standing:
-        gram = np.empty((len(styles), len(self.products)), np.float32)
+        gram = self._products(styles.vectors) * styles.lengths[:, None]
         squares = np.square(styles.lengths)
         for first in range(0, len(styles), _CHUNK_TEXTS):
             cancellation_point()
             rows = slice(first, first + _CHUNK_TEXTS)
-            gram[rows] = self.members.project(styles.vectors[rows]) * styles.lengths[rows, None]
             squares[rows] *= np.square(styles.vectors[rows]) @ self.weights
         mean_square, kept = self.products.mean(), np.ones_like(gram)
         for _ in ("find copies", "leave them out"):
@@ -95,15 +95,21 @@ class Background:
         cosines *= np.outer(first.lengths, second.lengths)
         cosines += self.products.mean() - np.add.outer(ours.products, theirs.products)
         cosines /= np.outer(ours.distances, theirs.distances)
-        normalised = cosines / geometric_means(ours.spreads, theirs.spreads)
-        yield normalised
+        spreads = geometric_means(ours.spreads, theirs.spreads)
+        yield (normalised := cosines / spreads)
+        # One author's pairs stand out less where the background's own texts differ more.
         yield cosines
-        # The scores of one author's pairs spread more than two authors', so the odds are no line.
-        yield np.arcsinh(normalised)
+        yield spreads
         # Cosines with shorter texts spread less.
         yield normalised * np.add.outer(*(np.log(s.words / self.words) for s in (first, second)))
         # A small background is less sure.
         yield normalised / len(self.products)
+
+    def _products(self, vectors: FloatArray) -> FloatArray:
+        # For a few texts, widening the members to floats would cost more than BLAS saves.
+        if len(vectors) <= _FEW_TEXTS:
+            return self.members.project(vectors)
+        return dots(vectors, self.members.codes) * self.members.steps.T
 
 
 def member_rows(texts: int) -> IntArray:

@@ -54,7 +54,7 @@ class HeldOut:
         for genre, own in by_genre(tried).items():
             cuts = _cut(own, _TRIAL_PASSAGES, model)
             for words, (styles, owners) in cuts.items():
-                self.plain += _trials(owners, words, model.geometry.scores(styles, styles), random)
+                self.plain += _trials(owners, words, model.scores(styles, styles), random)
                 remoteness = Guard().remoteness(styles, styles, model.space.spreads)
                 self.remoteness += _trials(owners, words, [remoteness], random)
             sizes = dict.fromkeys(_BACKGROUND_WORDS, max(_BACKGROUND_SIZES))

@@ -23,17 +23,19 @@ def migrated(weights: Weights) -> Weights:
     words, slopes, intercepts = weights.array("odds", None, 3).T
     # Its one score was the cosine plus a fixed share of the contrasts' cosine.
     contrast_slopes = slopes * 0.09 * (contrasts / 32) ** 1.5
-    unused = np.zeros((3, len(words)))
+    unused = np.zeros((4, len(words)))
     odds = np.stack([words, slopes, contrast_slopes, *unused, intercepts], axis=1)
     settings = {
         "buckets": dict.fromkeys(_VIEWS, 0),
         "short_letters": 0,
         "parts": 1,
+        "genres": None,
         "geometry": {
             "half_reliable_words": 4000,
             "knee": 3,
             "tempered_words": 2000,
             "contrast_words": 500,
+            "signal_floor": 1,
             "rarity_floor": 1,
             "rarity_power": 0,
         },

@@ -1,6 +1,6 @@
 """The default model: rates of habits, whitened by how they vary within an author."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
@@ -11,6 +11,7 @@ from models.authorship.stylometric.background import BACKGROUND_SCORES, Backgrou
 from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.domain import CAUTION, Domain, Guard, masked_cosines
 from models.authorship.stylometric.features import Features, View
+from models.authorship.stylometric.known_genres import GENRE_SCORES, KnownGenres, with_own_lines
 from models.authorship.stylometric.migration import migrated
 from models.authorship.stylometric.space import Space
 from models.authorship.stylometric.style import SCORES, Geometry, Styles
@@ -20,6 +21,7 @@ from models.kernels.hash_table import KeyIndex
 from models.weights import Weights, reports_damage, require
 
 _QUANTISED = ("drifts", "contrasts")
+_GENRE_SETTINGS = ("reach", "short_reach", "steepness")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class Stylometric:
     domain: Domain | None = None
     languages: list[str] = field(default_factory=list)
     caution: str | None = None
+    # None in a model of one genre.
+    genres: KnownGenres | None = None
     dimensions = 4096
     seconds_per_word = 5e-7
 
@@ -64,7 +68,14 @@ class Stylometric:
     def in_domain_log_odds(self, first: Styles, second: Styles) -> FloatArray:
         """As `log_odds`, taking every pair to be like the training texts."""
         assert self.odds
-        return self._calibrated(self.odds, self.geometry.scores(first, second), first, second)
+        return self._calibrated(self.odds, self.scores(first, second), first, second)
+
+    def scores(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
+        """Give the matrices that `odds` weighs."""
+        if not self.genres:
+            return self.geometry.scores(first, second, 0)
+        scores = self.geometry.scores(first, second, self.genres.between)
+        return with_own_lines(scores, self.genres.memberships(first, second))
 
     def out_of_domain(self, first: Styles, second: Styles) -> FloatArray:
         """Rate every pair from 0, of a kind that the model is calibrated for, to 1."""
@@ -120,7 +131,12 @@ class Stylometric:
             "deviations": self.domain.deviations if self.domain else None,
         }
         arrays |= {name: found.rows for name, found in lines.items() if found}
+        genres = None
+        if self.genres:
+            arrays |= {"centres": self.genres.centres, "whiteners": self.genres.whiteners}
+            genres = {name: getattr(self.genres, name) for name in _GENRE_SETTINGS}
         config = {
+            "genres": genres,
             "buckets": {name: view.buckets for name, view in features.views.items()},
             "short_letters": features.short_letters,
             "parts": features.parts,
@@ -130,6 +146,10 @@ class Stylometric:
             "caution": self.caution,
         }
         return Weights(arrays, config)
+
+
+def count_scores(genres: KnownGenres | None) -> int:
+    return SCORES + (GENRE_SCORES * len(genres.centres) if genres else 0)
 
 
 @reports_damage()
@@ -153,7 +173,13 @@ def load(weights: Weights) -> Stylometric:
         damping=weights.array("damping", len(drifts.codes)),
         contrasts=directions("contrasts"),
     )
-    odds, background_odds = lines("odds", SCORES), lines("background_odds", BACKGROUND_SCORES)
+    genres = None
+    if config["genres"]:
+        centres = weights.array("centres", None, None)
+        whiteners = weights.array("whiteners", *centres.shape, centres.shape[1])
+        genres = KnownGenres(centres, whiteners, **config["genres"])
+    odds = lines("odds", count_scores(genres))
+    background_odds = lines("background_odds", BACKGROUND_SCORES)
     require(odds or (background_odds and not config["languages"]), "odds")
     domain = None
     if config["guard"]:
@@ -167,6 +193,7 @@ def load(weights: Weights) -> Stylometric:
         domain,
         config["languages"],
         config["caution"],
+        genres,
     )
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
     styles = model.styles([tokenise("a trial")])

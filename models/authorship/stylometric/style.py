@@ -12,7 +12,7 @@ from models.authorship.tokens import Tokens
 from models.cancellation import cancellation_point
 
 # How many `Geometry.scores` gives.
-SCORES = 5
+SCORES = 6
 # A vector takes 180 KB, so intermediate results are made for a few texts at a time.
 _CHUNK_TEXTS = 16
 # Multiplications between two cancellation points, about a tenth of a second.
@@ -74,6 +74,8 @@ class Geometry:
     tempered_words: float = 2000
     # The contrasts are steadier than the cosine, so they count for more in short texts.
     contrast_words: float = 500
+    # A cosine is also taken as a share of the texts' signals, plus this.
+    signal_floor: float = 0.12
     # A model with no mean or scale of its own takes them from a background: a feature's weight in
     # a cosine is its mean there, plus this floor, to minus this power.
     rarity_floor: float = 0.04
@@ -107,17 +109,19 @@ class Geometry:
         joint = np.sqrt(np.outer(self.reliability(first.words), self.reliability(second.words)))
         return np.maximum(self.half_reliable_words * joint / (1 - joint), 1)
 
-    def scores(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
+    def scores(self, first: Styles, second: Styles, between: int) -> Iterator[FloatArray]:
         """Give matrices of scores for every pair, the cosine first.
 
         A genre that the space does not know adds to the cosine. It adds as much to the likeness
         of each text's own halves, and shows along the drifts, so a calibration can take it off.
+        The first `between` drifts lie between the known genres, and are left out.
         """
-        yield dots(first.vectors, second.vectors)
+        yield (cosines := dots(first.vectors, second.vectors))
         words = np.maximum(self.pair_words(first, second), self.contrast_words)
         yield self.contrast_words / words * (first.contrasts @ second.contrasts.T)
-        yield geometric_means(first.signals, second.signals)
-        ours, theirs = (side.registers / side.lengths[:, None] for side in (first, second))
+        yield (signals := geometric_means(first.signals, second.signals))
+        yield cosines / (signals + self.signal_floor)
+        ours, theirs = (s.registers[:, between:] / s.lengths[:, None] for s in (first, second))
         yield ours @ theirs.T
         yield np.outer(np.linalg.norm(ours, axis=1), np.linalg.norm(theirs, axis=1))
 
@@ -131,9 +135,11 @@ def geometric_means(first: FloatArray, second: FloatArray) -> FloatArray:
     return np.sqrt(np.outer(np.maximum(first, 0), np.maximum(second, 0)))
 
 
-def dots(first: FloatArray, second: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+def dots(first: FloatArray, second: Array, weights: FloatArray | None = None) -> FloatArray:
     products = np.zeros((len(first), len(second)), np.float32)
-    width = max(1, min(_CHUNK_PRODUCTS // max(products.size, 1), _CHUNK_VALUES // len(first)))
+    width = max(
+        1, min(_CHUNK_PRODUCTS // max(products.size, 1), _CHUNK_VALUES // max(len(first), 1))
+    )
     for start in range(0, first.shape[1], width):
         cancellation_point()
         columns = slice(start, start + width)

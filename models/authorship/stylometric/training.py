@@ -1,7 +1,7 @@
 """Train a stylometric model, and calibrate it by cross-validation over authors and genres."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,9 +22,10 @@ from models.authorship.stylometric.background import BACKGROUND_SCORES
 from models.authorship.stylometric.domain import Domain, Guard
 from models.authorship.stylometric.features import Features, Plan, learn_features
 from models.authorship.stylometric.held_out import HeldOut, metrics_by_genre, well_tried
-from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.known_genres import KnownGenres
+from models.authorship.stylometric.model import Stylometric, count_scores
 from models.authorship.stylometric.space import Space, fit_space
-from models.authorship.stylometric.style import SCORES, Geometry
+from models.authorship.stylometric.style import Geometry
 from models.authorship.task import StylometricOptions
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join
 from models.authorship.trials import MIN_AUTHORS, author_folds, caution_for
@@ -52,8 +53,13 @@ PLAN = Plan(
 _COMPONENTS = (38, 20)
 _PASSAGE_WORDS = 2000
 _VOCABULARY_PASSAGES = 600
-_AUTHOR_FOLDS = 4
+_GENRE_PASSAGES = 150
+# Of the training passages.
+_LARGE_SHARE = 0.22
+_AUTHOR_FOLDS = 3
 _GENRE_FOLDS = 3
+# A genre is left out once, and tried in every fold of authors: its authors count this many times.
+_UNSEEN_WEIGHT = 2
 # So few training authors double a guard's allowance.
 _SMALL_SAMPLE_AUTHORS = 4
 
@@ -66,13 +72,14 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
             'This dataset has one: name them in a column "genre".'
         )
     folds, random = author_folds(works, _AUTHOR_FOLDS), np.random.default_rng(options.seed)
-    features, space = fit(works, options)
+    genres = large_genres(works)
+    model = uncalibrated(works, genres, options)
     seen, unseen = HeldOut(), HeldOut()
     splits = [
         (seen, [folds[work.author] == fold for work in works]) for fold in range(folds.max() + 1)
     ]
     if not splits:
-        seen.add(Stylometric(features, space, Geometry()), [], _halves(works), random)
+        seen.add(model, [], _halves(works), random)
     if options.other_genres:
         splits += [(unseen, held) for held in _genre_folds(works)]
     for done, (found, held) in enumerate(splits):
@@ -81,17 +88,18 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
             break
         taught, tried = _split(works, held)
         # The features are learnt anew too, or the held-out authors would look too familiar.
-        found.add(Stylometric(*fit(taught, options), Geometry()), taught, tried, random)
+        found.add(uncalibrated(taught, genres, options), taught, tried, random)
 
     plain = _recentred(seen.plain, np.count_nonzero(folds == 0) / len(folds))
-    odds = fit_odds(well_tried(plain + unseen.plain), SCORES)
+    strange = [replace(found, authors=_UNSEEN_WEIGHT * found.authors) for found in unseen.plain]
+    odds = fit_odds(well_tried(plain + strange), count_scores(model.genres))
     with_background = well_tried(seen.with_background + unseen.with_background)
     background_odds = fit_odds(with_background, BACKGROUND_SCORES) if with_background else None
     caution = caution_for(folds)
     run.metrics.update(
         authors=len(folds),
         works=len(works),
-        features=len(features),
+        features=len(model.features),
         warning=caution,
         held_out={} if caution else held_out_metrics(well_tried(plain), odds),
         genres={} if caution else metrics_by_genre(plain, odds),
@@ -99,10 +107,39 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
     if unseen.plain:
         run.metrics["genres_left_out"] = metrics_by_genre(unseen.plain, odds)
     domain = None if unseen.plain else _fit_domain(seen.remoteness, len(folds))
-    languages = languages_of(works)
-    return Stylometric(
-        features, space, Geometry(), odds, background_odds, domain, languages, caution
+    return replace(
+        model,
+        odds=odds,
+        background_odds=background_odds,
+        domain=domain,
+        languages=languages_of(works),
+        caution=caution,
     )
+
+
+def large_genres(works: Sequence[Work]) -> list[str]:
+    """List the genres that shape the space, if there are several genres.
+
+    A small one gains less from a line of its own than its unknown neighbours would lose by it.
+    """
+    genres = by_genre(works)
+    shares = _shares(genres.values()) if len(genres) > 1 else [0]
+    return [name for name, share in zip(genres, shares, strict=True) if share >= _LARGE_SHARE]
+
+
+def uncalibrated(
+    works: Sequence[Work], genres: Sequence[str], options: StylometricOptions
+) -> Stylometric:
+    """`genres` get lines of their own. They are the same in every fold."""
+    model, own = Stylometric(*fit(works, options), Geometry()), by_genre(works)
+    if not genres:
+        return model
+    styles = [
+        model.styles(_sample(own[genre], _GENRE_PASSAGES)[0]) if genre in own else None
+        for genre in genres
+    ]
+    between = min(len(own) - 1, len(model.space.spreads))
+    return replace(model, genres=KnownGenres.of(styles, between))
 
 
 def fit(works: Sequence[Work], options: StylometricOptions) -> tuple[Features, Space]:
@@ -132,12 +169,16 @@ def _split(works: Sequence[Work], held: Sequence[bool]) -> tuple[list[Work], lis
     return [work for work, out in marked if not out], [work for work, out in marked if out]
 
 
-def _sample(works: Sequence[Work], total: int) -> tuple[list[Tokens], list[Work]]:
+def _shares(genres: Iterable[Sequence[Work]]) -> list[float]:
     """Share the passages among the genres by the square roots of their sizes."""
+    roots = np.sqrt([sum(work.tokens.words for work in own) for own in genres])
+    return (roots / roots.sum()).tolist()
+
+
+def _sample(works: Sequence[Work], total: int) -> tuple[list[Tokens], list[Work]]:
     genres = by_genre(works).values()
-    shares = np.sqrt([sum(work.tokens.words for work in own) for own in genres])
     texts, owners = [], []
-    for own, share in zip(genres, shares / shares.sum(), strict=True):
+    for own, share in zip(genres, _shares(genres), strict=True):
         count = max(int(total * share), 6)
         cut = sample_passages(
             of_prolific_authors(own, count // 2), _PASSAGE_WORDS, count, whole_if_short=True

@@ -47,7 +47,7 @@ CREDIT = {
 }
 LANGUAGES = ("en", "ru", "de", "es")
 _RELEASED = ("en", "ru")
-OPTIONS = StylometricOptions(passages=4000, other_genres=True)
+OPTIONS = StylometricOptions(passages=3600, other_genres=True)
 # No word is listed: all are hashed, and the short ones stand for function words.
 _ANY_PLAN = Plan(
     {
