@@ -10,6 +10,7 @@ from models.task import Metrics
 _CALIBRATION_BINS = 10
 # A wrong answer given with more than this probability counts in `confident_errors`.
 _HIGH_CONFIDENCE = 0.9
+_NEAR_BEST_F1 = 0.98
 _THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -103,10 +104,17 @@ def threshold_table(names: Sequence[str], truth: Array, probabilities: FloatArra
     return table
 
 
-def best_f1(truth: Array, scores: FloatArray) -> float:
-    """Give the highest F1 of any threshold."""
-    hits = truth[(-scores).argsort()].cumsum()
-    return float((2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])).max())
+def best_threshold(truth: Array, probabilities: FloatArray) -> float:
+    """Give the middle one of the thresholds whose F1 is near the best, since the peak is noisy."""
+    if not truth.any():
+        return 0.5
+    order = (-probabilities).argsort(kind="stable")
+    hits = truth[order].cumsum()
+    f1 = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
+    near = np.flatnonzero(f1 >= _NEAR_BEST_F1 * f1.max())
+    last = near[(len(near) - 1) // 2]
+    # Halfway to the next row, which leaves a margin where the rows are few.
+    return float(np.append(probabilities[order], 0)[last : last + 2].mean())
 
 
 def _by_label(

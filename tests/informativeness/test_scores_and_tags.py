@@ -84,7 +84,7 @@ def test_each_tag_has_its_own_probability_and_threshold(tagger):
     (moved,) = answers(model, ["note wheat plough"], thresholds={"farm": 1, "sea": 0})
     assert moved["labels"] == ["sea"]
     assert metrics["rows"] == 200
-    assert 0 < metrics["labels"]["sea"]["threshold"] <= 0.5
+    assert 0.1 < metrics["labels"]["sea"]["threshold"] < 0.9
     assert evaluate(model, tagged_rows(60, seed=1))["macro_f1"] > 0.95
 
 

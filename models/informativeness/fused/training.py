@@ -22,13 +22,14 @@ from models.informativeness.options import FusedOptions
 from models.informativeness.predictions import as_outputs
 from models.task import Rows
 from models.training.calibration import calibrate, calibrate_shares, sigmoid
-from models.training.metrics import best_f1
+from models.training.metrics import best_threshold
 from models.training.run import Run
 from models.weights import Weights
 
 # A few held-out rows can score below chance by luck, and would silence a model that works.
 _MIN_SCALE = 0.3
-_MIN_THRESHOLD = 0.05
+# Or a tag that was not learned would be given to most texts.
+_MIN_THRESHOLD = 0.02
 _MAX_FLOAT16 = 6e4
 
 
@@ -99,10 +100,8 @@ def _tagger(
     truth = corpus.examples.truth[held]
     scales, biases = calibrate_shares(scores, truth, _MIN_SCALE)
     calibrated = scales * scores + biases
-    # For calibrated probabilities, F1 peaks at half its own best value (Lipton et al., 2014).
-    # That moves less with the rows than the place of the observed peak does.
-    peaks = np.array(list(map(best_f1, truth.T, sigmoid(calibrated).T)))
-    thresholds = np.where(peaks > 0, np.maximum(peaks / 2, _MIN_THRESHOLD), 0.5).round(3)
+    best = list(map(best_threshold, truth.T, sigmoid(calibrated).T))
+    thresholds = np.maximum(best, _MIN_THRESHOLD).round(4)
     weights = _weights(corpus, linear, scales, biases, thresholds=thresholds)
     return Tagger(weights, corpus.extractor.vectors), calibrated
 
