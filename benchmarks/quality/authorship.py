@@ -81,6 +81,10 @@ def folds(rows: Rows, count: int = FOLDS) -> Iterator[tuple[Rows, Rows]]:
         yield [r for r in rows if r["author"] not in held], [r for r in rows if r["author"] in held]
 
 
+def of_genre(rows: Rows, genre: str) -> Rows:
+    return [row for row in rows if row["genre"] == genre]
+
+
 def passages_by_author(rows: Rows, words: int) -> list[list[list[str]]]:
     """Cut up to six passages from each work, first joining an author's that are too short."""
     found: dict[str, list[list[str]]] = defaultdict(list)
@@ -102,7 +106,7 @@ def draw(rows: Rows, words: int, count: int) -> list[Pair]:
     authors = [own[:8] for own in passages_by_author(rows, words) if len(own) > 1]
 
     def pick(options: Sequence[Any]) -> Any:
-        return options[random.integers(len(options))]
+        return options[int(random.integers(len(options)))]
 
     for at in np.resize(random.permutation(len(authors)), count // 2 if len(authors) > 1 else 0):
         known, questioned = map(pick, pick(list(permutations(authors[at], 2))))
@@ -168,7 +172,7 @@ def unseen_authors(language: str, data: Path) -> None:
         fitted = training.uncalibrated(read_works(taught), genres, OPTIONS)
         model = replace(starter, features=fitted.features, space=fitted.space, genres=fitted.genres)
         for genre in corpora_of(language):
-            split = [[row for row in side if row["genre"] == genre] for side in (taught, held)]
+            split = of_genre(taught, genre), of_genre(held, genre)
             for words in (500, 2000) if genre in ("en-novels", "ru-prose") else (500,):
                 parts[f"{genre}, {words:,} words"].append(fold_of(model, *split, words))
     print(HEADER)
@@ -197,7 +201,7 @@ def mixed_training(data: Path) -> None:
         model = training.train(rows, StylometricOptions(), run)
         print(f"\nGenres {label}; the job reports {run.metrics['held_out']['500']}\n{HEADER}")
         for genre in genres:
-            split = [[row for row in side if row["genre"] == genre] for side in (taught, held)]
+            split = of_genre(taught, genre), of_genre(held, genre)
             report(genre, [fold_of(model, *split, 500)])
 
 

@@ -105,8 +105,8 @@ def pairwise_log_odds(
     if not exact.all():
         # The others are compared all at once, without what they share with any text.
         stripped = without_any_shared(texts)
-        enough = np.array([text.words >= WINDOW_WORDS for text in stripped])
-        rough = _whole_log_odds(model, stripped, background) * np.outer(enough, enough)
+        usable = np.array([text.words >= WINDOW_WORDS for text in stripped])
+        rough = _whole_log_odds(model, stripped, background) * np.outer(usable, usable)
         rest = first[~exact], second[~exact]
         log_odds[rest] = log_odds[rest[::-1]] = rough[rest]
     return log_odds

@@ -29,8 +29,8 @@ def read_works(rows: Iterable[Row]) -> list[Work]:
     for number, row in enumerate(rows):
         if row["author"] and (key := hash(copy_key(row["text"]))) not in seen:
             seen.add(key)
-            work = (row.get("genre") or "").strip().casefold(), row.get("work") or number
-            by_author[row["author"]].setdefault(work, []).append(row["text"])
+            title = (row.get("genre") or "").strip().casefold(), row.get("work") or number
+            by_author[row["author"]].setdefault(title, []).append(row["text"])
     works: list[Work] = []
     for name in sorted(by_author):
         author = works[-1].author + 1 if works else 0

@@ -112,9 +112,9 @@ class Features:
         by_letter = tokens.starts[bounds].astype(np.int64), tokens.starts[spans].astype(np.int64)
         reading = Reading(tokens, self.function_words, self.short_letters)
         for name, view in self.views.items():
-            places = by_letter if name == "letters" else (bounds, spans)
+            edges, windows = by_letter if name == "letters" else (bounds, spans)
             found = view.find(VIEWS[name](reading))
-            _add_roots(found, *places, profiles, self.columns[name].start, len(view))
+            _add_roots(found, edges, windows, profiles, self.columns[name].start, len(view))
         profiles *= np.float32(WINDOW_WORDS / self.parts / size / spans.shape[2])
         return profiles
 

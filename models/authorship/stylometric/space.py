@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import FloatArray, IntArray, unit_rows
+from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.authorship.corpus import Work
 from models.authorship.stylometric.directions import Directions
 
@@ -104,7 +104,7 @@ def _averaging(groups: IntArray, weights: FloatArray | None = None) -> csr_array
 
 
 def _covariances_across_works(
-    profiles: FloatArray, authors: IntArray, works: IntArray, shares: FloatArray
+    profiles: FloatArray, authors: IntArray, works: IntArray, shares: Array
 ) -> FloatArray:
     """Within a single work, the subject would pass for a habit of the author."""
     total, counted, several = np.zeros(profiles.shape[1], np.float32), 1e-9, 0
