@@ -12,7 +12,7 @@ from app.store.store import Store
 from app.store.tables import Job, Version
 from models.errors import TrainingError
 from models.registry import find_method
-from models.starters.catalogue import load_starter
+from models.starters.catalogue import load_starter, starter_weights
 from models.task import Metrics
 from models.training.baselines import check_fit_for_use
 from models.training.run import Run
@@ -44,6 +44,7 @@ def train(
         device=device if job.queue == GPU else "cpu",
         max_seconds=options.max_seconds,
         starter_vectors=lambda: load_starter("vectors"),
+        starter_weights=starter_weights,
         on_progress=report,
         checkpoint_seconds=store.settings.lease_seconds,
     )

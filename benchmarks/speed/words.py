@@ -21,13 +21,14 @@ BATCH = 10_000
 MILLION = """
 import resource, time
 from wordfreq import top_n_list
+from models.starters.catalogue import starter_weights
 from models.training.run import Run
 from models.vocabulary.task import IndexOptions
 from models.vocabulary.training import train
 listed = {word: None for code in ("ru", "de") for word in top_n_list(code, 600_000)}
 rows = [{"word": word, "count": str(10**9 // rank)} for rank, word in enumerate(listed, 1)]
 started = time.perf_counter()
-train(rows[:1_000_000], IndexOptions(), Run()).save().to_bytes()
+train(rows[:1_000_000], IndexOptions(), Run(starter_weights=starter_weights)).save().to_bytes()
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 

@@ -57,7 +57,7 @@ def classify(
         chosen = _choose_labels(outputs, bars) if thresholds else outputs.argmax(axis=1)
         names = np.array([*model.labels, None], object)[chosen]
         results = _results(names.tolist(), _by_label(model, outputs, top))
-        for row in np.flatnonzero(chosen < 0):
+        for row in np.flatnonzero(chosen < 0).tolist():
             results[row]["reason"] = _BELOW_THRESHOLDS
     unanswered = np.isnan(outputs[:, 0])
     for row in np.flatnonzero(unanswered).tolist():

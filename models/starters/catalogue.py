@@ -4,6 +4,7 @@ A starter's newest version is in the folder `name`. An older one that still ship
 starter builds on it, is in `name@1`.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -65,3 +66,10 @@ def _load(reference: str) -> Any:
     vectors = _load(card.vectors) if card.vectors else None
     _, method = find_method(card.task, card.method)
     return method.restore(Weights.from_bytes(card.read_weights()), vectors)
+
+
+def starter_weights(task: str) -> Iterator[tuple[str | None, Weights]]:
+    """Give the language and the weights of each of a task's starters."""
+    for card in cards().values():
+        if card.task == task:
+            yield card.language, Weights.from_bytes(card.read_weights())

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +26,8 @@ class Run:
     vectors: Any = None
     # Loads the starter table, for a method that reads it beside `vectors`.
     starter_vectors: Callable[[], Any] = _no_starter
+    # Reads a task's starters, by language, for a method that takes over a part of one.
+    starter_weights: Callable[[str], Iterable[tuple[str | None, Weights]]] = lambda task: ()
     validation: Rows | None = None
     # The last checkpoint of an earlier attempt at this job.
     resumed: Weights | None = None

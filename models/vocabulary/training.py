@@ -9,7 +9,6 @@ from operator import itemgetter
 from models.arrays import Array
 from models.errors import InputError
 from models.kernels.code_points import to_code_points
-from models.starters.catalogue import cards
 from models.task import Metrics, Row, Rows
 from models.text import detect_language
 from models.training.run import Run
@@ -43,7 +42,7 @@ def train(rows: Rows, options: IndexOptions, run: Run) -> Vocabulary:
 def learn(rows: Rows, options: IndexOptions, run: Run) -> Weights:
     """Give all of a vocabulary's weights but its ranker's."""
     arrays = list_arrays(_merge_cases(_count(rows, options, run), options), known_edits())
-    language, forms = _dictionary(Weights(arrays).strings("words")[:_SAMPLED_WORDS])
+    language, forms = _dictionary(Weights(arrays).strings("words")[:_SAMPLED_WORDS], run)
     if "word" not in next(iter(rows)) and options.max_pairs:
         arrays |= _context(WordList(Weights(arrays)), rows, options, run)
     return Weights(arrays | forms, {"language": language})
@@ -59,15 +58,13 @@ def _count(rows: Rows, options: IndexOptions, run: Run) -> dict[str, float]:
     return counts
 
 
-def _dictionary(words: list[str]) -> tuple[str | None, dict[str, Array]]:
+def _dictionary(words: list[str], run: Run) -> tuple[str | None, dict[str, Array]]:
     """Give the words' language, and its starter's forms, which tell real words from slips."""
     keys = lookup_keys([word for entry in words for word in entry.split() if word.isalpha()])
     found = []
-    for card in cards().values():
-        if card.task == "vocabulary" and keys:
-            weights = Weights.from_bytes(card.read_weights())
-            share = Forms(weights).contain(*to_code_points(keys)).mean()
-            found.append((share, card.language, weights.arrays_under("form")))
+    for language, weights in run.starter_weights("vocabulary") if keys else ():
+        share = Forms(weights).contain(*to_code_points(keys)).mean()
+        found.append((share, language, weights.arrays_under("form")))
     share, language, arrays = max(found, key=itemgetter(0), default=(0, None, {}))
     if share < _MIN_SHARE_IN_DICTIONARY:
         return detect_language(" ".join(keys)), {}

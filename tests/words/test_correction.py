@@ -7,7 +7,7 @@ from models.choice import Choice, Versioned
 from models.errors import InputError, TooLargeError
 from models.kernels.code_points import from_code_points, to_code_points
 from models.operations import OPERATIONS
-from models.starters.catalogue import load_starter
+from models.starters.catalogue import load_starter, starter_weights
 from models.training.run import Run
 from models.vocabulary.correction import correct
 from models.vocabulary.forms import Forms, build_forms
@@ -46,7 +46,9 @@ PIECES = st.sampled_from(
 
 @pytest.fixture(scope="module")
 def catalogue():
-    return train([{"text": text} for text in CATALOGUE], IndexOptions(), Run())
+    return train(
+        [{"text": text} for text in CATALOGUE], IndexOptions(), Run(starter_weights=starter_weights)
+    )
 
 
 def mended(text, vocabulary=None, language=None):
@@ -108,9 +110,14 @@ def test_right_text_is_left_alone(text):
 
 def test_neighbours_choose_between_near_words():
     rows = [{"text": text} for text in ["the baseball bat", "the black cat"] * 20]
-    vocabulary = train(rows, IndexOptions(), Run())
+    vocabulary = train(rows, IndexOptions(), Run(starter_weights=starter_weights))
     assert mended("baseball zat, black zat", vocabulary) == "baseball bat, black cat"
-    assert "pairs" not in train(rows, IndexOptions(max_pairs=0), Run()).save().arrays
+    assert (
+        "pairs"
+        not in train(rows, IndexOptions(max_pairs=0), Run(starter_weights=starter_weights))
+        .save()
+        .arrays
+    )
 
 
 @pytest.mark.parametrize(

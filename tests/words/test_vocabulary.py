@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from models.errors import InputError
 from models.kernels.code_points import to_code_points
-from models.starters.catalogue import load_starter
+from models.starters.catalogue import load_starter, starter_weights
 from models.training.run import Run
 from models.vocabulary.channel import STEPS_PER_NAT, build_channel, edit_costs
 from models.vocabulary.index import Vocabulary
@@ -22,7 +22,7 @@ def counted(**counts):
 
 
 def build(rows, **options):
-    return train(rows, IndexOptions(**options), Run())
+    return train(rows, IndexOptions(**options), Run(starter_weights=starter_weights))
 
 
 def firsts(vocabulary, words):

@@ -41,7 +41,7 @@ def as_seen(rows: list[Row]) -> list[Row]:
 
 def is_held_out(row: Row) -> bool:
     """Where rows name their outlet, whole outlets are held out."""
-    return zlib.crc32(row.get("source", row["text"]).encode()) % _HELD_OUT_EVERY == 0
+    return zlib.crc32(str(row.get("source", row["text"])).encode()) % _HELD_OUT_EVERY == 0
 
 
 def written(language: str, kind: str = "") -> list[Row]:
