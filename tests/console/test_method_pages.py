@@ -14,6 +14,7 @@ PAGES = [
     "informativeness",
     "authorship/verify",
     "authorship/attribute",
+    "authorship/hands",
     "authorship/map",
     "patterns",
     "lexicon/text",
@@ -53,7 +54,7 @@ def test_on_a_phone_each_page_answers_its_examples_and_keeps_markup_as_text(cons
         for example in console.main.locator("[aria-label=Examples] button").all():
             answer_to(console, example)
             if name in ("wiener", "authorship/map", "patterns"):
-                assert picture_scale(console) > 0.89
+                assert picture_scale(console) > 0.84
         for text in (MARKUP, "…"):
             for control in console.main.locator("textarea").or_(console.field("Word")).all():
                 control.fill(text)

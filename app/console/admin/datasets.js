@@ -59,6 +59,8 @@ export async function datasetPage({ id }) {
     actions(
       h("button", { type: "button", class: "primary", onclick: toScorer }, "Score it"),
       h("a", { class: "primary", href: `#/train?dataset=${id}` }, "Train on it"),
+      columns.includes("author") &&
+        link(`train?dataset=${id}&task=collection`, "Make a collection"),
       button("Delete", remove, `Delete ${name}? The models trained on it stay.`),
     ),
     card(

@@ -2,7 +2,7 @@
 
 import { get, list, request, watch } from "../api.js";
 import { bar, lineChart } from "../parts/charts.js";
-import { badge, card, fill, h, heading, link, note, problem } from "../parts/dom.js";
+import { badge, card, fill, h, heading, link, note, problem, warning } from "../parts/dom.js";
 import { percent, time, title } from "../parts/format.js";
 import { actions, button } from "../parts/forms.js";
 import { facts, listing } from "../parts/tables.js";
@@ -94,8 +94,9 @@ async function results(job, dataset) {
   // A job of an earlier release may have no rows to show.
   const rows = (show) => show(job, dataset).catch((error) => note(error.message));
   if (job.kind === "batch") return rows(answersCard);
+  const { warning: caveat, ...figures } = job.metrics;
   return [
-    card("Metrics", verdict(job), metricsView(job.metrics)),
+    card("Metrics", caveat && warning(caveat), verdict(job), metricsView(figures)),
     qualityCards(job.metrics),
     job.task === "informativeness" && (await rows(mistakesCard)),
   ];

@@ -24,6 +24,12 @@ const QUESTIONS = {
   "words/decode": "A vector's word",
 };
 
+const COLLECTION_USES = {
+  "authorship/verify": { field: "background", hint: "As a background.", required: false },
+  "authorship/attribute": { field: "collection", hint: "Of the candidates.", required: true },
+  "authorship/changes": { field: "collection", hint: "To name the hands.", required: false },
+};
+
 export async function scoring(dataset) {
   const [{ data: tasks }, models] = await Promise.all([get("admin/tasks"), list("models")]);
   const offered = tasks.flatMap((task) => Object.keys(task.operations));
@@ -40,13 +46,15 @@ export async function scoring(dataset) {
     const takers = tasks.filter((task) => question.value in task.operations);
     const names = takers.map((task) => task.name);
     model = modelPicker(models, names);
+    const use = COLLECTION_USES[question.value];
     collection =
-      question.value === "authorship/attribute" &&
-      modelPicker(models, ["collection"], null, "Choose…");
-    if (collection) collection.required = true;
+      use && modelPicker(models, ["collection"], null, use.required ? "Choose…" : "None");
+    if (use) collection.required = use.required;
     columns = columnFields(dataset, takers[0].operations[question.value], [], columns?.renames());
-    const hint = "Train one on texts with their authors.";
-    const pickers = row(field("Model", model), collection && field("Collection", collection, hint));
+    const pickers = row(
+      field("Model", model),
+      collection && field("Collection", collection, use.hint),
+    );
     fill(choices, pickers, cutoff, columns.node);
     model.onchange = showThreshold;
     showThreshold();
@@ -61,12 +69,14 @@ export async function scoring(dataset) {
   }
 
   async function start() {
+    const options = { thresholds: threshold?.value() };
+    if (collection?.value) options[COLLECTION_USES[question.value].field] = collection.value;
     const job = await submit("admin/batches", {
       operation: question.value,
       dataset: dataset.id,
       model: model.value || undefined,
       columns: columns.renames(),
-      options: { collection: collection.value, thresholds: threshold?.value() },
+      options,
     });
     location.hash = `#/jobs/${job.id}`;
   }

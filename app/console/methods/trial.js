@@ -24,7 +24,7 @@ export async function trial(place, title, ...methods) {
   const takers = methods.filter(({ models }) => !linked || linked.task in models);
   if (!takers.length) throw new Error(`${reference} is a model of another task: ${linked.task}.`);
   const method = takers.find(({ path }) => path === place.id) ?? takers[0];
-  if (linked) keepDraft(linked.task, reference);
+  if (linked) keepDraft(role(method, linked.task), reference);
   const tab = (own) =>
     h(
       "a",
@@ -49,7 +49,12 @@ function workbench(place, method, known) {
   const name = `${place.name}/${method.path ?? ""}`;
   const pickers = Object.keys(method.models).map((task) => [
     task,
-    modelPicker(known, [task], draft(task), task === "collection" ? "None" : "Starter"),
+    modelPicker(
+      known,
+      [task],
+      draft(role(method, task)),
+      task === "collection" ? "None" : "Starter",
+    ),
   ]);
   const [beside, below] = [h("div", { class: "stack" }), h("div", { class: "stack below" })];
   const output = h("div", { class: "answer" }, beside, below);
@@ -63,7 +68,7 @@ function workbench(place, method, known) {
     const calls = [];
     const ask = async (path, body) => {
       const reply = await request(body ? "POST" : "GET", path, body, signal);
-      calls.push({ path, body, model: reply.model });
+      calls.push({ path, body, models: [reply.model, reply.collection] });
       return reply;
     };
     const isKept = keep();
@@ -73,7 +78,7 @@ function workbench(place, method, known) {
       .answer(valuesOf(Object.entries(controls)), valuesOf(chosen), ask)
       .catch(problem);
     if (signal.aborted) return;
-    const answered = new Set(calls.map((call) => call.model).filter(Boolean));
+    const answered = new Set(calls.flatMap((call) => call.models).filter(Boolean));
     fill(status, answered.size > 0 && `Answered by ${[...answered].join(", ")}`);
     const nodes = [content, !isKept && note(TOO_LONG)].flat(Infinity).filter(Boolean);
     const isWide = (node) => node.classList.contains("wide");
@@ -118,7 +123,7 @@ function workbench(place, method, known) {
   };
   for (const [task, picker] of pickers) {
     picker.onchange = () => {
-      keepDraft(task, picker.value);
+      keepDraft(role(method, task), picker.value);
       // Or a reload would go back to the model that the address names.
       history.replaceState(null, "", `#/${name}`);
       run();
@@ -129,6 +134,11 @@ function workbench(place, method, known) {
   addEventListener("pagehide", keep, { signal: place.signal });
   load(draft(name) ?? Object.values(examples)[0]);
   return h("div", { class: "trial" }, form, output);
+}
+
+// Tabs share a choice of model only where it plays the same part.
+function role({ models }, task) {
+  return `${task}:${models[task]}`;
 }
 
 function valuesOf(controls) {

@@ -81,7 +81,7 @@ async function treeCard({ words, parents }, drawn) {
       labelled < words.length &&
         `There is room to name ${figure(labelled)} of the ${count(words.length, "word")}.`,
     ),
-    picture(drawn, "The text's greedy word tree", "word-tree.svg", [0.5, 0.5]),
+    picture(drawn, "The text's greedy word tree", "word-tree.svg", { start: [0.5, 0.5] }),
     disclosure(`All ${count(words.length, "word")}, by branch`, branches),
   );
 }

@@ -4,14 +4,18 @@ import { h, scroller, svg } from "./dom.js";
 import { save } from "./files.js";
 import { actions } from "./forms.js";
 
-// Pictures are lettered at 11 px or more. One that would shrink further to fit scrolls instead.
+// Pictures are lettered at 11 px or more.
 const LEAST_LEGIBLE_SCALE = 0.9;
 const ZOOM_STEP = 1.4;
 // XML cannot hold these.
 const ILLEGAL = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g;
 
-/** A picture larger than its frame opens at `start`: shares of its width and its height. */
-export function picture(blob, description, filename, start = [0, 0]) {
+/**
+ * It shrinks to its frame, but not under the scale `least`. If it is then too large, it opens at
+ * `start`: shares of its width and its height.
+ */
+export function picture(blob, description, filename, view = {}) {
+  const { start = [0, 0], least = LEAST_LEGIBLE_SCALE } = view;
   const image = h("img", { src: URL.createObjectURL(blob), alt: description });
   const frame = scroller(description, image);
 
@@ -27,7 +31,7 @@ export function picture(blob, description, filename, start = [0, 0]) {
   image.onload = () => {
     URL.revokeObjectURL(image.src);
     image.style.setProperty("--natural", `${image.naturalWidth}px`);
-    image.style.setProperty("--least", LEAST_LEGIBLE_SCALE);
+    image.style.setProperty("--least", least);
     // It may load before it is placed on the page.
     requestAnimationFrame(() => scrollTo(frame, ...start));
   };

@@ -1,12 +1,18 @@
 // Texts grouped by author, with their pictures.
 
 import { card, note } from "../../parts/dom.js";
+import { csv, save } from "../../parts/files.js";
 import { count, stem } from "../../parts/format.js";
+import { actions, button } from "../../parts/forms.js";
 import { picture } from "../../parts/pictures.js";
 import { table } from "../../parts/tables.js";
 import { AUNT, DRIVER, RECTOR } from "../examples/voices.js";
-import { BACKGROUND, backgroundOf } from "./references.js";
+import { wide } from "../trial.js";
+import { AS_BACKGROUND, BACKGROUND, backgroundOf } from "./references.js";
 import { bare, EMPTY, example, names, textBoxes, textsOf } from "./texts.js";
+
+const AT_NAMES = { start: [1, 0], least: 0.85 };
+const WHOLE = { least: 0 };
 
 export function grouping() {
   const controls = textBoxes({
@@ -18,7 +24,7 @@ export function grouping() {
     tab: "Map of texts",
     summary: "Which of many texts belong together, as groups and as pictures.",
     verb: "Group",
-    models: { authorship: "Model" },
+    models: AS_BACKGROUND,
     controls,
     fields: Object.values(controls).map((box) => box.node),
     examples: {
@@ -37,10 +43,13 @@ async function answer(values, models, ask) {
   const background = backgroundOf(values.background, models.collection);
   const body = { texts: bare(texts), background, model: models.authorship };
   const labels = texts.map(({ name }) => stem(name));
-  const [{ groups, reasons }, tree] = await Promise.all([
+  const draw = (picture) => ask("authorship/cluster", { ...body, labels, picture, format: "svg" });
+  const [{ groups, probabilities, reasons }, map, tree] = await Promise.all([
     ask("authorship/cluster", body),
-    ask("authorship/cluster", { ...body, labels, format: "svg" }),
+    draw("map"),
+    draw("dendrogram"),
   ]);
+  const matrix = [["", ...labels], ...probabilities.map((row, index) => [labels[index], ...row])];
   const rows = [...Map.groupBy(texts, (_, index) => groups[index])].map(([group, own]) => [
     group + 1,
     names(own),
@@ -50,7 +59,10 @@ async function answer(values, models, ask) {
       `${count(texts.length, "text")} in ${count(rows.length, "group")}`,
       table("Groups", ["Group", "Texts that seem to have one author"], rows),
       reasons.map((reason, index) => reason && note(`${texts[index].name}: ${reason}`)),
+      actions(button("Save the probabilities", () => save(csv(matrix), "probabilities.csv"))),
+      note("That table has the probability of one author for every pair of texts."),
     ),
-    card("Dendrogram", picture(tree, "The texts, grouped by author", "dendrogram.svg", [1, 0])),
+    card("Dendrogram", picture(tree, "The texts, grouped by author", "dendrogram.svg", AT_NAMES)),
+    wide(card("Map", picture(map, "The texts, with like styles close together", "map.svg", WHOLE))),
   ];
 }

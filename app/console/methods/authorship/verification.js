@@ -1,15 +1,14 @@
 // Whether the author of the known texts wrote each questioned one, and the habits that say so.
 
-import { bar, colour } from "../../parts/charts.js";
+import { bar } from "../../parts/charts.js";
 import { card, h, note } from "../../parts/dom.js";
 import { count } from "../../parts/format.js";
-import { table } from "../../parts/tables.js";
 import { AUNT, DRIVER, RECTOR } from "../examples/voices.js";
-import { BACKGROUND, backgroundOf } from "./references.js";
+import { habits } from "./habits.js";
+import { AS_BACKGROUND, BACKGROUND, backgroundOf } from "./references.js";
 import { bare, EMPTY, example, names, textBoxes, textsOf } from "./texts.js";
 
 const VERDICTS = { same: "One author", different: "Two authors", undecided: "Undecided" };
-const KINDS = { shared: "Shared habits", differs: "Habits that part them" };
 
 export function verification() {
   const controls = textBoxes({
@@ -26,7 +25,7 @@ export function verification() {
     tab: "One author or two",
     summary: "Whether two texts have one author, judged by habits of style rather than by subject.",
     verb: "Compare",
-    models: { authorship: "Model" },
+    models: AS_BACKGROUND,
     controls,
     fields: Object.values(controls).map((box) => box.node),
     examples: {
@@ -81,30 +80,6 @@ function verdict(result, questioned, known, background, isAlone) {
       ),
     reason && note(reason),
     shared > 0 && note(`Left out, since both sides have them: ${count(shared, "word")}.`),
-    evidence?.length > 0 &&
-      h(
-        "details",
-        { open: isAlone },
-        h("summary", {}, "Habits, as uses in 1,000 words"),
-        habits(evidence),
-      ),
+    habits(evidence, "Known", isAlone),
   );
-}
-
-export function habits(evidence, known = "Known") {
-  const most = Math.max(...evidence.flatMap((habit) => [habit.known_rate, habit.questioned_rate]));
-  const rate = (value, side) => bar(value / most, { text: value.toFixed(1), kind: colour(side) });
-  return Object.entries(KINDS).map(([kind, label]) => {
-    const rows = evidence
-      .filter((habit) => habit.kind === kind)
-      .map((habit) => [
-        h("code", {}, habit.habit),
-        rate(habit.known_rate, 0),
-        rate(habit.questioned_rate, 1),
-      ]);
-    return (
-      rows.length > 0 &&
-      h("div", { class: "habits" }, table(label, [label, known, "Questioned"], rows))
-    );
-  });
 }
