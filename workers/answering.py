@@ -68,6 +68,8 @@ def answer_shard(store: Store, job: Job) -> None:
     others = {field: Choice(named.get(field)) for field in operation.other_models}
     choice = Choice(named.get(ANY_LANGUAGE), LazyStarters(uses, load), options["language"], others)
     answer = partial(operation.answer_rows, choice, options=options)
+    # Options that the model refuses are the job's fault, not every row's.
+    answer([])
     dataset = with_retries(store.datasets.get, job.dataset)
     lines = with_retries(store.datasets.shard, dataset, job.shard)
     rows = parse_rows(lines, dataset.columns, job.options["columns"])

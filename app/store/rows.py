@@ -91,9 +91,10 @@ def match_columns(
         if found.keys() >= set(names):
             return {name: found[name] for name in (*names, *optional) if name in found}
     wanted = ", or ".join(" and ".join(f'"{name}"' for name in names) for names in needed)
+    missing = next(name for name in needed[0] if name not in found)
     raise InputError(
         f"dataset: it needs the columns {wanted}, and has {listed}. Rename them, or map them "
-        f'with the option "columns", as {{"{needed[0][0]}": "your column"}}.'
+        f'with the option "columns", as {{"{missing}": "your column"}}.'
     )
 
 

@@ -85,6 +85,17 @@ def test_a_batch_takes_its_routes_options(api):
         assert refusal["detail"].startswith(f"options.{next(iter(options))}: ")
 
 
+def test_an_option_that_the_model_refuses_fails_the_job_and_not_each_row(api):
+    body = {
+        "operation": "informativeness/classify",
+        "dataset": api.upload([{"text": text} for text in HEADLINES]),
+        "options": {"thresholds": {"absent": 0.5}},
+    }
+    job = api.wait(api.ask("POST", "/v1/admin/batches", 202, json=body)["id"])
+    assert job["status"] == "failed"
+    assert 'no label "absent"' in job["error"]
+
+
 def test_each_result_stands_beside_its_own_row_of_the_sheet(api):
     table = [["March"], ["ID", "Text", "Label"], ["007", HEADLINES[0], "x"], [], ["8", "?!", "y"]]
     files = {"file": ("a.xlsx", as_workbook(table))}

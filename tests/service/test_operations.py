@@ -130,6 +130,13 @@ def test_neither_parts_nor_neighbours_change_a_reply(route, language, monkeypatc
     assert [parsed(found or own) for found, own in zip(joined, alone, strict=True)] == expected
 
 
+@pytest.mark.parametrize("route", [route for route, each in OPERATIONS.items() if each.batch])
+def test_a_batch_can_try_its_options_on_no_rows(route):
+    operation = OPERATIONS[route]
+    example = operation.request.model_json_schema()["examples"][0]
+    assert not operation.answer_rows(starters_of(operation, None), [], example)
+
+
 @pytest.mark.parametrize(("language", "named"), [(None, "en"), ("ru", "ru"), ("zu", "en")])
 @pytest.mark.parametrize(
     ("route", "body"),

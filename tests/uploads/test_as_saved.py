@@ -197,7 +197,7 @@ def test_an_optional_column_can_serve_as_another_or_be_switched_off():
 
     assert match(["text", "group"], label="Group") == {"text": "text", "label": "group"}
     assert match([*HEADER, "group"], group=None) == {"text": "text", "label": "label"}
-    with pytest.raises(InputError, match="it needs the columns"):
+    with pytest.raises(InputError, match=r'it needs the columns.*{"label": "your column"}'):
         match(HEADER, label=None)
 
 
