@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from models.choice import Choice, language_by_script
+from models.findings import FindingsRequest
 from models.lexicon import analysis, answers
 from models.lexicon.analysis import Analysis
 from models.lexicon.answers import Scored
@@ -15,7 +16,7 @@ from models.lexicon.coverage import refusal
 from models.lexicon.expansion import distinct_words, native_words
 from models.lexicon.model import Lexicon
 from models.operation import Batch, Operation
-from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Texts, Word, Words, example
+from models.schemas import WORD_COLUMNS, ModelRequest, Reference, Word, Words, example
 
 # How many of a vocabulary's words are ranked by default: about this much work, within bounds.
 _EXPAND_SECONDS = 1.0
@@ -33,9 +34,11 @@ class ScoreReply(TypedDict):
     results: list[Scored]
 
 
-class AnalyzeRequest(ModelRequest):
-    model_config = example(texts=["The room was not very clean, but the staff were wonderful 😊"])
-    texts: Texts
+class AnalyzeRequest(FindingsRequest):
+    # With a language, so that start-up learns which ones the vectors cover.
+    model_config = example(
+        texts=["The room was not very clean, but the staff were wonderful 😊"], language="en"
+    )
     max_spans: int = Field(
         default=10_000,
         ge=0,
@@ -95,6 +98,7 @@ def analyze(request: AnalyzeRequest, choice: Choice[Lexicon]) -> AnalyzeReply:
     """Find the states that each text holds: how much of each, where, and its polarity."""
     lexicon = choice.only
     results = analysis.analyze(lexicon.model, request.texts, choice.language, request.max_spans)
+    request.count_findings(sum(len(result["spans"] or ()) for result in results), "spans")
     return {"model": lexicon.reference, "results": results}
 
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from models.choice import Choice, language_by_script
+from models.findings import FindingsRequest
 from models.operation import Batch, Operation, by_item
-from models.schemas import WORD_COLUMNS, ModelRequest, PerItemReply, Texts, Words, example
+from models.schemas import WORD_COLUMNS, ModelRequest, PerItemReply, Words, example
 from models.vocabulary.correction import Correction, correct
 from models.vocabulary.index import Vocabulary
 from models.vocabulary.languages import text_languages
@@ -54,9 +55,8 @@ def _similar_cost(request: SimilarRequest, choice: Choice[Vocabulary]) -> float:
     return usual_words * picked.model.seconds_per_word * max(request.limit / 20, 1) if picked else 0
 
 
-class CorrectRequest(ModelRequest):
+class CorrectRequest(FindingsRequest):
     model_config = example(texts=["Teh ferry was delayd by the storm.", "readthis book to day"])
-    texts: Texts
 
 
 class CorrectReply(PerItemReply):
@@ -75,6 +75,7 @@ def correct_texts(request: CorrectRequest, choice: Choice[Vocabulary]) -> Correc
 
     detect = partial(text_languages, choice.consulted)
     results, models, reasons = choice.answer_each(request.texts, detect, mend)
+    request.count_findings(sum(len(result["edits"]) for result in results if result), "edits")
     model = choice.answered_or_asked(models)
     return {"model": model, "models": models, "results": results, "reasons": reasons}
 
