@@ -1,5 +1,6 @@
 """Which starter corrects a text. The detector only guesses at a query, so its words are asked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ _MIN_WORDS_TO_REFUSE = 6
 # Among its rarer words, a starter has many of other languages, so those do not count as known.
 _COMMON_WORD_NATS = 13.0
 _UNKNOWN_WORD_NATS = 20.0
+_LATIN_WORD = re.compile("[A-Za-z]+")
+_CYRILLIC_WORD = re.compile("[Ѐ-ԯ]+")
+# A Cyrillic letter that Russian lacks, as the Ukrainian "і" or the Kazakh "ә".
+_NOT_RUSSIAN = re.compile("[ђ-ԯЂ-Џ]")
 
 
 class Fit(NamedTuple):
@@ -44,10 +49,12 @@ def text_languages(starters: Starters, texts: Sequence[str]) -> list[str | None]
 
 def _languages(starters: Starters, texts: list[str]) -> list[str | None]:
     detected = identify_languages(texts, _SAMPLE)
-    found: list[str | None] = list(map(language_by_script, texts))
+    found: list[str | None] = list(map(_main_script, texts))
     doubtful = {}
     for at, (text, language) in enumerate(zip(texts, detected, strict=True)):
-        if language.clear and language.code in starters:
+        is_covered = language.code in starters
+        is_other_cyrillic = not is_covered and found[at] == "ru" and _NOT_RUSSIAN.search(text)
+        if (is_covered and language.clear) or is_other_cyrillic:
             found[at] = language.code
         elif language.code and found[at] in starters and len(keys := _telling_words(text)) > 1:
             doubtful[at] = keys
@@ -63,6 +70,14 @@ def _languages(starters: Starters, texts: list[str]) -> list[str | None]:
     for at, keys in doubtful.items():
         found[at] = _decide(starters, texts[at], len(keys), detected[at], fits[at])
     return found
+
+
+def _main_script(text: str) -> str:
+    """Latin names are common in Russian, so only many lower-case words make a text English."""
+    if language_by_script(text) == "en":
+        return "en"
+    latin = sum(word.islower() for word in _LATIN_WORD.findall(text))
+    return "en" if latin > 3 * len(_CYRILLIC_WORD.findall(text)) else "ru"
 
 
 def _telling_words(text: str) -> list[str]:

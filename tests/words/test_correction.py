@@ -83,6 +83,8 @@ def mended(text, vocabulary=None, language=None):
         ("ghbdtn", "привет"),
         ("руддщ цщкдв", "hello world"),
         ("Ghbdtn, rfr ltkf? z nt,z k.,k.", "Привет, как дела? я тебя люблю"),
+        ("He said привет to me yesterdy", "He said привет to me yesterday"),
+        ("купил Apple iPhone Pro Max в магазни", "купил Apple iPhone Pro Max в магазин"),
         ("please say ghbdtn to him", "please say привет to him"),
     ],
 )
@@ -106,6 +108,13 @@ def test_starters_mend(typed, meant):
 )
 def test_right_text_is_left_alone(text):
     assert mended(text) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["Привіт, як справи?", "Сәлем, қалайсың?", "Дзякуй, усё добра ў нас"]
+)
+def test_short_text_with_a_letter_that_russian_lacks_is_not_corrected_as_russian(text):
+    assert mended(text) is None
 
 
 def test_neighbours_choose_between_near_words():
@@ -169,6 +178,16 @@ def test_a_long_text_is_corrected_throughout_up_to_a_limit(monkeypatch):
     monkeypatch.setattr("models.vocabulary.correction.MAX_EDITS", 2)
     with pytest.raises(TooLargeError, match="more than 2 misspellings"):
         mended("I recieve it. " * 3)
+
+
+def test_the_parts_of_a_request_share_one_allowance_of_edits(catalogue, monkeypatch):
+    monkeypatch.setattr("models.findings._FREE_FINDINGS", 2)
+    operation, choice = OPERATIONS["words/correct"], Choice(Versioned("a@1", "", catalogue))
+    request = operation.request(texts=["ice craem"] * 3)
+    for text in request.texts[:2]:
+        operation.run(operation.with_items(request, [text]), choice)
+    with pytest.raises(TooLargeError, match="more than 2 edits"):
+        operation.run(operation.with_items(request, request.texts[2:]), choice)
 
 
 @given(st.sets(st.text("abc", min_size=1, max_size=4), max_size=8), st.text("abcd", max_size=4))
