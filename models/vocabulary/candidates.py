@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
@@ -12,14 +13,17 @@ import numpy as np
 from models.arrays import Array, FloatArray, IntArray
 from models.kernels.code_points import from_code_points, to_code_points
 from models.vocabulary.lookup import MAX_SPLIT_LETTERS, joined_hashes, splits, unshared_ends
-from models.vocabulary.search import pair_costs
+from models.vocabulary.search import Matches, pair_costs
 from models.vocabulary.tokens import Tokens
 from models.vocabulary.word_list import with_umlauts
 
 if TYPE_CHECKING:
     from models.vocabulary.index import Vocabulary
 
-_NEAR_WORDS = 6
+# As `WordList.nearest`.
+Nearest = Callable[[Sequence[str], int], Matches]
+
+NEAR_WORDS = 6
 _MAX_NATS = 22.0
 # A shorter word is too near to too many others.
 _MIN_LETTERS = 3
@@ -120,7 +124,9 @@ def read(vocabulary: Vocabulary, tokens: Tokens) -> Reading:
     )
 
 
-def propose(vocabulary: Vocabulary, reading: Reading) -> tuple[Candidates, list[str], IntArray]:
+def propose(
+    vocabulary: Vocabulary, reading: Reading, nearest: Nearest | None = None
+) -> tuple[Candidates, list[str], IntArray]:
     """Give the candidates by token, the forms among them, and each token's likeliest word."""
     tokens, listed = reading.tokens, vocabulary.listed
     is_free, is_listed = ~reading.is_fixed, tokens.words >= 0
@@ -136,7 +142,8 @@ def propose(vocabulary: Vocabulary, reading: Reading) -> tuple[Candidates, list[
         columns = {"firsts": firsts, "lasts": lasts, "parts": parts, "shortest": shortest}
         found.append(_candidates(Kind.SPLIT, unlisted[at], costs=costs, details=cuts, **columns))
         unlisted = unlisted[is_free[unlisted]]
-        found.append(_near_words(vocabulary, reading, unlisted, likeliest))
+        nearest = nearest or listed.nearest
+        found.append(_near_words(vocabulary, reading, unlisted, likeliest, nearest))
         if vocabulary.offers_forms:
             near_forms, forms = _near_forms(
                 vocabulary, tokens, unlisted[~reading.is_form[unlisted]]
@@ -155,11 +162,15 @@ def _rivals(vocabulary: Vocabulary, tokens: Tokens, chosen: IntArray) -> Array:
 
 
 def _near_words(
-    vocabulary: Vocabulary, reading: Reading, chosen: IntArray, likeliest: IntArray
+    vocabulary: Vocabulary,
+    reading: Reading,
+    chosen: IntArray,
+    likeliest: IntArray,
+    nearest: Nearest,
 ) -> Array:
     tokens = reading.tokens
     keys = [tokens.keys[at] for at in chosen.tolist()]
-    words, scores, nats = vocabulary.listed.nearest(keys, _NEAR_WORDS)
+    words, scores, nats = nearest(keys, NEAR_WORDS)
     sure = (scores[:, 0] > 0.5) & ~reading.is_form[chosen]
     likeliest[chosen[sure]] = words[sure, 0]
     kept = (scores > 0) & (nats < _MAX_NATS) & vocabulary.listed.is_usual[words]

@@ -14,9 +14,9 @@ from typing_extensions import TypedDict
 from models.arrays import FloatArray
 from models.cancellation import cancellation_point
 from models.kernels.code_points import to_code_points
-from models.vocabulary.candidates import Kind, propose, read
+from models.vocabulary.candidates import NEAR_WORDS, Kind, Nearest, propose, read
 from models.vocabulary.evidence import weigh
-from models.vocabulary.search import Matches
+from models.vocabulary.search import FEW_CANDIDATES, Matches
 from models.vocabulary.tokens import ADDRESS_MARK, read_tokens
 from models.vocabulary.word_list import lookup_keys, match_key
 
@@ -50,9 +50,10 @@ class SimilarWord(TypedDict):
 
 
 def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[list[SimilarWord]]:
-    keys = [match_key(word) if any(map(str.isalnum, word)) else "" for word in words]
-    matches = vocabulary.listed.nearest(keys, limit)
+    keys = [_key(word) for word in words]
+    matches = vocabulary.listed.nearest(keys, max(limit, NEAR_WORDS))
     right, joined = _other_readings(vocabulary, keys, matches)
+    matches = Matches(*(column[:, :limit] for column in matches))
     filled, right = matches.scores > 0, np.where(right > 0.5, right, 0)
     scores = matches.scores * (1 - np.maximum(right, joined))[:, None]
     known = vocabulary.words
@@ -66,6 +67,10 @@ def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[li
     return results
 
 
+def _key(word: str) -> str:
+    return match_key(word) if word.isalnum() or any(map(str.isalnum, word)) else ""
+
+
 def _other_readings(vocabulary: Vocabulary, keys: list[str], matches: Matches) -> FloatArray:
     """Give the probabilities that each word is unlisted but right, and that it is several."""
     nats, scores = matches.nats[:, 0], matches.scores[:, 0]
@@ -77,18 +82,38 @@ def _other_readings(vocabulary: Vocabulary, keys: list[str], matches: Matches) -
     found, doubtful = np.zeros((2, len(keys))), []
     for at in np.flatnonzero(nats > 0).tolist():
         key = keys[at]
-        if _MARKS.sub("", key).isalpha():
+        if key.isalpha() or _MARKS.sub("", key).isalpha():
             if is_doubtful[at] or "ё" in key or key.endswith("'s"):
                 doubtful.append(at)
         elif _is_another_code(key, vocabulary.words[matches.words[at, 0]].lower()):
             found[0, at] = _MAX_PROBABILITY
+    nearest = _reusing(vocabulary, {keys[at]: at for at in doubtful}, matches)
     for start in range(0, len(doubtful), _WORDS_AT_ONCE):
         cancellation_point()
         block = doubtful[start : start + _WORDS_AT_ONCE]
-        found[:, block] = _as_corrected(vocabulary, [keys[at] for at in block], scores[block])
+        some = [keys[at] for at in block]
+        found[:, block] = _as_corrected(vocabulary, some, scores[block], nearest)
         # Without a dictionary, there is too little to set against a clear match.
         found[0, block] *= bool(vocabulary.forms) | (scores[block] < _CLEAR_SCORE)
     return found.clip(max=_MAX_PROBABILITY).round(6)
+
+
+def _reusing(vocabulary: Vocabulary, rows: dict[str, int], matches: Matches) -> Nearest:
+    """Spare the corrector a second search for the words that have these rows of `matches`."""
+    # A longer list was chosen among more candidates, and may begin otherwise.
+    if matches.words.shape[1] > FEW_CANDIDATES:
+        return vocabulary.listed.nearest
+
+    def nearest(keys: Sequence[str], limit: int) -> Matches:
+        places = np.array([rows.get(key, -1) for key in keys], np.int64)
+        found = Matches(*(column[places, :limit] for column in matches))
+        if new := np.flatnonzero(places < 0).tolist():
+            searched = vocabulary.listed.nearest([keys[at] for at in new], limit)
+            for column, values in zip(found, searched, strict=True):
+                column[new] = values
+        return found
+
+    return nearest
 
 
 def _is_another_code(typed: str, nearest: str) -> bool:
@@ -101,11 +126,13 @@ def _is_another_code(typed: str, nearest: str) -> bool:
     )
 
 
-def _as_corrected(vocabulary: Vocabulary, keys: list[str], scores: FloatArray) -> FloatArray:
+def _as_corrected(
+    vocabulary: Vocabulary, keys: list[str], scores: FloatArray, nearest: Nearest
+) -> FloatArray:
     """Give `_other_readings` by the corrector. A hyphenated word is right if its parts are."""
     tokens = read_tokens(vocabulary.listed, "\n".join(keys))
     reading = read(vocabulary, tokens)
-    found, _, likeliest = propose(vocabulary, reading)
+    found, _, likeliest = propose(vocabulary, reading, nearest)
     rows, features = weigh(vocabulary, reading, found, likeliest)
     at, count = found.tokens[rows], len(tokens.keys)
     probabilities = vocabulary.ranker.probabilities(features, at)
