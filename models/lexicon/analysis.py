@@ -1,6 +1,7 @@
 """Read whole texts with a lexicon: which states they hold, how much, and where."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Annotated
 from weakref import WeakKeyDictionary, proxy
 
@@ -31,6 +32,8 @@ _POLARITY_PRIOR = 2.0
 _WELL_HELD = 0.75
 _BARELY_HELD = 0.3
 _DIGITS = 4
+# How far back an opening bracket is looked for, in characters.
+_LONGEST_ASIDE = 500
 
 _entries: WeakKeyDictionary[Lexicon, Entries] = WeakKeyDictionary()
 
@@ -122,6 +125,12 @@ def _whole_sentences(text: str) -> Iterator[str]:
     yield rest
 
 
+def _closes_brackets(run: str, text: str, start: int) -> bool:
+    """Tell the end of "(see f(x))" from the smile of "спасибо))"."""
+    reach = max(start - _LONGEST_ASIDE, 0), start
+    return text.count("(", *reach) - text.count(")", *reach) >= len(run)
+
+
 def _read(
     lexicon: Lexicon,
     group: list[tuple[int, int, str]],
@@ -144,9 +153,14 @@ def _read(
     entries = described(parts[1::2])
     if len(doubted := entries[:, context.HOMOGRAPH].nonzero()[0]):
         held_in = (bounds.searchsorted(doubted, "right") - 1).tolist()
-        codes = {piece: language or detect_language(texts[piece]) for piece in set(held_in)}
+        code = cache(lambda piece: language or detect_language(texts[piece]) or "")
         for token, piece in zip(doubted.tolist(), held_in, strict=True):
-            if parts[2 * token + 1].lower() in HOMOGRAPHS.get(codes[piece] or "", ()):
+            key = parts[2 * token + 1].lower()
+            if key[0] == ")":
+                is_plain = _closes_brackets(key, texts[piece], starts[token] - origins[piece])
+            else:
+                is_plain = key in HOMOGRAPHS.get(code(piece), ())
+            if is_plain:
                 entries[token, context.CUE] = entries[token, context.WEIGHTS :] = 0
     negative = lexicon.poles[1] if lexicon.poles else -1
     (places, weights), counts = find_spans(entries, bounds, described.phrases, negative, _RULES)

@@ -90,6 +90,7 @@ _LISTS = {
         not_only not_just no_doubt without_doubt without_a_doubt no_wonder no_matter nothing_but
         not_to_mention nothing_short_of nothing_less_than no_less not_without if_not or_not
         why_not as_well can't_help can't_help_but cannot_help_but so_far would_like i'd_like
+        out_of_5 out_of_five не_могу_не не_может_не не_мог_не нельзя_не из_5 из_пяти
         не_только не_без не_раз не_менее чуть_не едва_не чуть_ли_не без_сомнения nicht_nur no_solo
         """
     ),

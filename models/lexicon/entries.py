@@ -125,7 +125,7 @@ class Entries:
                     letters,
                     held_letters,
                     shouted,
-                    key in _HOMOGRAPHS,
+                    key in _HOMOGRAPHS or key.startswith("))"),
                 )
             )
         entries, found = self._weigh(words), np.array(heads, np.float32)

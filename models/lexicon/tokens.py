@@ -25,6 +25,7 @@ def token_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"""(?=[^ ])(
             (?:https?://|www\.|@)\S{{1,2000}}
+            | \d{{1,9}} [.,/] \d{{1,9}}  # "1.5 stars" and "1/5 stars" hold no "5 stars"
             | \w{letters} (?:['’]\w{letters})?
             | (?:{emoticons}) (?![\w/\\])
             | \){{2,9}} | \({{2,9}} (?!\w)

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.choice import Choice, Versioned
-from models.errors import TrainingError
+from models.errors import TooLargeError, TrainingError
 from models.lexicon import answers
 from models.lexicon.analysis import analyze
 from models.lexicon.discriminative import train
 from models.lexicon.task import DiscriminativeOptions
+from models.operations import OPERATIONS
 from models.starters.catalogue import load_starter
 from models.training.run import Run
 
@@ -68,6 +69,7 @@ def scored(lexicon, words, language=None):
         "a table|not only good",
         "The war was long|Die Reise war lang|Die Reise war gut",
         "ничего хорошего|стол|никаких проблем",
+        "не могу похвалить|стол|не могу не похвалить",
         "какое горе|горы и дороги|хорошие дороги",
         "iyi değil|masa|iyi",
     ],
@@ -167,3 +169,19 @@ def test_a_deadline_fits_fewer_words_keeps_all_and_refuses_a_model_of_chance(sta
     assert metrics["fitted_words"] < len(lexicon.examples) == len(rows)
     with pytest.raises(TrainingError, match="ran out of time"):
         fit([row | {"state": str(at % 2)} for at, row in enumerate(rows)], max_seconds=1e-9)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["(see note (a))", "f(g(h(x)))", "1.5 stars", "1/5 stars", "1 out of 5 stars", "1 из 5 звезд"],
+)
+def test_nested_brackets_and_a_ratings_scale_are_no_praise(starter, text):
+    assert polarities(starter, text)[0] <= 0 < min(polarities(starter, "(a) так))", "5 stars"))
+
+
+def test_a_reply_lists_a_bounded_number_of_spans(starter, monkeypatch):
+    monkeypatch.setattr("models.findings._FREE_FINDINGS", 2)
+    operation, choice = OPERATIONS["lexicon/analyze"], Choice(Versioned("a@1", "lexicon", starter))
+    assert operation.run(operation.request(texts=["good bad good"], max_spans=2), choice)
+    with pytest.raises(TooLargeError, match="more than 2 spans"):
+        operation.run(operation.request(texts=["good bad good"]), choice)
