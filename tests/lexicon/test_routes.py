@@ -34,6 +34,11 @@ def test_the_starter_finds_all_seven_states_in_words_it_was_not_given(api):
     assert [result["state"] for result in score(api, list(expected))] == list(expected.values())
 
 
+@pytest.mark.xfail(strict=True, reason='The starter takes "дивный" (wondrous) for negative.')
+def test_the_starter_knows_a_bookish_word_of_praise(api):
+    assert score(api, ["дивный"])[0]["state"] == "positive"
+
+
 def test_a_word_scores_the_same_alone_and_in_a_batch_with_blanks(api):
     words = ["", "?!", "🦀", "a\0b", "İstanbul", "not very good", "x" * 256] * 50
     together = score(api, words)
