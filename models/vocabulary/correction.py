@@ -19,8 +19,9 @@ from models.vocabulary.index import Vocabulary
 from models.vocabulary.keyboards import ByScript, layout_edits
 from models.vocabulary.tokens import read_tokens
 
-# Texts are read together, or in pieces, this many characters at a time.
-_BLOCK = 16_000
+# Texts are read together, or in pieces, this many characters at a time. Short slips have a dozen
+# candidates each, and a block of them takes some 30 MB.
+_BLOCK = 8_000
 # Of one text: three times what the longest has if a learner wrote it. Edits take far more memory
 # than the words that they mend.
 MAX_EDITS = 120_000

@@ -60,13 +60,14 @@ def weigh(
         kinds == Kind.FORM, is_split, is_join, kinds == Kind.HYPHENATE, found.is_accented,
         tokens.sentence_lengths[at].clip(max=_LONGEST_QUERY + 1), *lifts, *seen,
     ]  # fmt: skip
-    features = np.empty((FEATURES, len(at)))
-    features[: len(columns)] = columns
+    rows = np.flatnonzero(allowed)
+    features = np.empty((FEATURES, len(rows)))
+    for feature, column in zip(features, columns, strict=False):
+        feature[:] = column[rows]
     size = np.log(len(vocabulary.listed))
     traits = size, bool(vocabulary.forms), bool(vocabulary.pairs), vocabulary.capitalises_nouns
     features[len(columns) :] = np.array(traits)[:, None]
-    rows = np.flatnonzero(allowed)
-    return rows, features.T[rows]
+    return rows, np.ascontiguousarray(features.T)
 
 
 def _may_be_name(vocabulary: Vocabulary, reading: Reading) -> Array:

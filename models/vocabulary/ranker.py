@@ -31,6 +31,8 @@ class Ranker:
 
     def probabilities(self, features: FloatArray, tokens: IntArray) -> FloatArray:
         """Give each candidate's probability among its token's. The rest is the typed word's."""
-        log_odds = np.maximum(features @ self._hidden + self._bias, 0) @ self._output
+        hidden = features @ self._hidden
+        hidden += self._bias
+        log_odds = np.maximum(hidden, 0, out=hidden) @ self._output
         odds = np.exp(log_odds.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS))
         return odds / (1 + np.bincount(tokens, odds))[tokens]
