@@ -10,7 +10,14 @@ from models.starters.catalogue import Card, all_cards
 ROOT = Path(__file__).parents[1]
 HORNE = "LicenseRef-Horne-Adali"
 _CREATIVE_COMMONS = re.compile(r"CC[ -](BY(?:-[A-Z]{2})*)(?:[ -](\d\.\d)(?: ([A-Z]{2})\b)?)?")
-_NAMED_TERMS = {"MIT": "MIT", "Apache": "Apache-2.0", "Horne": HORNE}
+_NAMED_TERMS = {
+    "MIT": "MIT",
+    "Apache": "Apache-2.0",
+    "Horne": HORNE,
+    "LGPL-LR": "LGPLLR",
+    "ODbL": "ODbL-1.0",
+    "SCOWL": "LicenseRef-SCOWL",
+}
 # Credits that add nothing to the licence expression.
 _UNRESTRICTED = re.compile(
     r"public.domain|CC0|government work|official work|no (licence|terms)|states none|none stated"
@@ -50,12 +57,10 @@ def notice() -> str:
     cards = sorted(all_cards(), key=lambda card: card.reference)
     credits = " ".join(credit for card in cards for credit in card.credit)
     holders = [f"Copyright (c) {each}" for word, each in _MIT_HOLDERS.items() if word in credits]
-    return (
-        Path(__file__)
-        .with_name("notice.txt")
-        .read_text("utf-8")
-        .format(starters="\n\n".join(map(_section, cards)), mit_holders="\n".join(holders))
-    )
+    texts = {path.stem: path.read_text("utf-8").strip() for path in ROOT.glob("scripts/terms/*")}
+    template = Path(__file__).with_name("notice.txt").read_text("utf-8")
+    starters = "\n\n".join(map(_section, cards))
+    return template.format(starters=starters, mit_holders="\n".join(holders), **texts)
 
 
 def pyproject() -> str:

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from models.arrays import Array
-from models.kernels.code_points import to_code_points
 from models.starters import catalogue
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
 from models.starters.recipes.vocabulary_edits import write_counted_edits
@@ -26,7 +25,6 @@ from models.starters.recipes.vocabulary_words import (
     german_spellings,
     hyphenated,
     spelt_out_umlauts,
-    symspell_counts,
 )
 from models.training.run import Run
 from models.vocabulary.forms import build_forms
@@ -53,8 +51,10 @@ class Plan:
 
 
 _SIMPLEMMA = (
-    "Word forms from simplemma (Adrien Barbaresi): Měchura's lists (ODbL), Wiktionary "
-    "(CC BY-SA), FreeLing, spaCy, UniMorph and Wikinflection, each under its own terms"
+    "All word forms of simplemma's dictionary (Adrien Barbaresi), which does not say which source "
+    "gave a form: Michal Měchura's lemmatization lists (ODbL), Wiktionary (CC BY-SA), spaCy's "
+    "lookups (MIT), UniMorph (CC BY-SA 3.0), Wikinflection (Eleni Metheniti, CC BY 4.0), and "
+    "FreeLing's dictionary, from "
 )
 PLANS = {
     "en": Plan(
@@ -63,15 +63,14 @@ PLANS = {
         pairs=400_000,
         counted="authorship/en-novels authorship/en-opensource-com authorship/en-stackexchange "
         "authorship/en-carpentries authorship/en-scotus informativeness/en-googlenews2025 "
-        "informativeness/en-headlines",
+        "informativeness/en-headlines authorship/en-peps",
         held_out="authorship/en-18f authorship/en-congress",
         credit=(
-            _SIMPLEMMA,
-            "Words and pairs from symspellpy's lists: SCOWL (Kevin Atkinson), under its permissive "
-            "licence, and Google Books Ngrams, CC BY 3.0",
+            "Word forms from SCOWL (Kevin Atkinson), under its own permissive terms",
             "Pairs counted in novels (public domain; ELTeC, CC BY 4.0), opensource.com and Stack "
-            "Exchange (CC BY-SA), The Carpentries' blog (CC BY 4.0), US court opinions, and "
-            "headlines (Chakraborty et al. 2016 and wklnd/news-archive, MIT)",
+            "Exchange (CC BY-SA), The Carpentries' blog (CC BY 4.0), US court opinions, Python's "
+            "PEPs (public domain), and headlines (Chakraborty et al. 2016 and "
+            "wklnd/news-archive, MIT)",
             "Ranker also fitted on 18F's blog (CC0) and the Congressional Record",
         ),
     ),
@@ -94,7 +93,7 @@ PLANS = {
         counted="authorship/de-bundestag",
         held_out="authorship/de-eltec",
         credit=(
-            _SIMPLEMMA,
+            _SIMPLEMMA + "Morphy (CC BY-SA 3.0)",
             "Pairs counted in Bundestag speeches, an official work",
             "Ranker also fitted on ELTeC novels, public domain",
         ),
@@ -106,7 +105,7 @@ PLANS = {
         counted="authorship/es-film-reviews authorship/es-eltec",
         held_out="informativeness/es-teasers",
         credit=(
-            _SIMPLEMMA,
+            _SIMPLEMMA + "the Spanish Resource Grammar (IULA, Universitat Pompeu Fabra, LGPL-LR)",
             "Pairs counted in MuchoCine reviews (CC BY 2.1 ES) and ELTeC novels (public domain)",
             "Ranker also fitted on gmordecki/TA1C, MIT",
         ),
@@ -118,8 +117,6 @@ CREDIT = (
 )
 # A word that no dictionary has counts as real if it is this frequent, and seems no misspelling.
 _MIN_ATTESTED = 1e-7
-# The pairs of Google Books are scaled so that the rarest has this count.
-_RAREST_BOOK_PAIR = 2.5
 # Only these words are in pairs, so that a word's number takes two bytes.
 _PAIRED_WORDS = 1 << 16
 _LONGEST_WORK = 200_000
@@ -148,16 +145,9 @@ def _texts(data: Path, names: str) -> list[str]:
 
 
 def _pairs(listed: WordList, texts: list[str], language: str) -> dict[str, Array]:
+    """symspellpy's pairs are not added: they are Web 1T's counts, which are for research only."""
     limit = PLANS[language].pairs
     keys, counts, totals = count_pairs(listed, ["\n".join(texts)], 5 * limit)
-    if language == "en":
-        books = symspell_counts("bigramdictionary_en_243_342")
-        firsts, seconds = listed.find(*to_code_points(" ".join(books).split())).reshape(-1, 2).T
-        kept = (firsts >= 0) & (seconds >= 0)
-        more = _RAREST_BOOK_PAIR * np.array(list(books.values()))[kept] / min(books.values())
-        keys, counts = add_pairs(keys, counts, (firsts << 32 | seconds)[kept], more, 5 * limit)
-        for words in (firsts, seconds):
-            totals += np.bincount(words[kept], more / 2, len(totals))
     kept = (counts > 1) & (keys >> 32 < _PAIRED_WORDS) & (keys & 0xFFFFFFFF < _PAIRED_WORDS)
     keys, counts = add_pairs(keys[kept], counts[kept], keys[:0], counts[:0], limit)
     return pair_arrays(keys, counts, totals[:_PAIRED_WORDS])

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from pymorphy3 import MorphAnalyzer
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
@@ -19,6 +20,9 @@ _IRREGULAR_VERBS = re.compile(
     "decir|hacer|haber|poder|poner|querer|saber|salir|(man|ob|de)?tener|valer|venir"
 )
 _STRESSED = str.maketrans("aei", "áéí")
+# From Debian's packages wamerican-large and wbritish-large.
+_SCOWL = [Path(f"/usr/share/dict/{name}-english-large") for name in ("american", "british")]
+_BEFORE_IS = "he here how it let she that there what when where who why"
 
 
 def frequent_words(language: str, size: int | None = 50_000) -> dict[str, float]:
@@ -32,9 +36,11 @@ def english_misspellings(correction: str = "[a-z']+") -> list[tuple[str, str]]:
     return re.findall(rf"^([a-z']+)->({correction})$", text, re.MULTILINE)
 
 
-def symspell_counts(name: str) -> dict[str, int]:
-    lines = (files("symspellpy") / f"frequency_{name}.txt").read_text("utf-8-sig").splitlines()
-    return {entry: int(count) for entry, count in (line.rsplit(" ", 1) for line in lines)}
+def _scowl() -> set[str]:
+    """Leave out abbreviations, and possessives, which the corrector reads by their stems."""
+    listed = {word for path in _SCOWL for word in path.read_text("utf-8").split()}
+    kept = {word for word in listed if not word[1:2].isupper() and not word.endswith("'s")}
+    return kept | {f"{word}'s" for word in _BEFORE_IS.split()}
 
 
 @cache
@@ -42,12 +48,13 @@ def dictionary(language: str) -> set[str]:
     """Give every form of the language's words. Only German ones keep their capitals."""
     if language == "ru":
         forms = _opencorpora()
+    elif language == "en":
+        forms = _scowl()
     else:
         forms = set(DefaultDictionaryFactory().get_dictionary(language))
     if language != "de":
         forms = set(map(str.lower, forms))
     if language == "en":
-        forms |= set(symspell_counts("dictionary_en_82_765"))
         forms -= {typed for typed, _ in english_misspellings(".+")}
     if language == "es":
         forms |= set(_with_pronouns(forms))
