@@ -22,7 +22,7 @@ _CHARACTERS_PER_SEARCH = 40
 
 
 class SimilarRequest(ModelRequest):
-    model_config = example(words=["recieve", "ferryman"], limit=3)
+    model_config = example(words=["recieve", "ferrymen"], limit=3)
     words: Words
     limit: int = Field(default=10, ge=1, le=100, description="The most results for a word.")
 

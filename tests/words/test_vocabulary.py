@@ -42,9 +42,13 @@ def test_starters_correct_by_sound_and_by_slip(language, pairs):
     assert firsts(load_starter(f"vocabulary-{language}"), typed) == list(meant)
 
 
+def test_a_rare_listed_word_comes_before_its_commoner_neighbour():
+    assert load_starter("vocabulary-en").similar(["ferryman"])[0][0]["word"] == "ferryman"
+
+
 @pytest.mark.parametrize(
     ("language", "words"),
-    [("en", "ferryman ferryman's 24/7 2020 a@b.org"), ("ru", "пылесосами сингулярностью шофёрами")],
+    [("en", "ferrymen ferryman's 24/7 2020 a@b.org"), ("ru", "пылесосами сингулярностью шофёрами")],
 )
 def test_a_right_word_that_is_not_listed_comes_first_as_itself(language, words):
     vocabulary = load_starter(f"vocabulary-{language}")
