@@ -14,15 +14,15 @@ from models.arrays import FloatArray
 from models.informativeness.predictions import predict
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
-from models.starters.recipes.headline_rows import Row, is_held_out
+from models.starters.recipes.headline_rows import Row, as_seen, is_held_out
 from models.starters.recipes.informativeness import ENGLISH, truth
 
-_OUTLETS = ("The New York Times", "BuzzFeed", "Reuters", "Daily Mail", "upworthy.com", "Vox")
 _QUESTION = re.compile(r"(?i)(?:which|what|who|how|why|is|are|do|does|did|can|could|should|will) ")
 # (headline, outlet) -> the headline as a feed might deliver it.
 _WRAPPINGS: dict[str, Callable[[str, str], str]] = {
     "`headline - Outlet`": "{} - {}".format,
     "`headline \\| Outlet`": "{} | {}".format,
+    "`[Outlet] headline`": "[{1}] {0}".format,
     "`Outlet: headline`": "{1}: {0}".format,
     "A link after it": lambda text, _: f"{text} https://t.co/x9Yz",
     "HTML around it": lambda text, _: f'<p><a href="/you-need">{html.escape(text)}</a>&nbsp;</p>',
@@ -32,6 +32,11 @@ _WRAPPINGS: dict[str, Callable[[str, str], str]] = {
 def flagged(texts: list[str]) -> FloatArray:
     """Give the probability of `uninformative`, or NaN."""
     return predict(load_starter("informativeness"), texts, None)[:, 1]
+
+
+def unseen(rows: list[Row]) -> list[Row]:
+    """The recipe holds a row out by its cleaned text, and the peer by its text as written."""
+    return [row for row in rows if is_held_out(row) and all(map(is_held_out, as_seen([row])))]
 
 
 def right(rows: list[Row], chances: FloatArray) -> float:
@@ -49,7 +54,7 @@ def english(data: Path) -> None:
 
     corpora, stories = {name: read(name) for name in ENGLISH}, read("en-broadcaster")
     wire = column(read_corpus(data, "authorship/en-newswire")[::5], "text")
-    tests = {name: list(filter(is_held_out, rows)) for name, rows in corpora.items()} | {
+    tests = {name: unseen(rows) for name, rows in corpora.items()} | {
         "en-savedyouaclick": read("en-savedyouaclick"),
         "en-broadcaster": stories,
         "en-broadcaster, headlines": news([row["text"].partition("\n")[0] for row in stories]),
@@ -87,13 +92,14 @@ def stability(data: Path) -> None:
     rows = [
         row
         for name in ("en-webis17", "en-headlines")
-        for row in filter(is_held_out, read_corpus(data, f"informativeness/{name}"))
+        for row in unseen(read_corpus(data, f"informativeness/{name}"))
     ]
     texts = column(rows, "text")
+    outlets = sorted(set(column(read_corpus(data, "informativeness/en-googlenews2025"), "source")))
     before = flagged(texts) > 0.5
     heading("Change", "Labels changed")
     for name, wrap in _WRAPPINGS.items():
-        after = flagged([wrap(text, chance.choice(_OUTLETS)) for text in texts]) > 0.5
+        after = flagged([wrap(text, chance.choice(outlets)) for text in texts]) > 0.5
         show(name, float(np.mean(before != after)))
     bait = column([row for row in rows if row["label"] == "uninformative"], "text")
     asked = [text.rstrip("?") for text in bait if _QUESTION.match(text)]

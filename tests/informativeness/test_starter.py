@@ -54,6 +54,13 @@ def test_every_language_keeps_its_accuracy_in_one_batch_whatever_the_letter_case
         "BuzzFeed: {}",
         "[kompas.com] {}",
         "Ashby Courant | {}",
+        "[Ashby Courant] {}",
+        "{} (Ashby Courant)",
+        "{} :: Ashby Courant",
+        "Ashby Courant » {}",
+        "{} - City of Ashby (.gov)",
+        "{} | Good Morning Ashby",
+        "{} - Notes from Ashby’s Docks",
     ],
 )
 def test_an_outlets_name_changes_neither_the_answer_nor_the_evidence(starter, form):
@@ -72,7 +79,10 @@ def test_an_outlets_name_changes_neither_the_answer_nor_the_evidence(starter, fo
         "Quiz: Name The Capital",
         "Macron: France will not send troops",
         "Rates rise again - the third time this year",
+        "Good News: The Weekend Is Here",
         "Leeds 2-1 Burnley",
+        "Dog meets its owner again (VIDEO)",
+        "Jane Doe (Labour) wins the seat",
     ],
 )
 def test_a_part_that_is_no_outlet_is_read(text):

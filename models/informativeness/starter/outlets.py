@@ -10,27 +10,32 @@ from operator import attrgetter
 from typing import NamedTuple
 
 _OUTLET_WORDS = frozenset((files(__package__) / "outlets.txt").read_text("utf-8").split())
-_JOINING_WORDS = frozenset({"the", "of", "and", "on", "for", "de", "del", "la", "el", "en", "&"})
+_JOINING_WORDS = frozenset(
+    {"the", "of", "and", "on", "for", "at", "by", "from", "with", "de", "del", "la", "el", "en"}
+)
 # A part with one of these speaks to the reader, and is no name.
 _TEASING = re.compile(
     r"[?!…]|\b(?:you|your|this|these|here|what|why|how|who|he|she|they|it|is|are|was|i|watch|look"
-    r"|wow|omg|quiz|video|photos|fake|shock\w*|boom|busted|exposed|alert|urgent|good|bad|breaking$"
-    r"|вот|что|как|почему|шок|işte|şok|ini|viral)\b"
+    r"|wow|omg|quiz|video|photos|pics|gifs|nsfw|fake|shock\w*|boom|busted|exposed|alert|urgent"
+    r"|breaking$|(?:good|bad) news$"
+    r"|вот|что|как|почему|шок|işte|şok|ini|viral|фото|видео|fotos?|vídeo)\b"
 )
-_ADDRESS = re.compile(r"@\w+|[\w.-]+\.[a-zA-Z]{2,6}")
+_ADDRESS = re.compile(r"@\w+|[\w.-]*\.[a-zA-Z]{2,6}")
 # "TechRadar", "9to5Mac", "The Bulwark".
 _BRAND = re.compile(r"(?!Mc)[A-Z\d]\w*[a-z][A-Z]\w+|The [A-Z]\w+")
-_WORD = re.compile(r"[\w'&]+")
+_WORD = re.compile(r"[\w'’&]+")
 _MAX_NAME_WORDS = 5
 # "ABC News - Breaking News, Latest News and Videos"
 _MAX_OUTLET_WORDS = 8
 _MAX_NAME_CHARACTERS = 60
 _MAX_NAMES = 4
-# A bar or a spaced dash sets off any name. A colon or brackets set off speakers too, so there only
-# a known outlet counts. Starting with a set of marks makes the search quick.
+# A bar, a spaced dash or the like sets off any name, as brackets do. A colon sets off speakers too,
+# so there only a known outlet counts. Starting with a set of marks makes the search quick.
 _SEPARATOR = re.compile(
-    r"[-–—•·/|:(\[)\]@](?:((?<=\|)|(?<=\s[-–—•·/])-?\s)|(?<=:)\s|(?<=[(\[)\]])|(?<=\svia\s@))"
+    r"[-–—•·/»~|:(\[)\]@](?:((?<=\|)|(?<=\s[-–—•·/»~])-?\s|(?<=\s:):\s)"
+    r"|(?<=:)\s|(?<=[(\[)\]])|(?<=\svia\s@))"
 )
+_BRACKETS = ("()", "[]")
 _AROUND_A_NAME = " ()[]:–—-"
 
 
@@ -67,7 +72,8 @@ def _first_name(text: str) -> _Name | None:
     if not found or found[0] in "([@":
         return None
     rest = text[found.end() :].lstrip(" :–—-" if found[0] in ")]" else None)
-    return _name(text[: found.start()], rest, found, len(text) - len(rest), len(text))
+    is_set_off = found[1] is not None or text[0] + found[0] in _BRACKETS
+    return _name(text[: found.start()], rest, is_set_off, len(text) - len(rest), len(text))
 
 
 def _last_name(text: str) -> _Name | None:
@@ -79,13 +85,14 @@ def _last_name(text: str) -> _Name | None:
         rest, part = text[: found.start()].rstrip().removesuffix("via"), text[found.start() :]
     else:
         rest, part = text[: found.start()], text[found.end() :]
-    return _name(part, rest, found, 0, len(rest.rstrip()))
+    is_set_off = found[1] is not None or found[0] + text.rstrip()[-1] in _BRACKETS
+    return _name(part, rest, is_set_off, 0, len(rest.rstrip()))
 
 
-def _name(part: str, rest: str, separator: re.Match[str], start: int, end: int) -> _Name | None:
+def _name(part: str, rest: str, is_set_off: bool, start: int, end: int) -> _Name | None:
     is_known, is_shaped = _read_name(part.strip(_AROUND_A_NAME))
-    is_set_off = is_shaped and separator[1] is not None and len(rest) > len(part)
-    return _Name(is_known, start, end) if (is_known or is_set_off) and _WORD.search(rest) else None
+    is_name = is_known or (is_shaped and is_set_off and len(rest) > len(part))
+    return _Name(is_known, start, end) if is_name and _WORD.search(rest) else None
 
 
 @lru_cache(maxsize=4096)
