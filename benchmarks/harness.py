@@ -134,5 +134,13 @@ def median_seconds(call, once=False):
     return statistics.median(times)
 
 
+def growth(small, large):
+    return duration(small), duration(large), f"{large / small:.1f}x"
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
 def _figure(value, digits=3):
     return f"{value:,.0f}" if value >= 10 ** (digits - 1) else f"{value:.{digits}g}"

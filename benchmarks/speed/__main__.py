@@ -1,4 +1,4 @@
-"""Time Lexigraph beside its peers, and write the figures into docs/benchmarks.md."""
+"""Time Lexigraph beside its peers, print every figure, and write some into docs/benchmarks.md."""
 
 import re
 from importlib import import_module
@@ -12,6 +12,26 @@ from models.starters.recipes.common import data_parser
 from tests.servers import Api
 
 PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
+# The page's sections, each with the rows that help a user choose or size.
+KEPT = {
+    "authorship": r", en |background|1,000 articles",
+    "collection": r"Federalist|changes|among them|100,000 authors|in memory",
+    "documents": r"docx|pdf",
+    "encoders": r"a headline|16 articles|memory",
+    "informativeness": r"10,000 of|32 connections",
+    "labels": r".",
+    "lexicon": r"new to the server|analyze, (5,000 sentences|1 sentence) \|",
+    "scaling": r", en ",
+    "service": r"start|API process|(encode|classify|verify)`, one|verify`, the first|99th",
+    "trainings": r", en |rows of",
+    "wiener": r"30(0|0,000|,000) words of English( news)? \||peak memory| weighted ring",
+    "words": r"encode.*English.*base64|English misspellings, limit 1\b|correct.*English",
+}
+
+
+def kept_lines(name, lines):
+    """A section is one table: an empty line, two lines of heading, and the rows."""
+    return [*lines[:3], *(row for row in lines[3:] if re.search(KEPT[name], row))]
 
 
 def write_section(name, lines):
@@ -31,7 +51,8 @@ def main():
         with TemporaryDirectory() as folder, Api(Path(folder, "home")) as api:
             bench = Bench(api, arguments.data)
             import_module(f"{speed.__name__}.{name}").measure(bench)
-        write_section(name, bench.lines)
+        if name in KEPT:
+            write_section(name, kept_lines(name, bench.lines))
 
 
 if __name__ == "__main__":

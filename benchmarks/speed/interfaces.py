@@ -20,6 +20,7 @@ from openpyxl import Workbook, load_workbook
 from app.uploads.reading import read_upload
 from app.uploads.source import Source
 from lexigraph import Client
+from models.starters.recipes.common import read_corpus
 
 HEADLINES = {
     "English": "Central bank raises its rate to {} points, and the markets fall",
@@ -32,7 +33,8 @@ def measure(bench):
     with TemporaryDirectory() as folder, Client(bench.url, bench.key) as client:
         measure_uploads(bench, client, Path(folder))
         measure_client(bench, client)
-        measure_commands(bench, Path(folder))
+        measure_background(bench, client)
+        measure_commands(bench, client, Path(folder))
 
 
 def headlines(language, count):
@@ -120,7 +122,18 @@ def measure_client(bench, client):
         )
 
 
-def measure_commands(bench, folder):
+def measure_background(bench, client):
+    posts = [row["text"] for row in read_corpus(bench.data, "authorship/en-18f")[:102]]
+    pairs, background = [{"known": posts[:1], "questioned": posts[1]}], posts[2:]
+    bench.compare(
+        "Client: verify, with a background of 100 posts",
+        partial(client.verify, pairs, background=background),
+        bench.post("/v1/authorship/verify", {"pairs": pairs, "background": background}),
+        "floor: a bare socket, reply not parsed",
+    )
+
+
+def measure_commands(bench, client, folder):
     # An installed package has its bytecode, whatever this environment says about writing it.
     environment = os.environ | {
         "LEXIGRAPH_URL": bench.url,
@@ -136,6 +149,9 @@ def measure_commands(bench, folder):
         partial(run, [sys.executable, "-c", "import typer"]),
         "floor: Python importing Typer",
     )
+    (page := folder / "page.html").write_text("<p>" + "<p>".join(headlines("English", 1000)))
+    ours, in_process = partial(run, [command, "extract", page]), partial(client.extract, page)
+    bench.compare("lexigraph extract, 1,000 paragraphs", ours, in_process, "floor: the client")
     script = (
         "import sys, httpx; body = {'texts': sys.stdin.read().splitlines()}; "
         f"print(httpx.post('{bench.url}/v1/informativeness/classify', json=body).text)"

@@ -15,6 +15,8 @@ from tests.service.samples import submit_long
 HEADLINE = "The central bank raises rates again. Lenders expect fewer loans."
 SHORT = {
     "/v1/words/encode": {"words": ["hello"]},
+    "/v1/words/correct": {"texts": ["ice craem near the harbour"]},
+    "/v1/lexicon/analyze": {"texts": [HEADLINE]},
     "/v1/wiener/features": {"texts": [HEADLINE]},
     "/v1/informativeness/classify": {"texts": [HEADLINE]},
     "/v1/authorship/verify": orjson.loads(
@@ -35,12 +37,12 @@ def measure(bench):
 
 def _measure_running(bench):
     api = bench.api
-    bench.record(
-        "API process, every starter loaded", resident_megabytes(api.process.popen.pid), "MB"
-    )
+    bench.record("API process, after the start", resident_megabytes(api.process.popen.pid), "MB")
     for route, body in SHORT.items():
         bench.compare(f"`{route}`, the first request", bench.post(route, body), once=True)
         bench.compare(f"`{route}`, one short item", bench.post(route, body))
+    memory = resident_megabytes(api.process.popen.pid)
+    bench.record("API process, after English requests to six routes", memory, "MB")
 
     word = bench.post("/v1/words/encode", SHORT["/v1/words/encode"])
     novels = read_corpus(bench.data, "authorship/en-novels")
