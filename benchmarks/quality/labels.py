@@ -1,4 +1,4 @@
-"""Print the tables of docs/labels.md."""
+"""Print the tables of docs/labels.md, and those on your own labels in docs/reproductions.md."""
 
 import json
 import random
