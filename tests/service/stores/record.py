@@ -16,7 +16,7 @@ import orjson
 from app.settings import Settings
 from app.store.store import Store
 from models.choice import Choice
-from models.operations import batch_operations
+from models.operations import OPERATIONS, batch_operations
 from tests.servers import Api
 from tests.tiny_encoder import write_tiny_encoder
 from workers.answering import load_version
@@ -38,6 +38,7 @@ TRAININGS = [
     ("informativeness", "finetune", "headlines.csv", OWN | {"source": "encoder", "epochs": 1}),
     ("informativeness", "wiener", "headlines.csv", OWN),
     ("authorship", "stylometric", "authors.jsonl", {}),
+    ("collection", "styles", "authors.jsonl", {"model": "authorship-stylometric"}),
     ("patterns", "batch", "story.txt", {"size": 8}),
     ("lexicon", "discriminative", "lexicon.csv", OWN | {"add_starter": False}),
     ("lexicon", "quantised", "lexicon.csv", OWN),
@@ -58,13 +59,26 @@ def contents(store):
     for history in store.versions.page(100, 0, starters_only=False)[0]:
         if not history.name.starter:
             choice = Choice(load_version(store, history.name.name))
-            found[history.name.name] = {
-                route: operation.answer_rows(choice, [{c: PROBE[c] for c in columns}], {})
-                for route, operation in batch_operations(history.name.task).items()
-                if PROBE.keys() >= set(columns := operation.batch.columns[0])
-                and route != "authorship/attribute"
-            } | {"aliases": history.aliases, "scores": [s.metrics for s in history.scores]}
+            found[history.name.name] = (
+                {
+                    route: operation.answer_rows(choice, [{c: PROBE[c] for c in columns}], {})
+                    for route, operation in batch_operations(history.name.task).items()
+                    if PROBE.keys() >= set(columns := operation.batch.columns[0])
+                    and route != "authorship/attribute"
+                }
+                | _searched(choice)
+                | {"aliases": history.aliases, "scores": [s.metrics for s in history.scores]}
+            )
     return orjson.loads(orjson.dumps(found, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _searched(collection):
+    if collection.only.task != "collection":
+        return {}
+    choice = Choice(None, others={"collection": collection})
+    options = {"collection": collection.only.reference}
+    attribute = OPERATIONS["authorship/attribute"]
+    return {attribute.route: attribute.answer_rows(choice, [{"text": STORY}], options)}
 
 
 def _fill(api):
