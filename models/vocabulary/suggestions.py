@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from models.arrays import FloatArray
+from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
 from models.kernels.code_points import to_code_points
 from models.vocabulary.candidates import NEAR_WORDS, Kind, Nearest, propose, read
@@ -53,7 +53,7 @@ def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[li
     keys = [_key(word) for word in words]
     matches = vocabulary.listed.nearest(keys, max(limit, NEAR_WORDS))
     right, joined = _other_readings(vocabulary, keys, matches)
-    matches = Matches(*(column[:, :limit] for column in matches))
+    matches = _first(matches, limit, slice(None))
     filled, right = matches.scores > 0, np.where(right > 0.5, right, 0)
     scores = matches.scores * (1 - np.maximum(right, joined))[:, None]
     known = vocabulary.words
@@ -65,6 +65,11 @@ def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[li
         itself: SimilarWord = {"word": words[at], "score": float(right[at]), "known": False}
         results[at] = [itself, *results[at][: limit - 1]]
     return results
+
+
+def _first(matches: Matches, limit: int, rows: IntArray | slice) -> Matches:
+    words, scores, nats = matches
+    return Matches(words[rows, :limit], scores[rows, :limit], nats[rows, :limit])
 
 
 def _key(word: str) -> str:
@@ -106,7 +111,7 @@ def _reusing(vocabulary: Vocabulary, rows: dict[str, int], matches: Matches) -> 
 
     def nearest(keys: Sequence[str], limit: int) -> Matches:
         places = np.array([rows.get(key, -1) for key in keys], np.int64)
-        found = Matches(*(column[places, :limit] for column in matches))
+        found = _first(matches, limit, places)
         if new := np.flatnonzero(places < 0).tolist():
             searched = vocabulary.listed.nearest([keys[at] for at in new], limit)
             for column, values in zip(found, searched, strict=True):
