@@ -228,7 +228,7 @@ def _trained(material: Material) -> Iterator[Batch]:
     datasets += [(listed[:size], lines[-400:]) for size in (3000, 50_000)]
     datasets += [([{"word": word} for word in words[:20_000]], lines[-800:-400])]
     for rows, spoilt in datasets:
-        weights = learn(rows, IndexOptions(), Run())
+        weights = learn(rows, IndexOptions(), Run(starter_weights=catalogue.starter_weights))
         yield from batches(weights, slips, spoilt)
         # As in a language that has no starter.
         bare = {name: array for name, array in weights.arrays.items() if name != "forms"}
