@@ -10,7 +10,11 @@ from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise
 from models.authorship.verifier import language_of
 from models.errors import TrainingError
 from models.task import Row
+from models.training.run import Run
 from models.training.splits import copy_key
+
+# So many characters are read whatever the clock says: a job's overrun is enough to train on them.
+_QUICK_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,23 @@ class Work:
     genre: str = ""
 
 
-def read_works(rows: Iterable[Row]) -> list[Work]:
+def read_works(rows: Iterable[Row], run: Run | None = None) -> list[Work]:
     """Join the rows of each work, and each author's works that are too short to stand alone."""
+    characters = 0
+
+    def check_time() -> None:
+        # A dataset is often sorted by genre or author, so its first part is no sample to train on.
+        if run and run.expired and characters > _QUICK_CHARACTERS:
+            raise TrainingError(
+                "The training ran out of time while reading the dataset, before it had a model. "
+                f"Raise max_seconds, which is {run.max_seconds:g}, or train on less data."
+            )
+
     by_author: dict[str, dict[tuple[str, str | int], list[str]]] = defaultdict(dict)
     seen = {hash("")}
     for number, row in enumerate(rows):
+        characters += len(row["text"])
+        check_time()
         if row["author"] and (key := hash(copy_key(row["text"]))) not in seen:
             seen.add(key)
             title = (row.get("genre") or "").strip().casefold(), row.get("work") or number
@@ -34,10 +50,10 @@ def read_works(rows: Iterable[Row]) -> list[Work]:
     works: list[Work] = []
     for name in sorted(by_author):
         author = works[-1].author + 1 if works else 0
-        own = [
-            Work(author, 0, tokenise("\n\n".join(texts)), genre)
-            for (genre, _), texts in by_author.pop(name).items()
-        ]
+        own = []
+        for (genre, _), texts in by_author.pop(name).items():
+            check_time()
+            own.append(Work(author, 0, tokenise("\n\n".join(texts)), genre))
         for work in bundles(own, WINDOW_WORDS):
             works.append(replace(work, number=len(works)))
     if not works or works[-1].author == 0:

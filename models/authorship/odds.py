@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Array, FloatArray
 from models.weights import require
 
-# A verdict needs this probability or more.
+# A verdict needs this probability or more. A training stores it with its weights.
 CONFIDENT = 0.77
 # No set of held-out authors is large enough to bear out more than about 999 to 1.
 MAX_LOG_ODDS = 7.0
@@ -36,6 +36,11 @@ class Lines:
         for score, column in zip(scores, range(1, self.rows.shape[1] - 1), strict=True):
             total = total + (self.rows[:, column][row] + share * steps[:, column][row]) * score
         return total
+
+
+def checked_threshold(confident: float) -> float:
+    require(0.5 < confident < 1, "confident")
+    return confident
 
 
 def bounded(values: Array | float, limit: float) -> FloatArray:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from models.authorship.backgrounds import BackgroundSource
-from models.authorship.odds import CONFIDENT, log_likelihood_ratio, probability
+from models.authorship.odds import log_likelihood_ratio, probability
 from models.authorship.quotations import without_shared
 from models.authorship.stylometric.habits import habits
 from models.authorship.stylometric.model import Stylometric
@@ -62,7 +62,8 @@ def verify(
     if explain:
         explains = isinstance(picked.model, Stylometric)
         result["evidence"] = habits(picked.model, first, second) if explains else []
-    if comparison.caution or max(chance, 1 - chance) < CONFIDENT:
-        weak = f"The evidence is weak: a verdict needs a probability of {CONFIDENT} either way."
+    confident = picked.model.confident
+    if comparison.caution or max(chance, 1 - chance) < confident:
+        weak = f"The evidence is weak: a verdict needs a probability of {confident} either way."
         return result | {"reason": comparison.caution or weak}
     return result | {"verdict": "same" if chance > 0.5 else "different"}

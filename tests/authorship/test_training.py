@@ -42,6 +42,26 @@ def test_an_expired_training_still_gives_a_model():
     assert verify(model, [write(100, 0)], write(100, 1))["probability"] > 0.5
 
 
+@pytest.mark.parametrize("method", [(training, StylometricOptions), (a2d_training, A2dOptions)])
+def test_a_training_stops_reading_when_its_time_is_up(method):
+    module, options = method
+    rows = ({"author": str(n % 9), "text": f"{n} " + "word " * 1000} for n in range(2000))
+    with pytest.raises(TrainingError, match="out of time while reading"):
+        module.train(rows, options(), Run(max_seconds=1e-9))
+    assert len(list(rows)) > 1500
+
+
+def test_time_that_runs_out_after_the_last_row_stops_the_reading_too():
+    run = Run(max_seconds=600)
+
+    def rows():
+        yield from ({"author": str(n), "text": f"{n} " + "word " * 200_000} for n in range(2))
+        run.started -= 600
+
+    with pytest.raises(TrainingError, match="out of time while reading"):
+        read_works(rows(), run)
+
+
 @pytest.mark.parametrize(("authors", "works", "words"), [(2, 1, 200), (2, 1, 900), (3, 3, 400)])
 def test_a_tiny_corpus_trains_but_gives_no_verdict(authors, works, words):
     model = stylometric.load(train(library(authors, works, words)).save())
@@ -140,6 +160,42 @@ def test_damaged_weights_are_refused(trained, name):
         stylometric.load(
             Weights(weights.arrays | {name: weights.arrays[name][..., :-1]}, weights.config)
         )
+
+
+def with_config(weights, **changes):
+    config = {name: value for name, value in weights.config.items() if name != "confident"}
+    return Weights(weights.arrays, config | changes)
+
+
+def test_a_verdict_needs_the_probability_that_the_weights_hold(trained):
+    weights, pair = trained.only.model.save(), ([write(100, 0)], write(100, 1))
+    assert verify(trained, *pair)["verdict"] == "same"
+    strict = verify(named(stylometric.load(with_config(weights, confident=0.9999))), *pair)
+    assert strict["verdict"] == "undecided"
+    assert "0.9999" in strict["reason"]
+
+
+def test_weights_without_a_threshold_get_the_one_they_were_made_with(trained, network):
+    for model, load in (trained.only.model, stylometric.load), (network, a2d.load):
+        assert "confident" in model.save().config
+        assert load(with_config(model.save())).confident == 0.77
+        for wrong in 0.5, 1, "high", None:
+            with pytest.raises(InputError, match="damaged"):
+                load(with_config(model.save(), confident=wrong))
+
+
+@pytest.mark.parametrize(("name", "usual"), [("copy_cosine", 0.5), ("prior_members", 10)])
+def test_a_background_is_read_with_the_numbers_that_the_weights_hold(trained, name, usual):
+    weights = trained.only.model.save()
+    geometry = dict(weights.config["geometry"])
+    del geometry[name]
+
+    def log_odds(**stored):
+        model = stylometric.load(with_config(weights, geometry=geometry | stored))
+        styles = model.styles([tokenise(write(author, 0, 300)) for author in range(100, 112)])
+        return model.log_odds(styles[:1], styles[1:2], model.background(styles[:])).item()
+
+    assert log_odds() == log_odds(**{name: usual}) != log_odds(**{name: 4 * usual})
 
 
 def test_disagree_parts_two_writers_better_than_one(network):

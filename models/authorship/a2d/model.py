@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from models.arrays import FloatArray, IntArray, unit_rows
 from models.authorship.a2d.network import CONTEXT_SIZE, PASSAGE_TOKENS, Agree, Classifier
 from models.authorship.corpus import passages
-from models.authorship.odds import Lines
+from models.authorship.odds import CONFIDENT, Lines, checked_threshold
 from models.authorship.tokens import Tokens, tokenise_bounded
 from models.authorship.verifier import Comparison
 from models.kernels.hash_table import KeyIndex
@@ -32,6 +32,7 @@ class AgreeToDisagree:
     odds: Lines
     languages: list[str]
     caution: str | None
+    confident: float = CONFIDENT
     dimensions = CONTEXT_SIZE
     seconds_per_word = 2e-4
 
@@ -67,7 +68,7 @@ class AgreeToDisagree:
 
     def save(self) -> Weights:
         arrays = {"vocabulary": self.vocabulary.keys, "odds": self.odds.rows}
-        config = {"languages": self.languages, "caution": self.caution}
+        config = {"languages": self.languages, "caution": self.caution, "confident": self.confident}
         return Weights(to_arrays(self.agree) | arrays, config)
 
 
@@ -78,7 +79,10 @@ def load(weights: Weights) -> AgreeToDisagree:
     agree = Agree(len(vocabulary) + 1, len(weights.array("judge.dense.bias", None)), 0)
     shapes = {name: tensor.shape for name, tensor in agree.state_dict().items()}
     load_arrays(agree, {name: weights.array(name, *shape) for name, shape in shapes.items()})
-    return AgreeToDisagree(vocabulary, agree.eval(), odds, **weights.config)
+    # Weights stored by 0.1.0 have no threshold: its code held this one.
+    config = {"confident": 0.77} | weights.config
+    checked_threshold(config["confident"])
+    return AgreeToDisagree(vocabulary, agree.eval(), odds, **config)
 
 
 def encode(vocabulary: KeyIndex, text: Tokens) -> IntArray:

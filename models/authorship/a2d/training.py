@@ -31,7 +31,7 @@ _AGREE_SHARE = 0.5
 
 
 def train(rows: Rows, options: A2dOptions, run: Run) -> AgreeToDisagree:
-    works = with_genres(read_works(rows))
+    works = with_genres(read_works(rows, run))
     folds = author_folds(works, 3)
     training = [work for work in works if folds[work.author] != 0]
     held_out = [work for work in works if folds[work.author] == 0] or training

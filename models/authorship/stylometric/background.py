@@ -20,10 +20,6 @@ BACKGROUND_SCORES = 5
 MIN_MEMBERS = 10
 # More change no result by much.
 _MOST_MEMBERS = 160
-# A member this like a text is that text, or most of it, and is left out for it.
-_COPY_COSINE = 0.5
-# A text's spread is shrunk to the members' own, as if they were this many more cosines.
-_PRIOR_MEMBERS = 10
 _MIN_SPREAD = 1e-3
 _FEW_TEXTS = 16
 _CHUNK_TEXTS = 64
@@ -68,7 +64,7 @@ class Background:
         words = float(np.median(styles.words))
         return cls(weights, Directions.of(vectors), products, distances, spread, words)
 
-    def standing(self, styles: Styles) -> Standing:
+    def standing(self, styles: Styles, geometry: Geometry) -> Standing:
         gram = self._products(styles.vectors) * styles.lengths[:, None]
         squares = np.square(styles.lengths)
         for first in range(0, len(styles), _CHUNK_TEXTS):
@@ -83,14 +79,15 @@ class Background:
             centred = gram - np.add.outer(products, self.products) + mean_square
             cosines = centred / np.outer(distances, self.distances)
             scatter = (_lower_squares(cosines) * kept).sum(axis=1)
-            kept = (cosines < _COPY_COSINE).astype(np.float32)
-        spreads = np.sqrt((scatter + _PRIOR_MEMBERS * self.spread**2) / (count + _PRIOR_MEMBERS))
+            kept = (cosines < geometry.copy_cosine).astype(np.float32)
+        prior = geometry.prior_members
+        spreads = np.sqrt((scatter + prior * self.spread**2) / (count + prior))
         return Standing(products, distances, spreads)
 
-    def scores(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
+    def scores(self, first: Styles, second: Styles, geometry: Geometry) -> Iterator[FloatArray]:
         """Give matrices of scores for every pair, the normalised cosine first."""
-        ours = self.standing(first)
-        theirs = ours if second is first else self.standing(second)
+        ours = self.standing(first, geometry)
+        theirs = ours if second is first else self.standing(second, geometry)
         cosines = dots(first.vectors, second.vectors, self.weights)
         cosines *= np.outer(first.lengths, second.lengths)
         cosines += self.products.mean() - np.add.outer(ours.products, theirs.products)

@@ -71,7 +71,7 @@ class HeldOut:
         for words, (styles, owners) in cuts.items() if pools else ():
             pool = pools[random.integers(len(pools))]
             background = model.background(pool[random.permutation(len(pool))[:size]])
-            scores = background.scores(styles, styles)
+            scores = background.scores(styles, styles, model.geometry)
             self.with_background += _trials(owners, words, scores, random)
 
 

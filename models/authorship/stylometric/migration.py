@@ -1,4 +1,4 @@
-"""Write out, in weights stored by 0.1.0, the settings that its code held."""
+"""Write out, in weights that lack them, the settings that their code held."""
 
 import numpy as np
 
@@ -17,8 +17,14 @@ _VIEWS = (
 
 
 def migrated(weights: Weights) -> Weights:
-    if "buckets" in weights.config:
-        return weights
+    if "buckets" not in weights.config:
+        weights = _from_first_release(weights)
+    # Not today's defaults, which may change while these weights must answer as they did.
+    geometry = {"copy_cosine": 0.5, "prior_members": 10} | weights.config["geometry"]
+    return Weights(weights.arrays, {"confident": 0.77} | weights.config | {"geometry": geometry})
+
+
+def _from_first_release(weights: Weights) -> Weights:
     contrasts = len(weights.array("contrasts", None, None))
     words, slopes, intercepts = weights.array("odds", None, 3).T
     # Its one score was the cosine plus a fixed share of the contrasts' cosine.

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from models.arrays import Array, FloatArray
-from models.authorship.odds import Lines
+from models.authorship.odds import CONFIDENT, Lines, checked_threshold
 from models.authorship.stylometric.background import BACKGROUND_SCORES, Background
 from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.domain import CAUTION, Domain, Guard, masked_cosines
@@ -39,6 +39,7 @@ class Stylometric:
     caution: str | None = None
     # None in a model of one genre.
     genres: KnownGenres | None = None
+    confident: float = CONFIDENT
     dimensions = 4096
     seconds_per_word = 5e-7
 
@@ -55,7 +56,7 @@ class Stylometric:
         """Give every pair's log-odds of one author against two."""
         if background:
             assert self.background_odds
-            scores = background.scores(first, second)
+            scores = background.scores(first, second, self.geometry)
             return self._calibrated(self.background_odds, scores, first, second)
         log_odds = self.in_domain_log_odds(first, second)
         if not self.domain or not self.out_of_domain(first, second).any():
@@ -144,6 +145,7 @@ class Stylometric:
             "guard": asdict(self.domain.guard) if self.domain else None,
             "languages": self.languages,
             "caution": self.caution,
+            "confident": self.confident,
         }
         return Weights(arrays, config)
 
@@ -194,7 +196,9 @@ def load(weights: Weights) -> Stylometric:
         config["languages"],
         config["caution"],
         genres,
+        checked_threshold(config["confident"]),
     )
+    require(model.geometry.copy_cosine > 0 and model.geometry.prior_members > 0, "geometry")
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
     styles = model.styles([tokenise("a trial")])
     tried = model.log_odds(styles, styles) if odds else styles.vectors

@@ -80,6 +80,10 @@ class Geometry:
     # a cosine is its mean there, plus this floor, to minus this power.
     rarity_floor: float = 0.04
     rarity_power: float = 0
+    # A background's member this like a text is that text, or most of it, and is left out for it.
+    copy_cosine: float = 0.5
+    # A text's spread is shrunk to the members' own, as if they were this many more cosines.
+    prior_members: float = 10
 
     def styles(self, texts: Sequence[Tokens], features: Features, space: Space) -> Styles:
         words = np.array([text.words for text in texts], np.int64)

@@ -69,7 +69,7 @@ _SMALL_SAMPLE_AUTHORS = 4
 
 
 def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
-    works = with_genres(read_works(rows))
+    works = with_genres(read_works(rows, run))
     if options.other_genres and len(by_genre(works)) < 2:
         raise TrainingError(
             f"other_genres needs two genres or more, each with {MIN_AUTHORS} authors of two works. "
