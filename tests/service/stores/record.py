@@ -7,6 +7,7 @@ python -m tests.service.stores.record
 import lzma
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,7 +62,7 @@ def contents(store):
             choice = Choice(load_version(store, history.name.name))
             found[history.name.name] = (
                 {
-                    route: operation.answer_rows(choice, [{c: PROBE[c] for c in columns}], {})
+                    route: _probed(operation, choice, columns)
                     for route, operation in batch_operations(history.name.task).items()
                     if PROBE.keys() >= set(columns := operation.batch.columns[0])
                     and route != "authorship/attribute"
@@ -70,6 +71,12 @@ def contents(store):
                 | {"aliases": history.aliases, "scores": [s.metrics for s in history.scores]}
             )
     return orjson.loads(orjson.dumps(found, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _probed(operation, choice, columns):
+    unnamed = dict.fromkeys(operation.other_models, Choice(None))
+    row = {column: PROBE[column] for column in columns}
+    return operation.answer_rows(replace(choice, others=unnamed), [row], {})
 
 
 def _searched(collection):
