@@ -7,7 +7,13 @@ from functools import lru_cache
 from models.errors import InputError
 from models.informativeness.cleaning import Cleaning
 from models.informativeness.limits import MAX_LABELS, as_read, has_words
-from models.informativeness.targets import read_score, read_tags, target_of
+from models.informativeness.targets import (
+    check_tag_separator,
+    is_labelled,
+    read_scores,
+    read_tags,
+    target_of,
+)
 from models.task import Options, Row, Rows
 from models.training.splits import copy_key
 
@@ -75,18 +81,21 @@ def _check_labels(rows: Rows, cleaning: Cleaning) -> None:
 
 def _check_scores(rows: Rows, cleaning: Cleaning) -> None:
     scores = set[float]()
-    for row in rows:
-        score = read_score(row["score"])
-        if score is not None and len(scores) < 2 and has_words(as_read(row["text"], cleaning)):
+    column = read_scores([row["score"] for row in filter(is_labelled, rows)])
+    for row, score in zip(filter(is_labelled, rows), column, strict=True):
+        if score not in scores and has_words(as_read(row["text"], cleaning)):
             scores.add(score)
+        if len(scores) > 1:
+            break
     if len(scores) < 2:
         found = f"one value, {min(scores):g}" if scores else "no row with both a score and words"
         raise InputError(f'Column "score" has {found}. Training needs scores that differ.')
-    _check_texts((row for row in rows if row["score"].strip()), cleaning)
+    _check_texts(filter(is_labelled, rows), cleaning)
 
 
 def _check_tags(rows: Rows, cleaning: Cleaning) -> None:
     """A rare tag is no reason to refuse the others; its figures show that it was not learned."""
+    check_tag_separator(row["labels"] for row in rows)
     counts, read = Counter[str](), lru_cache(_CACHED_CELLS)(read_tags)
     for row in rows:
         tags = read(row["labels"])

@@ -12,10 +12,17 @@ from models.errors import InputError
 from models.informativeness.classifier import Classifier, listed
 from models.informativeness.examples import Examples
 from models.informativeness.fused.independent import Scorer, Tagger
-from models.informativeness.limits import MAX_LABELS, as_read
+from models.informativeness.limits import MAX_LABELS, as_read, has_words
 from models.informativeness.mistakes import ListedRows, Listing, list_labels, list_scores, list_tags
 from models.informativeness.predictions import predict
-from models.informativeness.targets import Target, read_score, read_tags
+from models.informativeness.targets import (
+    Target,
+    check_tag_separator,
+    is_labelled,
+    read_scores,
+    read_tags,
+    require_target,
+)
 from models.task import Metrics, Results, Row
 from models.training.labels import label_key
 from models.training.metrics import (
@@ -41,7 +48,9 @@ def assess(
     if trained_on is None:
         return metrics | {"overlap": None}, results
     keys = [_key(model, text) for text in texts]
-    shared = set(keys).intersection(_key(model, row["text"]) for row in trained_on)
+    # The training skipped rows without a label or words, which may have been labelled since.
+    fitted = (_key(model, row["text"]) for row in trained_on if is_labelled(row))
+    shared = set(filter(has_words, keys)).intersection(fitted)
     in_training = [key in shared for key in keys]
     return metrics | {"overlap": sum(in_training)}, replace(results, in_training=in_training)
 
@@ -81,11 +90,7 @@ def _score_rows(
     """Give the figures, the results, and the scored texts."""
     target, texts, cells = _target_of(model), {}, []
     for position, row in rows:
-        if target not in row:
-            raise InputError(
-                f'The model learned from a column "{target}", and this dataset gives none. If it '
-                f'has one, name it with the option "columns", as {{"{target}": "your column"}}.'
-            )
+        require_target(target, row)
         if target == "labels" or label_key(row[target]):
             texts[position] = row["text"]
             cells.append(row[target])
@@ -101,7 +106,9 @@ def _read_truth(model: Classifier, target: Target, cells: list[str]) -> tuple[li
     if target == "score":
         if not cells:
             raise InputError('Column "score" has no values.')
-        return model.labels, np.array(list(map(read_score, cells)))[:, None]
+        return model.labels, np.array(read_scores(cells))[:, None]
+    if target == "labels":
+        check_tag_separator(cells, model.labels)
     read = cache(read_tags if target == "labels" else lambda label: {label_key(label): label})
     lists, names = list(map(read, cells)), {label_key(label): label for label in model.labels}
     found = dict(chain.from_iterable(own.items() for own in reversed(lists)))

@@ -11,7 +11,7 @@ from models.arrays import Array, FloatArray, IntArray
 from models.informativeness.checks import check_rows, single_group_error, training_cleaning
 from models.informativeness.cleaning import LINK, Cleaning
 from models.informativeness.limits import as_read, has_words
-from models.informativeness.targets import Target, read_score, read_tags, target_of
+from models.informativeness.targets import Target, is_labelled, read_scores, read_tags, target_of
 from models.task import Options, Rows
 from models.training.calibration import balancing_weights
 from models.training.labels import canonical_spelling
@@ -65,9 +65,7 @@ def read_examples(rows: Rows, options: Options | None = None) -> Examples:
     cleaning, target = training_cleaning(options), target_of(next(iter(rows)))
     texts, groups, cells, positions, distinct = [], [], [], [], dict[str, str]()
     for position, row in enumerate(rows):
-        # A row with no tags is an example too.
-        is_labelled = target == "labels" or row[target].strip()
-        if is_labelled and has_words(text := as_read(row["text"], cleaning)):
+        if is_labelled(row) and has_words(text := as_read(row["text"], cleaning)):
             texts.append(text)
             groups.append(row.get("group", ""))
             cells.append(distinct.setdefault(row[target], row[target]))
@@ -97,7 +95,7 @@ def _read_labels(cells: Sequence[str]) -> tuple[list[str], IntArray, None]:
 
 
 def _read_scores(cells: Sequence[str]) -> tuple[list[str], IntArray, FloatArray]:
-    scores = np.array(list(map(read_score, cells)), np.float64)
+    scores = np.array(read_scores(cells), np.float64)
     strata = scores.argsort(kind="stable").argsort() * _SCORE_STRATA // len(scores)
     return ["score"], strata, scores[:, None]
 

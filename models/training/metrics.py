@@ -11,6 +11,8 @@ _CALIBRATION_BINS = 10
 # A wrong answer given with more than this probability counts in `confident_errors`.
 _HIGH_CONFIDENCE = 0.9
 _NEAR_BEST_F1 = 0.98
+# A tag is learned when its rows rank this many standard errors above chance.
+_MIN_RANK_Z_SCORE = 2
 _THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -72,8 +74,10 @@ def tag_metrics(
 def regression_metrics(truth: FloatArray, scores: FloatArray) -> Metrics:
     """NaN is no answer, and counts as the mean of `truth`."""
     answers = np.where(np.isnan(scores), truth.mean(), scores)
-    squared, variance = float(np.mean((answers - truth) ** 2)), float(truth.var())
-    varies = variance > 0 and answers.var() > 0
+    squared = float(np.mean((answers - truth) ** 2))
+    # Rounding leaves equal numbers a variance of 1e-34 or so.
+    variance = float(truth.var()) if np.ptp(truth) else 0.0
+    varies = variance > 0 and np.ptp(answers) > 0 and answers.var() > 0
     return {
         "rows": len(truth),
         "mean_squared_error": squared,
@@ -105,16 +109,27 @@ def threshold_table(names: Sequence[str], truth: Array, probabilities: FloatArra
 
 
 def best_threshold(truth: Array, probabilities: FloatArray) -> float:
-    """Give the middle one of the thresholds whose F1 is near the best, since the peak is noisy."""
-    if not truth.any():
-        return 0.5
+    """Give the middle one of the thresholds whose F1 is near the best, since the peak is noisy.
+
+    A tag that was not learned gets 0.5: its best F1 would come from giving it to every row.
+    """
     order = (-probabilities).argsort(kind="stable")
+    if not _leads_beyond_chance(truth[order]):
+        return 0.5
     hits = truth[order].cumsum()
     f1 = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
     near = np.flatnonzero(f1 >= _NEAR_BEST_F1 * f1.max())
     last = near[(len(near) - 1) // 2]
     # Halfway to the next row, which leaves a margin where the rows are few.
     return float(np.append(probabilities[order], 0)[last : last + 2].mean())
+
+
+def _leads_beyond_chance(marks: Array) -> bool:
+    """Whether the marked rows come early, by the Mann-Whitney test."""
+    ranks, rows = np.flatnonzero(marks), len(marks)
+    lead = len(ranks) * (rows - 1) / 2 - ranks.sum()
+    deviation = np.sqrt(len(ranks) * (rows - len(ranks)) * (rows + 1) / 12)
+    return bool(lead > _MIN_RANK_Z_SCORE * deviation)
 
 
 def _by_label(

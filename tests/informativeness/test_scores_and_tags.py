@@ -9,8 +9,8 @@ from models.errors import InputError
 from models.informativeness.checks import check_rows
 from models.informativeness.evaluation import evaluate
 from models.informativeness.fused.loading import load
-from models.informativeness.targets import read_tags
-from models.training.metrics import tag_metrics
+from models.informativeness.targets import check_tag_separator, read_scores, read_tags
+from models.training.metrics import regression_metrics, tag_metrics
 from models.training.run import Run
 from models.weights import Weights
 from tests.informativeness.samples import TOPICS, answers, train
@@ -102,6 +102,40 @@ def test_rare_tags_and_ever_present_ones_do_not_stop_a_training():
     assert answers(model, ["note 99 tide"])[0]["labels"][0] == "all"
 
 
+def test_a_tag_that_was_not_learned_is_not_given_to_every_text():
+    rows = [*tagged_rows(30), {"text": "note alone", "labels": "once"}]
+    model, _ = train(rows)
+    results = answers(model, [row["text"] for row in tagged_rows(20, seed=1)])
+    assert {tag.lower() for result in results for tag in result["labels"]} == set(TOPICS)
+
+
+def test_a_column_settles_what_its_commas_are(tagger):
+    assert read_scores(["1,250", "0,125", "3"]) == [1.25, 0.125, 3]
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read_scores(["1,250", "3"])
+    check_tag_separator(["arts, culture", "arts", "sport"])
+    check_tag_separator(["arts, culture", "arts", "culture", "arts;sport"])
+    with pytest.raises(InputError, match="one tag or several"):
+        evaluate(tagger[0], [{"text": "a", "labels": cell} for cell in ("sea", "farm, sea")])
+
+
+def test_equal_scores_have_no_r2_or_correlation():
+    equal, varied = np.full(7, 0.1), np.linspace(0, 1, 7)
+    assert regression_metrics(equal, varied)["r2"] is None
+    assert regression_metrics(equal, varied)["correlation"] is None
+    assert regression_metrics(varied, equal)["correlation"] is None
+
+
+def test_a_training_that_cannot_succeed_stops_before_it_fits():
+    with pytest.raises(InputError, match="nothing to learn from"):
+        train(scored_rows(20), features=["wiener"])
+    progress = []
+    run = Run(validation=tagged_rows(5), on_progress=lambda *report: progress.append(report))
+    with pytest.raises(InputError, match='a column "score"'):
+        train(scored_rows(20), run=run)
+    assert not progress
+
+
 def test_the_worst_rows_come_first():
     scored, tagged, runs = scored_rows(100), tagged_rows(100), (Run(), Run())
     scored[5] = {"text": " ".join(SEA[:6]), "score": "100"}
@@ -140,6 +174,8 @@ def test_tags_are_read_as_people_write_them(cell):
         ([row | {"group": "g"} for row in scored_rows(20)], "in 1 group"),
         ([*tagged_rows(20), {"text": "a", "labels": "['joy', 'fear']"}], "as a JSON list"),
         ([*tagged_rows(20), {"text": "a", "labels": "[" * 5000 + "]" * 5000}], "as a JSON list"),
+        ([{"text": "a", "labels": cell} for cell in ("a", "b", "A, b")], "one tag or several"),
+        ([{"text": "a", "labels": cell} for cell in ("a|b", "b|c", "c|a")], "one tag or several"),
         ([row | {"labels": "[]"} for row in tagged_rows(20)], "no tag in 3 rows"),
         ([{"text": "a", "labels": f"t{number}"} for number in range(201)], "more than 200"),
     ],

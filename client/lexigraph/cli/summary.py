@@ -61,7 +61,7 @@ def _figures(metrics: Mapping[str, Any]) -> Iterator[str]:
     for name, own in weakest:
         yield (
             f"  {name}: precision {own['precision']:.1%}, recall {own['recall']:.1%}, "
-            f"of {own['rows']:,} rows"
+            f"of {own['rows']:,} {'row' if own['rows'] == 1 else 'rows'}"
         )
     if metrics["unanswered"]:
         yield f"Rows without an answer: {metrics['unanswered']:,}."

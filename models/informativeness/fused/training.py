@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
 from models.cores import map_on_cores
+from models.errors import InputError
 from models.informativeness.evaluation import record_metrics
 from models.informativeness.examples import read_examples, row_weights
-from models.informativeness.fused.corpus import Corpus, build_corpus, usable_features
+from models.informativeness.fused.corpus import EMBEDDED_ROWS, Corpus, build_corpus, usable_features
 from models.informativeness.fused.independent import Scorer, Tagger
 from models.informativeness.fused.linear import LinearModel, fit_linear
 from models.informativeness.fused.model import FusedClassifier
@@ -20,6 +21,8 @@ from models.informativeness.fused.selection import choose_features
 from models.informativeness.fused.validation import fold_trials, joined
 from models.informativeness.options import FusedOptions
 from models.informativeness.predictions import as_outputs
+from models.informativeness.targets import require_target
+from models.informativeness.tokens import ARTICLE_CHARACTERS
 from models.task import Rows
 from models.training.calibration import calibrate, calibrate_shares, sigmoid
 from models.training.metrics import best_threshold
@@ -28,18 +31,26 @@ from models.weights import Weights
 
 # A few held-out rows can score below chance by luck, and would silence a model that works.
 _MIN_SCALE = 0.3
-# Or a tag that was not learned would be given to most texts.
+# Or a rare tag that was barely learned would be given to most texts.
 _MIN_THRESHOLD = 0.02
 _MAX_FLOAT16 = 6e4
 
 
 def train(rows: Rows, options: FusedOptions, run: Run) -> FusedClassifier:
     examples = read_examples(rows, options)
+    for row in islice(run.validation or (), 1):
+        require_target(examples.target, row)
     options = choose_features(examples, options, run)
+    if not (kinds := list(usable_features(examples, options))):
+        raise InputError(
+            f"features: {' and '.join(options.features)} cannot be used on these rows, which "
+            f"leaves nothing to learn from. wiener needs texts of over {ARTICLE_CHARACTERS} "
+            f"characters, and vectors takes up to {EMBEDDED_ROWS:,} rows, or more of English."
+        )
     corpus = build_corpus(examples, options, run)
     model, held, outputs = fit_fused(corpus, options, run)
     record_metrics(model, corpus.examples, held, outputs, run)
-    run.metrics["features"] = list(usable_features(examples, options))
+    run.metrics["features"] = kinds
     return model
 
 
