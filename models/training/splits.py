@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from models.arrays import IntArray
 
+_CLOSING_MARKS = " .…!?。"
+
 
 def copy_key(text: str) -> str:
-    """Give what a text shares with its copies in another letter case or spacing."""
-    return " ".join(text.casefold().split())
+    """Give what a text shares with its copies in another letter case, spacing or closing mark."""
+    return " ".join(text.casefold().split()).rstrip(_CLOSING_MARKS)
 
 
 def find_units(texts: Iterable[str], groups: Iterable[Hashable] = ()) -> IntArray:

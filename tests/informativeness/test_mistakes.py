@@ -44,7 +44,7 @@ def test_every_row_is_held_out_and_flipped_labels_lead_the_list():
 def test_an_evaluation_lists_unanswered_rows_after_the_mistakes(model):
     cells = [("wheat", "Farm"), ("?!", "sea"), ("anchor tide", "farm"), ("piano", ""), ("a", "odd")]
     rows = [{"text": text, "label": label} for text, label in cells]
-    trained_on = [(" WHEAT", "farm"), ("piano", "music"), ("anchor tide", " "), ("?!", "sea")]
+    trained_on = [(" WHEAT!", "farm"), ("piano", "music"), ("anchor tide", " "), ("?!", "sea")]
     metrics, results = assess(model, rows, [{"text": a, "label": b} for a, b in trained_on])
     listed = [(at, row["label"] is None, row["correct"], row["in_training"]) for at, row in results]
     assert listed == [

@@ -68,3 +68,8 @@ def test_an_unanswered_row_is_wrong_and_leaves_no_nan():
     found = classification_metrics("ab", np.array([0, 1]), np.array([[np.nan] * 2, [0.95, 0.05]]))
     assert (found["accuracy"], found["unanswered"], found["confident_errors"]) == (0, 1, 0.5)
     assert b"null" not in orjson.dumps(found)
+
+
+def test_copies_with_another_closing_mark_are_one_unit():
+    texts = ["Rates rise", "rates rise.", "Rates  rise !", "Rates rise…", "Rates rise 1.5"]
+    assert find_units(texts).tolist() == [0, 0, 0, 0, 1]
