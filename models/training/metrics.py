@@ -111,11 +111,14 @@ def threshold_table(names: Sequence[str], truth: Array, probabilities: FloatArra
 def best_threshold(truth: Array, probabilities: FloatArray) -> float:
     """Give the middle one of the thresholds whose F1 is near the best, since the peak is noisy.
 
-    A tag that was not learned gets 0.5: its best F1 would come from giving it to every row.
+    A tag that was not learned is given about as often as it occurs: its best F1 would come from
+    giving it to every row.
     """
+    if not truth.any():
+        return 0.5
     order = (-probabilities).argsort(kind="stable")
     if not _leads_beyond_chance(truth[order]):
-        return 0.5
+        return min(float(np.quantile(probabilities, 1 - truth.mean())), 0.5)
     hits = truth[order].cumsum()
     f1 = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
     near = np.flatnonzero(f1 >= _NEAR_BEST_F1 * f1.max())

@@ -106,7 +106,7 @@ def test_a_tag_that_was_not_learned_is_not_given_to_every_text():
     rows = [*tagged_rows(30), {"text": "note alone", "labels": "once"}]
     model, _ = train(rows)
     results = answers(model, [row["text"] for row in tagged_rows(20, seed=1)])
-    assert {tag.lower() for result in results for tag in result["labels"]} == set(TOPICS)
+    assert sum("once" in result["labels"] for result in results) <= 3
 
 
 def test_a_column_settles_what_its_commas_are(tagger):
