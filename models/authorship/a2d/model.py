@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -80,7 +81,7 @@ def load(weights: Weights) -> AgreeToDisagree:
     shapes = {name: tensor.shape for name, tensor in agree.state_dict().items()}
     load_arrays(agree, {name: weights.array(name, *shape) for name, shape in shapes.items()})
     # Weights stored by 0.1.0 have no threshold: its code held this one.
-    config = {"confident": 0.77} | weights.config
+    config: dict[str, Any] = {"confident": 0.77} | weights.config
     checked_threshold(config["confident"])
     return AgreeToDisagree(vocabulary, agree.eval(), odds, **config)
 
