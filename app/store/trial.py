@@ -51,9 +51,10 @@ def try_version(task: str, method: str, path: str, vectors: Any) -> Any:
     if not weights.is_finite():
         raise ValueError("its weights hold NaN or infinity")
     model = find_method(task, method)[1].restore(weights, vectors)
-    choice = Choice(Versioned("trial@1", task, model))
     for operation in batch_operations(task).values():
         assert operation.batch
+        others = dict.fromkeys(operation.other_models, Choice[Any](None))
+        choice = Choice(Versioned("trial@1", task, model), others=others)
         for word, text in _SAMPLES.items():
             # A different text in each column, since what two texts share is not compared.
             row = {

@@ -29,9 +29,9 @@ CORPORA = (
 PART_WORDS = (1000, 2001)
 TOLERANCE_WORDS = 100
 BACKGROUND_TEXTS = 60
-# The rolling Delta compares this many words on each side of every 25th word.
+# The rolling Delta compares this many words on each side of every 50th word.
 WINDOW_WORDS = 1000
-STEP_WORDS = 25
+STEP_WORDS = 50
 FALSE_ALARMS = 0.1
 # A text, and the word at which its author changes, if they do.
 Case = tuple[str, int | None]
@@ -92,7 +92,7 @@ def peer_cells(delta: CosineDelta, tried: list[Case]) -> str:
 
 def main() -> None:
     parser = data_parser(__doc__)
-    parser.add_argument("--splices", type=int, default=100)
+    parser.add_argument("--splices", type=int, default=60)
     parser.add_argument("--peer", action="store_true", help="run the rolling Cosine Delta too")
     arguments = parser.parse_args()
     print(

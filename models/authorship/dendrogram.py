@@ -34,7 +34,7 @@ def draw_dendrogram(
     for left, right, _, _ in linkage:
         leaves.append(leaves[int(left)] + leaves[int(right)])
     order = leaves[-1] if count else []
-    ranks = group_ranks([groups[leaf] for leaf in order])
+    ranks = group_ranks(groups)
     colours = {group: colour(rank) for group, rank in ranks.items()}
 
     edge, bottom = MARGIN + _TREE_WIDTH + 2 * _PADDING, MARGIN + _ROW_HEIGHT * count
@@ -46,14 +46,16 @@ def draw_dendrogram(
         shapes.append(element("text", labels[leaf], x=x + 6, y=y + 4, font_size=13, fill=fill))
     for node, (left, right, distance, _) in enumerate(linkage, count):
         (x1, y1), (x2, y2) = places[int(left)], places[int(right)]
-        places[node] = fork, y = _place(1 - distance), (y1 + y2) / 2
+        places[node] = fork, middle = _place(1 - distance), (y1 + y2) / 2
         inside = {groups[leaf] for leaf in leaves[node]}
         stroke = colours[inside.pop()] if len(inside) == 1 else MUTED
         path = f"M{x1:.1f} {y1:.1f}H{fork:.1f}V{y2:.1f}H{x2:.1f}"
         shapes.append(element("path", d=path, fill="none", stroke=stroke, stroke_width=1.5))
         # Inside the fork there is room, however near the next one is.
         support = f"{1 - distance:.{3 if abs(distance - 0.5) > 0.49 else 2}f}"
-        supports.append(element("text", support, x=fork + 3, y=y + 3.5, font_size=10, fill=INK))
+        supports.append(
+            element("text", support, x=fork + 3, y=middle + 3.5, font_size=10, fill=INK)
+        )
     width = edge + MARGIN + max(map(label_width, labels), default=0)
     return document(width, bottom + 48, f"{count} texts grouped by author", shapes + supports)
 

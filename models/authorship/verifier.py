@@ -27,9 +27,11 @@ class Comparison:
 
 
 class Verifier(Protocol):
-    # Of the training texts; empty where none was recognised.
-    languages: list[str]
     seconds_per_word: float
+
+    @property
+    def languages(self) -> list[str]:
+        """Of the training texts; empty where none was recognised."""
 
     def compare(self, known: Tokens, questioned: Tokens) -> Comparison: ...
 

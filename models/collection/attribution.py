@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import FloatArray
-from models.authorship.odds import MAX_LOG_ODDS, probability
+from models.authorship.odds import MAX_LOG_ODDS, bounded
 from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import Tokens, tokenise_bounded
 from models.authorship.verifier import language_of, too_short
@@ -23,31 +23,32 @@ _DOUBT = np.exp(-MAX_LOG_ODDS)
 class Posterior:
     # Given that one of the candidates wrote the text.
     candidates: FloatArray
-    # At even prior odds of a stranger and of all the candidates together.
     stranger: float
+    stranger_prior: float
     # Against a stranger. These keep their order where the probabilities are too small to.
     log_ratios: FloatArray
 
     @classmethod
-    def of(cls, collection: Collection, style: Styles) -> "Posterior":
+    def of(cls, collection: Collection, style: Styles, prior: float | None = None) -> "Posterior":
         ratios = collection.log_ratios(style)
+        prior = prior or collection.stranger_prior
         chances, best = softmax(ratios), ratios.argmax()
-        mean_ratio = ratios[best] - np.log(chances[best] * len(ratios))
-        return cls(
-            chances * (1 - _DOUBT) + _DOUBT / len(chances), float(probability(-mean_ratio)), ratios
-        )
+        mean_ratio = bounded(ratios[best] - np.log(chances[best] * len(ratios)), MAX_LOG_ODDS)
+        stranger = prior / (prior + (1 - prior) * float(np.exp(mean_ratio)))
+        return cls(chances * (1 - _DOUBT) + _DOUBT / len(chances), stranger, prior, ratios)
 
     def log_ratio_of_one(self, other: "Posterior") -> float:
         """Weigh what the candidates say for two texts having one author, against two."""
         known = len(self.candidates) * float(self.candidates @ other.candidates)
-        known *= (1 - self.stranger) * (1 - other.stranger)
-        return float(np.log(2 * (known + self.stranger * other.stranger)))
+        known *= (1 - self.stranger) * (1 - other.stranger) / (1 - self.stranger_prior)
+        return float(np.log(known + self.stranger * other.stranger / self.stranger_prior))
 
     def named(self, collection: Collection) -> tuple[str | None, float]:
         """Give the likeliest candidate, if likely enough, and their probability."""
         best = int(self.candidates.argmax())
         chance = float(self.candidates[best]) * (1 - self.stranger)
-        is_likely = chance >= collection.calibration.naming_probability
+        is_likely = self.candidates[best] > collection.calibration.naming_probability
+        is_likely &= self.stranger < collection.max_stranger
         return collection.names[best] if is_likely else None, chance
 
 
@@ -69,6 +70,7 @@ def attribute(
     limit: int = 1,
     explain: bool = False,
     language: str | None = None,
+    stranger_prior: float | None = None,
 ) -> Result:
     result: Result = {"author": None, "stranger": None, "ranking": [], "evidence": None}
     if isinstance(collection, str):
@@ -77,7 +79,7 @@ def attribute(
     if reason := unreadable(collection, tokens, language):
         return result | {"reason": reason}
     style = collection.model.styles([tokens])
-    found = Posterior.of(collection, style)
+    found = Posterior.of(collection, style, stranger_prior)
     order = _leading(found.log_ratios, limit)
     ranked = zip(order, found.candidates[order].tolist(), strict=True)
     result["ranking"] = [{"author": collection.names[at], "probability": p} for at, p in ranked]
@@ -88,8 +90,8 @@ def attribute(
         result["evidence"] = collection.rates.habits(tokens, order[0], products, features)
     if result["author"] is None:
         reason = "The text fits none of the candidates."
-        if found.stranger <= 0.5:
-            reason = "The evidence is too weak to name one candidate."
+        if found.stranger < collection.max_stranger:
+            reason = "No one candidate is likelier than all the others together."
     return result | {"reason": reason}
 
 

@@ -14,8 +14,8 @@ from models.authorship.tokens import Tokens, join, tokenise
 from models.cancellation import cancellation_point
 from models.kernels import kernel
 
-_SENTENCE_END = r"""[.!?…]["'”’»)]*"""
-_PARAGRAPH_END = rf"(?:\n[ \t\r]*\n|{_SENTENCE_END}\r?\n)"
+_SENTENCE_END = r"""[.!?…]["'”’»)]{0,4}"""
+_PARAGRAPH_END = rf"(?:\n[ \t\r]{{0,40}}\n|{_SENTENCE_END}\r?\n)"
 # A block ends with a paragraph or, as it grows, with a sentence, at a space, or anywhere. It never
 # ends so near a paragraph's end that the next would pass over that.
 _NOT_NEAR = rf"(?!.{{0,80}}?{_PARAGRAPH_END})"

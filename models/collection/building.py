@@ -9,7 +9,7 @@ import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, unit_rows
 from models.authorship.corpus import passages
-from models.authorship.stylometric.background import MIN_MEMBERS, Background, member_rows
+from models.authorship.stylometric.background import MIN_MEMBERS, Background
 from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, tokenise_bounded
@@ -18,18 +18,16 @@ from models.collection.calibration import Calibration
 from models.collection.discriminants import Cohort, Regression
 from models.collection.habits import Rates, common_words, rates_of
 from models.collection.index import ExactIndex, empty_index
-from models.collection.model import Collection
+from models.collection.model import FEW_AUTHORS, Collection
 from models.text import Language
 
 Known = Mapping[str, Sequence[str]]
 MIN_KNOWN_WORDS = 100
-# With more, the other authors show what a stranger is like as well as the verifier does.
-_MAX_VERIFIED_AUTHORS = 32
 # The language and the common words are judged on this many authors, and this much of each.
 _SAMPLED_AUTHORS = 100
 _SAMPLED_CHARACTERS = 20_000
 # Their directions are floats together, at 180 KB each.
-_CHUNK_AUTHORS = 48
+_CHUNK_AUTHORS = 32
 _CHUNK_PASSAGES = 8
 _BACKGROUND_WORDS = 2000
 
@@ -49,7 +47,8 @@ class Survey:
 
 
 def survey(known: Known) -> Survey:
-    too_short, found, step = {}, [], len(known) // _SAMPLED_AUTHORS + 1
+    too_short, step = {}, len(known) // _SAMPLED_AUTHORS + 1
+    found: list[Language] = []
     for position, (name, texts) in enumerate(known.items()):
         whole = join(tokenise_bounded(texts))
         if whole.words < MIN_KNOWN_WORDS:
@@ -64,10 +63,10 @@ def build(
     known: Known,
     languages: list[str],
     calibration: Calibration,
-    with_background: bool = False,
+    background_authors: int = 0,
     report: Callable[[float], None] = lambda _: None,
 ) -> Collection:
-    """Take two authors or more, none of whom is too short."""
+    """Take two authors or more, none of whom is too short. Some may make a background too."""
     settings, names = calibration.regression, list(known)
     if len(names) > settings.cohort_passages:
         # The cohort and the index's sample are the first authors, who must be like the rest.
@@ -89,10 +88,14 @@ def build(
         index.put(rows, cohort.other_directions(np.array(means)))
     frame, styles = cohort.frame, None
     del cohort
-    if len(names) <= _MAX_VERIFIED_AUTHORS and model.odds and not model.caution:
+    if len(names) <= FEW_AUTHORS and model.odds and not model.caution:
         styles = model.styles([join(tokenise_bounded(known[name])) for name in names])
     rates = Rates(reader.common, reader.rates, reader.rates.mean(axis=0, dtype=np.float64))
-    background = _background(model, reader.authors) if with_background else None
+    background = (
+        _background(model, reader.authors[:: -(-len(names) // background_authors)])
+        if background_authors
+        else None
+    )
     return Collection(
         model,
         calibration,
@@ -133,7 +136,7 @@ class _Reader:
         edges = np.arange(count + 1) * len(whole) // count
         ends = np.cumsum(list(map(len, works)))
         owners = np.searchsorted(ends, (edges[:-1] + edges[1:]) // 2, "right")
-        return [whole.cut(start, end) for start, end in pairwise(edges)], owners
+        return [whole.cut(start, end) for start, end in pairwise(edges.tolist())], owners
 
     def vectors(self, texts: Sequence[Tokens]) -> Iterator[FloatArray]:
         """Give style vectors at their full lengths, whose mean does not depend on a text's."""
@@ -199,8 +202,8 @@ def _background(model: Stylometric, authors: Sequence[Sequence[str]]) -> Backgro
     if not model.background_odds:
         return None
     members = []
-    for row in member_rows(len(authors)):
-        whole = join(tokenise_bounded(authors[row]))
+    for texts in authors:
+        whole = join(tokenise_bounded(texts))
         if whole.words >= WINDOW_WORDS:
             members.append((passages(whole, _BACKGROUND_WORDS, 1) or [whole])[0])
     return model.background(model.styles(members)) if len(members) >= MIN_MEMBERS else None

@@ -20,7 +20,7 @@ FILE = Path(__file__).with_name("calibration.safetensors")
 CIRCUMSTANCES = 12
 TERMS = 8
 RISING_TERMS = 4
-_ARRAYS = ("ranges", "hidden", "output")
+_ARRAYS = ("ranges", "hidden", "output", "priors")
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,13 @@ class Calibration:
     # The layers, each with its bias as the last row.
     hidden: FloatArray
     output: FloatArray
-    # An author is named from this probability, at even prior odds of a stranger.
+    # An author is named who is this likely among the candidates, as they are against a stranger.
     naming_probability: float
+    # Added to that against a stranger, where the verifier's odds count: in a genre that is far
+    # from those it knows, they are too high for everyone.
+    wariness: float
+    # Rows of (words known of each of a few candidates, a stranger's prior probability).
+    priors: FloatArray
 
     def inputs(self, circumstances: FloatArray) -> FloatArray:
         low, high = self.ranges
@@ -53,7 +58,11 @@ class Calibration:
 
     def save(self) -> Weights:
         arrays: dict[str, Array] = {name: getattr(self, name) for name in _ARRAYS}
-        config = {"regression": asdict(self.regression), "naming": self.naming_probability}
+        config = {
+            "regression": asdict(self.regression),
+            "naming": self.naming_probability,
+            "wariness": self.wariness,
+        }
         return Weights(arrays, config)
 
     @classmethod
@@ -62,9 +71,17 @@ class Calibration:
         require((ranges[0] < ranges[1]).all(), "ranges")
         hidden = weights.array("hidden", CIRCUMSTANCES + 1, None)
         output = weights.array("output", hidden.shape[1] + 1, TERMS)
-        config = weights.config
+        priors = weights.array("priors", None, 2, low=1e-6)
+        require(len(priors) and (priors[:, 1] < 1).all(), "priors")
+        regression, naming = Regression(**weights.config["regression"]), weights.config["naming"]
         return cls(
-            Regression(**config["regression"]), ranges, hidden, output, float(config["naming"])
+            regression,
+            ranges,
+            hidden,
+            output,
+            float(naming),
+            float(weights.config["wariness"]),
+            priors,
         )
 
 

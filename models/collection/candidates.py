@@ -15,6 +15,8 @@ from models.collection.model import Collection
 MOST_CANDIDATES = 500
 # Each takes up to 30 MB.
 _REMEMBERED = 3
+# More would take more memory than a request may.
+_BACKGROUND_AUTHORS = 64
 
 
 def of_candidates(
@@ -34,9 +36,8 @@ def of_candidates(
         return None, picked
     settings, built = (picked.model, languages, with_background), memory.built
     if built is None or built[0] != settings:
-        collection = build(
-            picked.model, candidates, languages, shipped_calibration(), with_background
-        )
+        members = _BACKGROUND_AUTHORS * with_background
+        collection = build(picked.model, candidates, languages, shipped_calibration(), members)
         built = memory.built = settings, collection
     return picked.reference, built[1]
 

@@ -1,12 +1,13 @@
 """Find where the hand changes in a text.
 
-A kernel change-point statistic proposes many boundaries, since any new subject looks like one. The
+A kernel change-point statistic proposes boundaries, since any new subject looks like one. The
 weakest are then removed, as judged by the styles on both sides, until the rest are likely enough.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from models.arrays import FloatArray
 from models.authorship.odds import MAX_LOG_ODDS, bounded
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.stylometric.style import Styles
+from models.authorship.stylometric.style import Styles, geometric_means
 from models.authorship.tokens import WINDOW_WORDS
 from models.collection.attribution import Posterior
 from models.collection.blocks import Blocks, Likeness
@@ -27,6 +28,8 @@ FILE = Path(__file__).with_name("division.safetensors")
 MODES = ("background", "model", "text")
 # A side of a boundary is read this far, about 3,000 words.
 _REACH_BLOCKS = 72
+# Within that reach, a run of marks or symbols may leave fewer words than can be judged.
+_MIN_SIDE_WORDS = 50
 # Styles take 180 KB each.
 _REMEMBERED_STYLES = 32
 # The first block, and the one after the last.
@@ -46,6 +49,8 @@ class Rules:
     variance_floor: float
     # A stretch is not proposed for dividing unless it is longer than this.
     undivided_words: float
+    # Once a text has several hands, shorter parts are tried too, against a higher threshold.
+    subdividing_margin: float
     # Below these odds, many boundaries are removed at once and their neighbours are not moved.
     hopeless_log_odds: float
 
@@ -81,7 +86,10 @@ class Divider:
         best_removed = None
         for edges, odds in self.eliminations():
             if not odds or min(odds) >= self._rules.threshold:
-                return edges, odds, best_removed
+                if odds:
+                    edges = [at for span in pairwise(edges) for at in self._subdivided(*span)]
+                    edges.append(len(self._blocks))
+                return edges, self._boundary_odds(edges), best_removed
             best_removed = max(min(odds), best_removed or -np.inf)
         raise AssertionError
 
@@ -128,9 +136,11 @@ class Divider:
 
     def scores(self, first: Span, second: Span) -> FloatArray:
         ours, theirs = self._reading(first)[0], self._reading(second)[0]
-        odds = 0.0
-        if mode_of(self._model, self._background) != "text":
+        mode, odds, genre = mode_of(self._model, self._background), 0.0, np.zeros(3)
+        if mode != "text":
             odds = self._model.log_odds(ours, theirs, self._background).item()
+        if mode == "model":
+            genre = _allowances(ours, theirs)
         # Unlike a cosine, the distance owes nothing to a genre that both sides share.
         apart = ours.vectors[0] * ours.lengths[0] - theirs.vectors[0] * theirs.lengths[0]
         chance = sum((1 - side.signals[0]) * side.lengths[0] ** 2 for side in (ours, theirs))
@@ -143,11 +153,14 @@ class Divider:
         length = np.log(
             self._model.geometry.pair_words(ours, theirs).item() / self._rules.usual_words
         )
-        found = np.array([bounded(odds, MAX_LOG_ODDS), distance, *contrasts / balance, 1])
+        found = np.array([-bounded(odds, MAX_LOG_ODDS), distance, *contrasts / balance, *genre, 1])
         return np.append(found, found * length)
 
     def log_odds(self, first: Span, second: Span) -> float:
         """For two hands against one, at even prior odds."""
+        before = self._blocks.words_before
+        if min(before[end] - before[start] for start, end in (first, second)) < _MIN_SIDE_WORDS:
+            return -MAX_LOG_ODDS
         if (first, second) not in self._judged:
             odds = float(self.scores(first, second) @ self._rules.slopes)
             ours, theirs = self._reading(first)[1], self._reading(second)[1]
@@ -160,6 +173,16 @@ class Divider:
         """Give the middle of a long span."""
         spare = max(span[1] - span[0] - _REACH_BLOCKS, 0)
         return span[0] + spare // 2, span[1] - (spare + 1) // 2
+
+    def _subdivided(self, start: int, end: int) -> Iterator[int]:
+        """Give the starts of any hands within a part that was too short for a proposal."""
+        middle = self.locate(start, end) if end - start <= 2 * _REACH_BLOCKS else None
+        needed = self._rules.threshold + self._rules.subdividing_margin
+        if middle and self._boundary_odds([start, middle, end])[0] >= needed:
+            yield from self._subdivided(start, middle)
+            yield from self._subdivided(middle, end)
+        else:
+            yield start
 
     def _proposals(self, start: int, end: int) -> Iterator[int]:
         """Give the starts of stretches that are too short to divide again."""
@@ -194,5 +217,17 @@ class Divider:
             if len(self._read) == _REMEMBERED_STYLES:
                 del self._read[next(iter(self._read))]
             style = self._model.styles([self._blocks.cut(*span)])
-            self._read[span] = style, self._candidates and Posterior.of(self._candidates, style)
+            posterior = Posterior.of(self._candidates, style) if self._candidates else None
+            self._read[span] = style, posterior
         return self._read[span]
+
+
+def _allowances(ours: Styles, theirs: Styles) -> FloatArray:
+    """Without a background, an unknown genre passes for likeness. These scores allow for it.
+
+    It hardly moves the habits on which the sides disagree, and it raises the other two.
+    """
+    disagreement = -np.minimum(ours.vectors[0] * theirs.vectors[0], 0).sum()
+    signal = geometric_means(ours.signals, theirs.signals).item()
+    register = ours.registers[0] @ theirs.registers[0] / (ours.lengths[0] * theirs.lengths[0])
+    return np.array([disagreement, signal, register])

@@ -64,19 +64,19 @@ class SignIndex:
 
     def put(self, rows: IntArray | slice, vectors: FloatArray) -> None:
         self.heads[rows], self.tails[rows] = np.hsplit(
-            _packed(_rotated(vectors) > 0), [self.heads.shape[1]]
+            _packed(rotated(vectors) > 0), [self.heads.shape[1]]
         )
 
-    def scores(self, vector: FloatArray, shortlist_share: float = _SHORTLIST_SHARE) -> FloatArray:
+    def scores(self, vector: FloatArray) -> FloatArray:
         """An author off the shortlist keeps the sum of the first third, which is its best guess."""
-        rotated = _rotated(vector)
-        size, top = len(rotated), 2**_QUERY_BITS - 1
+        values = rotated(vector)
+        size, top = len(values), 2**_QUERY_BITS - 1
         step = _QUERY_STEP * size**-0.5
-        levels = np.clip(np.round(rotated / step + top / 2), 0, top).astype(np.uint8)
+        levels = np.clip(np.round(values / step + top / 2), 0, top).astype(np.uint8)
         planes = _packed(levels >> np.arange(_QUERY_BITS, dtype=np.uint8)[:, None] & 1)
         head, tail = map(np.ascontiguousarray, np.hsplit(planes, [self.heads.shape[1]]))
         sums = _products(self.heads, np.arange(len(self.heads)), head)
-        listed = sums >= np.quantile(sums[:SAMPLED_AUTHORS], 1 - shortlist_share)
+        listed = sums >= np.quantile(sums[:SAMPLED_AUTHORS], 1 - _SHORTLIST_SHARE)
         listed[:SAMPLED_AUTHORS] = True
         rows = np.flatnonzero(listed)
         sums[rows] += _products(self.tails, rows, tail)
@@ -108,7 +108,7 @@ def _flips(features: int) -> FloatArray:
     return (np.random.PCG64(0).random_raw(features) & 1).astype(np.float32) * 2 - 1
 
 
-def _rotated(vectors: FloatArray) -> FloatArray:
+def rotated(vectors: FloatArray) -> FloatArray:
     features = vectors.shape[-1]
     return fft.dct(vectors * _flips(features), n=3 * 64 * head_words(features), norm="ortho")
 

@@ -18,6 +18,8 @@ from models.weights import Weights
 
 # How many `Collection.traits` has.
 TRAITS = 6
+# With more, the other authors show what a stranger is like as well as the verifier does.
+FEW_AUTHORS = 32
 # The spread of a text's scores is shrunk to that of chance, as if it were this many more scores.
 _PRIOR_SCORES = 10
 # Brings a cosine to about the size of the other terms.
@@ -54,6 +56,9 @@ class Collection:
     def evidence(self, style: Styles) -> Evidence:
         vector, distance = self.placed(style)
         scores, count, words = self.index.scores(vector), len(self.names), int(style.words[0])
+        if count > self.calibration.regression.cohort_passages:
+            # Chance in the cohort's centre is shared by every text and author outside it.
+            scores -= np.median(scores[:SAMPLED_AUTHORS])
         # The lower half of the scores holds no true author.
         sample = np.minimum(scores[:SAMPLED_AUTHORS], 0)
         scatter = 2 * float(sample @ sample) + _PRIOR_SCORES / len(vector)
@@ -97,6 +102,19 @@ class Collection:
         from models.collection.storage import save
 
         return save(self)
+
+    @property
+    def max_stranger(self) -> float:
+        """From this probability of a stranger, nobody is named."""
+        calibration = self.calibration
+        return 1 - calibration.naming_probability - calibration.wariness * bool(self.styles)
+
+    @cached_property
+    def stranger_prior(self) -> float:
+        words, priors = self.calibration.priors.T
+        if len(self.names) > FEW_AUTHORS:
+            return float(priors[0])
+        return float(np.interp(self._mean_log_words, np.log(words), priors))
 
     @cached_property
     def _reliabilities(self) -> FloatArray:

@@ -27,9 +27,10 @@ from models.collection.candidates import MOST_CANDIDATES, of_candidates, pick_re
 from models.collection.changes import changes, undivided
 from models.collection.model import Collection
 from models.collection.strip import draw_strips
+from models.cores import map_on_cores
 from models.errors import TooLargeError
 from models.operation import SVG, Batch, Document, Operation
-from models.schemas import ModelRequest, Reference, Texts, Word, Words, example
+from models.schemas import ModelRequest, Reference, Texts, Word, Words, example, examples
 
 # These bound the reply.
 _MAX_RANKED = 300_000
@@ -73,6 +74,13 @@ class AttributeRequest(CandidatesRequest):
         description="The length of `ranking`, at most.",
     )
     explain: bool = Field(default=False, description="Add the habits that counted most.")
+    stranger_prior: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="How likely it is, before reading, that no candidate wrote a text. By default "
+        "0.5, falling to 0.05 for a few candidates of 30,000 words each.",
+    )
 
     @model_validator(mode="after")
     def _someone_to_choose(self) -> Self:
@@ -95,7 +103,7 @@ class AuthorHabit(Habit):
 class Attribution(TypedDict):
     author: Annotated[str | None, Field(description="Null unless one candidate is likely.")]
     stranger: Annotated[
-        float | None, Field(description="That no candidate wrote it, at even prior odds.")
+        float | None, Field(description="The probability that no candidate wrote it.")
     ]
     ranking: list[Candidate]
     evidence: Annotated[
@@ -111,7 +119,10 @@ class AttributeReply(TypedDict):
 
 
 class ChangesRequest(CandidatesRequest, BackgroundRequest):
-    model_config = example(texts=[f"{FERRY_HOUSE}\n\n{ORGANIST}\n\n{NIGHT_SHIFT}"])
+    model_config = examples(
+        {"texts": [f"{FERRY_HOUSE}\n\n{ORGANIST}\n\n{NIGHT_SHIFT}"]},
+        {"texts": [ORGANIST], "candidates": {"Harriet": [FERRY_HOUSE], "Dale": [NIGHT_SHIFT]}},
+    )
     format: Literal["json", "svg"] = Field(default="json", description="`svg` draws the hands.")
     labels: Words | None = Field(default=None, description="The texts' names in the drawing.")
     _one_label_a_text = model_validator(mode="after")(one_label_a_text)
@@ -153,10 +164,8 @@ def attribute_texts(request: AttributeRequest, choice: Choice[Stylometric]) -> A
     choice = pinned_choice(choice)
     model, candidates = _candidates(request, choice)
     assert candidates
-    results = [
-        attribute(candidates, text, request.limit, request.explain, request.language)
-        for text in request.texts
-    ]
+    options = request.limit, request.explain, request.language, request.stranger_prior
+    results = map_on_cores(lambda text: attribute(candidates, text, *options), request.texts)
     return cast(AttributeReply, _reply(choice, [model], results))
 
 
@@ -192,7 +201,7 @@ def _divide(
         if isinstance(picked, str):
             return undivided(blocks, picked)
         model, named = picked.model, {"model": picked.reference}
-    background = candidates and candidates.background
+    background = candidates.background if candidates else None
     if source and model.background_odds:
         statistics = source.statistics(model, common_language(choice, model, [found]))
         if isinstance(statistics, str):

@@ -110,4 +110,5 @@ def _letter(hand: int) -> str:
 
 
 def _text(content: str, x: float, y: float, **style: Any) -> Element:
-    return element("text", content, x=x, y=y, **{"font_size": 12, "fill": INK} | style)
+    style = {"font_size": 12, "fill": INK, **style}
+    return element("text", content, x=x, y=y, **style)

@@ -22,7 +22,7 @@ def _starter_language(rows: Rows, covered: Collection[str]) -> str:
     texts = (row["text"][:_SAMPLED_CHARACTERS] for row in islice(rows, _SAMPLED_ROWS))
     counts = Counter(found.code for found in map(identify_language, texts) if found.clear)
     for code, count in counts.most_common(1):
-        if code in covered and 2 * count > counts.total():
+        if code and code in covered and 2 * count > counts.total():
             return code
     return OTHER_LANGUAGES
 

@@ -11,6 +11,8 @@ from models.errors import TrainingError
 from models.task import Rows
 from models.training.run import Run
 
+_BACKGROUND_AUTHORS = 160
+
 
 def train(rows: Rows, options: CollectionOptions, run: Run) -> Collection:
     model = run.vectors
@@ -34,7 +36,7 @@ def train(rows: Rows, options: CollectionOptions, run: Run) -> Collection:
             f"was trained on {', '.join(model.languages)}. Leave it out, or name another."
         )
     collection = build(
-        model, known, languages, shipped_calibration(), with_background=True, report=run.report
+        model, known, languages, shipped_calibration(), _BACKGROUND_AUTHORS, run.report
     )
     run.metrics.update(
         authors=len(known),

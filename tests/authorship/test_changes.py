@@ -8,11 +8,11 @@ from models.authorship.samples import FERRY_HOUSE
 from models.collection.blocks import Blocks
 from models.collection.candidates import of_candidates
 from models.collection.changes import changes
-from tests.authorship.writers import ENGLISH, FRENCH, write
+from tests.authorship.writers import FRENCH, write
 
 
-def splice(*authors, words=1200, source=ENGLISH):
-    parts = [write(author, work, words, source=source) + " " for work, author in enumerate(authors)]
+def splice(*authors, words=1200):
+    parts = [write(author, work, words) + " " for work, author in enumerate(authors)]
     return "".join(parts), list(accumulate(map(len, parts)))
 
 
@@ -31,8 +31,9 @@ def test_one_authors_works_are_one_segment(trained):
     assert whole["probability"] > 0.5
 
 
-def test_a_language_without_a_starter_is_divided_too(starters):
-    text, ends = splice(100, 101, source=FRENCH)
+def test_the_starter_of_no_language_divides_without_a_background(starters):
+    parts = [write(100, 0, source=FRENCH) + " ", write(101, 0, genre=1, source=FRENCH)]
+    text, ends = "".join(parts), list(accumulate(map(len, parts)))
     segments = changes(Blocks.of(text), starters.starters["any"].model)["segments"]
     assert [part["end"] for part in segments] == pytest.approx(ends, abs=400)
 

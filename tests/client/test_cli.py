@@ -10,6 +10,7 @@ import pytest
 from typer.main import get_command
 
 from lexigraph.cli import app
+from tests.authorship import writers
 from tests.uploads.samples import as_csv, as_workbook
 
 STORY = (
@@ -130,6 +131,28 @@ def test_candidates_are_named_by_folder_or_by_file(lexigraph):
     assert {ranked["author"] for ranked in reply["results"][0]["ranking"]} == {"ann", "bob"}
     assert reply["files"] == ["who.txt"]
     assert "probabilities.ann" in lexigraph("attribute", "--candidates=authors", "who.txt").stdout
+
+
+def test_a_folder_becomes_a_collection_that_attributes_divides_and_draws(lexigraph):
+    write({f"staff/{n}/{work}.txt": writers.write(n, work) for n in range(4) for work in range(2)})
+    write(
+        {
+            "memo.txt": writers.write(2, 50),
+            "joint.txt": f"{writers.write(1, 50)} {writers.write(3, 50)}",
+        }
+    )
+    lexigraph("train", "collection", "staff", "--name", "staff")
+    lexigraph("attribute", "--collection", "staff", "memo.txt", "--limit", "2", "-o", "leads.csv")
+    assert [(row["author"], row["lead_1"]) for row in sheet("leads.csv")] == [("2", "2")]
+    lexigraph("changes", "joint.txt", "--collection", "staff", "-o", "hands.csv")
+    assert [row["author"] for row in sheet("hands.csv")] == ["1", "3"]
+    lexigraph("cluster", "staff", "--matrix", "matrix.csv")
+    first = sheet("matrix.csv")[0]
+    assert (first[""], float(first["0/0.txt"])) == ("0/0.txt", 1)
+    assert float(first["0/1.txt"]) > float(first["1/1.txt"])
+    for command in "map", "changes":
+        lexigraph(command, "staff/0", "memo.txt", "-o", "figure.svg")
+        assert ">memo.txt<" in Path("figure.svg").read_text(encoding="utf-8")
 
 
 def test_graphs_are_read_and_written(lexigraph):

@@ -7,6 +7,7 @@ from pathlib import Path
 import orjson
 import pytest
 
+from tests.authorship.writers import library, write
 from tests.service.samples import (
     WORDS,
     answering,
@@ -176,6 +177,21 @@ def test_an_archive_moves_a_version_and_its_vectors_to_another_installation(api,
     here, there = (a.ask("POST", "/v1/lexicon/score", json=request) for a in (api, cluster.api))
     assert here == there
     assert cluster.api.ask("GET", "/v1/models/moved")["versions"][0]["vectors"] == "base@1"
+
+
+@pytest.mark.xdist_group("cluster")
+def test_an_archive_moves_a_collection_with_the_model_that_read_it(api, cluster):
+    api.train("authorship", library(5, 2, 300), name="reader")
+    api.train("collection", library(3), name="writers", model="reader")
+    assert "writers@1" in api.ask("DELETE", "/v1/admin/models/reader", 409)["detail"]
+    files = {"file": api.get("/v1/admin/models/writers/versions/1/archive").content}
+    cluster.api.ask("POST", "/v1/admin/models/import", 201, files=files)
+    request = {"collection": "writers", "texts": [write(1, 50)]}
+    here, there = (
+        a.ask("POST", "/v1/authorship/attribute", json=request) for a in (api, cluster.api)
+    )
+    assert here == there
+    assert (there["model"], there["results"][0]["author"]) == ("reader@1", "writer 1")
 
 
 def test_a_damaged_or_foreign_archive_is_refused(api):

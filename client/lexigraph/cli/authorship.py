@@ -65,6 +65,9 @@ def attribute(
     limit: Annotated[
         int | None, typer.Option(min=1, help="List only the likeliest; of a collection, 5.")
     ] = None,
+    stranger_prior: Annotated[
+        float | None, typer.Option(help="How likely it is beforehand that none of them wrote it.")
+    ] = None,
     explain: Explain = False,
 ) -> None:
     """Tell which of some authors wrote each text, if any.
@@ -77,9 +80,8 @@ def attribute(
         raise ValueError("Give --candidates with a folder, or --collection with a name.")
     among, read = _among(candidates, collection, query.encoding), read_texts(texts, query.encoding)
     limit = limit or (_COLLECTION_LIMIT if collection else None)
-    reply = query.ask(
-        query.client.attribute, texts=contents(read), limit=limit, explain=explain, **among
-    )
+    fields = {"limit": limit, "explain": explain, "stranger_prior": stranger_prior}
+    reply = query.ask(query.client.attribute, texts=contents(read), **fields, **among)
     results = (_attribution(result, limit is not None) for result in reply["results"])
     show_each(query, reply, read, results)
 
@@ -107,8 +109,8 @@ def changes(
     if path:
         check_path(path, (".svg", *SUFFIXES))
     read = read_texts(texts, encoding)
-    fields = {"background": _background(background, encoding), "model": model, "language": language}
-    fields |= _among(candidates, collection, encoding)
+    fields = _among(candidates, collection, encoding) | {"model": model, "language": language}
+    fields["background"] = _background(background, encoding)
     if path and path.suffix.lower() == ".svg":
         drawn = session.client.hand_strip(contents(read), labels=_labels(read), **fields)
         path.write_bytes(drawn.encode())

@@ -27,15 +27,17 @@ _UNFITTED = Rules(
     threshold=0,
     usual_words=3000,
     variance_floor=0.02,
-    undivided_words=900,
+    undivided_words=2300,
+    subdividing_margin=1,
     hopeless_log_odds=-1,
 )
 # The share of one author's joined works in which a change may be found.
-_FALSE_ALARMS = 0.06
+# It is higher than on other corpora, since these hold speeches and posts that several people draft.
+_FALSE_ALARMS = {"background": 0.2, "model": 0.15, "text": 0.06}
 # For each reader of each corpus, with a background and without.
-_PAIRS = 20
-_JOINED_TEXTS = 6
-_SIDE_WORDS = (250, 3000)
+_PAIRS = 25
+_JOINED_TEXTS = 8
+_SIDE_WORDS = (300, 3000)
 _JOINED_WORDS = (2000, 4000)
 _BACKGROUND_TEXTS = 60
 
@@ -74,9 +76,10 @@ def _pairs(setting: Setting, random: np.random.Generator) -> Iterator[tuple[np.n
     """Score the likeliest boundary of two authors' texts, and of one author's different works."""
     for turn in range(2 * _PAIRS):
         first, second = setting.works(random, 2)
-        if not (differ := bool(turn % 2)):
-            first, second = first[::2], first[1::2]
-        sizes = np.exp(random.uniform(*np.log(_SIDE_WORDS), 2)).astype(np.int64)
+        # Each side has half an author's works either way, or length would give the answer away.
+        differ = bool(turn % 2)
+        first, second = first[::2], (second if differ else first)[1::2]
+        sizes = np.exp(random.uniform(*np.log(_SIDE_WORDS).tolist(), size=2)).astype(np.int64)
         parts = take(first, sizes[0], random) + take(second, sizes[1], random)
         divider, blocks = setting.divider(parts, _UNFITTED)
         if middle := divider.locate(0, len(blocks)):
@@ -93,19 +96,21 @@ def _strongest_false_changes(
         yield max((min(odds) for _, odds in divider.eliminations() if odds), default=-np.inf)
 
 
-def fit(settings: Sequence[Setting], random: np.random.Generator) -> Rules:
+def fit(settings: Sequence[Setting], false_alarms: float, random: np.random.Generator) -> Rules:
     scores, differ = zip(*(pair for one in settings for pair in _pairs(one, random)), strict=True)
-    scale = np.sqrt(np.square(scores).mean(axis=0)) + 1e-9
-    slopes = LogisticRegression(fit_intercept=False).fit(scores / scale, differ).coef_[0] / scale
+    # A score that never varies is the intercept, or is absent in this mode.
+    scale = np.where(np.ptp(scores, axis=0) > 0, np.std(scores, axis=0), 0.1)
+    fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    slopes = fitted.fit(scores / scale, differ).coef_[0] / scale
     rules = replace(_UNFITTED, slopes=slopes)
     false = [odds for one in settings for odds in _strongest_false_changes(one, rules, random)]
-    return replace(rules, threshold=float(np.quantile(false, 1 - _FALSE_ALARMS, method="higher")))
+    return replace(rules, threshold=float(np.quantile(false, 1 - false_alarms, method="higher")))
 
 
 def write(corpora: Mapping[str, tuple[Shelves, list[Stylometric]]]) -> None:
     random = np.random.default_rng(0)
     settings = settings_by_mode(corpora, random)
-    config = {mode: asdict(fit(settings[mode], random)) for mode in MODES}
+    config = {mode: asdict(fit(settings[mode], _FALSE_ALARMS[mode], random)) for mode in MODES}
     arrays = {mode: rules.pop("slopes") for mode, rules in config.items()}
     FILE.write_bytes(Weights(arrays, config).to_bytes())
 

@@ -41,6 +41,10 @@ REGRESSION = Regression(
 )
 # Likelier than not.
 _NAMING_PROBABILITY = 0.5
+_WARINESS = 0.1
+# No corpus can fit a prior. A search is as likely as not to miss the author. But whoever gathers a
+# book's worth by each of a few candidates has a case against them, as with the Federalist.
+_PRIORS = np.array([(12_000, 0.5), (30_000, 0.05)])
 _SEARCHES_PER_READER = 16
 _MOST_CANDIDATES = 300
 # Of one search: the words known of all its candidates, and its texts by them and by strangers.
@@ -77,12 +81,17 @@ def readers_by_corpus(data: Path) -> dict[str, list[Stylometric]]:
     English one is fitted again without each genre, and reads it as a new one.
     """
     starter, english = load_starter("authorship-en"), corpora_of("en")
-    works, unseen = read_works(read_genres(data, english)), {}
+    works = read_works(read_genres(data, english))
+    unseen: dict[str, Stylometric] = {}
+    genres = training.large_genres(works)
     for fold in range(_GENRE_FOLDS):
         held = english[fold::_GENRE_FOLDS]
         taught = [work for work in works if work.genre not in held]
-        features, space = training.fit(taught, StylometricOptions(passages=2000))
-        unseen |= dict.fromkeys(held, replace(starter, features=features, space=space))
+        fitted = training.uncalibrated(taught, genres, StylometricOptions(passages=2000))
+        reader = replace(
+            starter, features=fitted.features, space=fitted.space, genres=fitted.genres
+        )
+        unseen |= dict.fromkeys(held, reader)
     readers = {}
     for corpus in CREDIT:
         readers[corpus] = [load_starter(f"authorship-{OTHER_LANGUAGES}")]
@@ -202,7 +211,7 @@ def _untrained(circumstances: FloatArray) -> Calibration:
     hidden = random.normal(0, 0.3, (CIRCUMSTANCES + 1, _UNITS)).astype(np.float32)
     output = random.normal(0, 0.1, (_UNITS + 1, TERMS)).astype(np.float32)
     output[-1, :RISING_TERMS] = -2
-    return Calibration(REGRESSION, ranges, hidden, output, _NAMING_PROBABILITY)
+    return Calibration(REGRESSION, ranges, hidden, output, _NAMING_PROBABILITY, _WARINESS, _PRIORS)
 
 
 def main() -> None:

@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from models.arrays import unit_rows
+from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.tokens import tokenise
+from models.collection import index, storage, training
+from models.collection.attribution import attribute
+from models.collection.candidates import of_candidates
+from models.collection.task import CollectionOptions
+from models.errors import TrainingError
+from models.training.run import Run
+from models.weights import DamagedWeightsError, Weights
+from tests.authorship.writers import FRENCH, write
+
+
+def candidates(authors, works=3, words=1000, **fields):
+    return {str(n): [write(n, work, words, **fields) for work in range(works)] for n in authors}
+
+
+def stored(model, known):
+    rows = [{"author": name, "text": text} for name, texts in known.items() for text in texts]
+    made = training.train(rows, CollectionOptions(), Run(vectors=model))
+    return storage.load(Weights.from_bytes(made.save().to_bytes()), model)
+
+
+@pytest.mark.parametrize("works", [1, 8])
+@pytest.mark.parametrize("count", [3, 40])
+def test_texts_go_to_their_authors_and_a_strangers_to_none(trained, works, count):
+    _, known = of_candidates(trained, candidates(range(100, 100 + count), works, 2400 // works))
+    results = [attribute(known, write(author, 50), 500) for author in (102, 100, 101, 200)]
+    assert [result["author"] for result in results] == ["102", "100", "101", None]
+    assert [result["stranger"] > 0.5 for result in results] == [False, False, False, True]
+    for result in results:
+        chances = [entry["probability"] for entry in result["ranking"]]
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) == pytest.approx(1)
+
+
+def test_a_language_without_a_starter_is_judged_by_its_candidates(starters):
+    model, known = of_candidates(starters, candidates(range(12), source=FRENCH))
+    assert model == "authorship-any@1"
+    authors = [attribute(known, write(n, 50, source=FRENCH))["author"] for n in (3, 7, 200)]
+    assert authors == ["3", "7", None]
+    assert "language is en" in attribute(known, ORGANIST)["reason"]
+
+
+def test_a_candidate_with_more_texts_is_not_favoured(trained):
+    _, known = of_candidates(trained, candidates([100], 60, 300) | candidates([101], 3, 300))
+    first = [attribute(known, write(101, work, 300))["ranking"][0] for work in range(70, 80)]
+    assert [ranked["author"] for ranked in first] == ["101"] * 10
+
+
+def test_the_prior_moves_a_strangers_odds_and_not_the_ranking(trained):
+    known, text = of_candidates(trained, candidates([100, 101]))[1], write(200, 0, 200)
+    even, wary = (attribute(known, text, 2, stranger_prior=prior) for prior in (0.5, 0.9))
+    assert even["ranking"] == wary["ranking"]
+    assert 1 / even["stranger"] - 1 == pytest.approx(9 * (1 / wary["stranger"] - 1))
+
+
+def test_too_little_text_is_a_reason(trained):
+    _, reason = of_candidates(trained, candidates([100, 101]) | {"Ann": ["Hello."]})
+    assert '"Ann"' in attribute(reason, write(100, 50))["reason"]
+    result = attribute(of_candidates(trained, candidates([100, 101]))[1], "too short")
+    assert (result["author"], result["stranger"], result["ranking"]) == (None, None, [])
+    assert "too short" in result["reason"]
+
+
+def test_candidates_are_remembered_only_as_they_were_sent(trained, starters):
+    known = {"a": [FERRY_HOUSE], "b": [NIGHT_SHIFT]}
+    first = of_candidates(trained, known)[1]
+    assert of_candidates(trained, dict(known))[1] is first
+    assert of_candidates(starters, known)[1].model is starters.starters["en"].model
+    swapped = of_candidates(starters, {"a": known["b"], "b": known["a"]})[1]
+    assert attribute(swapped, ORGANIST)["ranking"][0]["author"] == "b"
+
+
+def test_evidence_gives_rates_that_the_texts_bear_out(trained):
+    known, text = candidates(range(100, 105)), write(101, 50)
+    evidence = attribute(of_candidates(trained, known)[1], text, explain=True)["evidence"]
+    assert len([habit for habit in evidence if habit["kind"] == "shared"]) == 10
+    for habit in evidence:
+        for side, sample in ("questioned", text), ("known", " ".join(known["101"])):
+            read = tokenise(sample)
+            uses = sum(read.spell(at) == habit["habit"] for at in range(len(read)))
+            assert habit[f"{side}_rate"] == pytest.approx(1000 * uses / read.words, rel=0.02)
+        assert (habit["weight"] > 0) == (habit["kind"] == "shared")
+
+
+@pytest.mark.parametrize("count", [2, 40])
+def test_stored_and_sent_candidates_answer_alike(trained, count):
+    known, text = candidates(range(100, 100 + count), 2, 400), write(101, 50, 300)
+    sent, kept = of_candidates(trained, known)[1], stored(trained.only.model, known)
+    assert attribute(kept, text, 500, True) == attribute(sent, text, 500, True)
+
+
+def test_a_large_collection_is_searched_by_signs(trained, monkeypatch):
+    monkeypatch.setattr(index, "MAX_EXACT_AUTHORS", 10)
+    calibration = training.shipped_calibration()
+    small = replace(calibration, regression=replace(calibration.regression, cohort_passages=20))
+    monkeypatch.setattr(training, "shipped_calibration", lambda: small)
+    kept = stored(trained.only.model, candidates(range(100, 160), 1))
+    assert isinstance(kept.index, index.SignIndex)
+    results = [attribute(kept, write(n, 50), explain=True) for n in range(100, 160, 6)]
+    firsts = [result["ranking"][0]["author"] for result in results]
+    assert firsts == [*map(str, range(100, 160, 6))]
+    assert results[0]["evidence"]
+    strangers = [attribute(kept, write(n, 50))["stranger"] for n in range(200, 210)]
+    assert np.median(strangers) > 0.5 > np.median([result["stranger"] for result in results])
+
+
+def test_signs_estimate_cosines_without_bias(monkeypatch):
+    random = np.random.default_rng(0)
+    text, *noises = unit_rows(random.exponential(1, (201, 20_000)).astype(np.float32) - 1)
+    shares = np.linspace(-0.3, 0.3, 200, dtype=np.float32)[:, None]
+    vectors = unit_rows(shares * text + np.sqrt(1 - shares**2) * noises)
+    signs = index.SignIndex.empty(*vectors.shape)
+    signs.put(slice(None), vectors)
+    assert signs.scores(text) == pytest.approx(vectors @ text, abs=0.02)
+    assert np.polyfit(vectors @ text, signs.scores(text), 1)[0] == pytest.approx(1, abs=0.03)
+    whole = signs.scores(text)
+    monkeypatch.setattr(index, "SAMPLED_AUTHORS", 150)
+    assert signs.scores(text)[150:].tolist() == whole[150:].tolist()
+    assert signs.scores(-text)[150:] == pytest.approx(-whole[150:] / 3, abs=0.02)
+    assert signs.direction(199) @ text == pytest.approx(0.3, abs=0.02)
+
+
+def test_rows_without_an_author_are_their_works_and_short_ones_are_counted(trained):
+    rows = [{"work": "diary", "text": write(100, work, 300)} for work in range(2)]
+    rows += [{"work": "", "text": write(101, 0)}, {"work": "note", "text": "Back at six."}]
+    run = Run(vectors=trained.only.model)
+    assert training.train(rows, CollectionOptions(), run).names == ["diary", "text 3"]
+    assert (run.metrics["authors"], run.metrics["skipped_authors"]) == (2, 1)
+    with pytest.raises(TrainingError, match="two authors"):
+        training.train(rows[2:], CollectionOptions(), run)
+
+
+def test_weights_with_any_array_cut_short_are_refused(trained):
+    weights = stored(trained.only.model, candidates(range(100, 112), 1, 300)).save()
+    for name, array in weights.arrays.items():
+        damaged = Weights(weights.arrays | {name: array.reshape(-1)[:-1]}, weights.config)
+        with pytest.raises(DamagedWeightsError):
+            storage.load(damaged, trained.only.model)
