@@ -15,7 +15,7 @@ PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
 # The page's sections, each with the rows that help a user choose or size.
 KEPT = {
     "authorship": r", en |background|1,000 articles",
-    "collection": r"Federalist|changes|among them|100,000 authors|in memory",
+    "collection": r"Federalist|stories|changes|bloggers|among them|100,000|in memory|true author",
     "documents": r"docx|pdf",
     "encoders": r"a headline|16 articles|memory",
     "informativeness": r"10,000 of|32 connections",

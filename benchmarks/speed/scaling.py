@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from benchmarks.harness import duration, growth, median_seconds
+from benchmarks.speed.authorship import CORPORA
 from lexigraph import Client
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import read_corpus
 from models.words.encodings import to_base64
 
-CORPORA = {"en": "authorship/en-novels", "ru": "authorship/ru-prose"}
 WORDS = 5000
 # Each kind of text: how many, and the words in each.
 TEXTS = {"phrases": (1000, 10), "pages": (200, 300), "chapters": (20, 3000)}

@@ -1,7 +1,7 @@
 """Every default training, at two sizes."""
 
 from benchmarks.harness import growth
-from benchmarks.speed.scaling import CORPORA
+from benchmarks.speed.authorship import CORPORA
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import read_corpus
 
