@@ -136,11 +136,10 @@ class Divider:
 
     def scores(self, first: Span, second: Span) -> FloatArray:
         ours, theirs = self._reading(first)[0], self._reading(second)[0]
-        mode, odds, genre = mode_of(self._model, self._background), 0.0, np.zeros(3)
+        mode, odds = mode_of(self._model, self._background), 0.0
         if mode != "text":
             odds = self._model.log_odds(ours, theirs, self._background).item()
-        if mode == "model":
-            genre = _allowances(ours, theirs)
+        genre = _allowances(ours, theirs) if mode == "model" else np.zeros(3)
         # Unlike a cosine, the distance owes nothing to a genre that both sides share.
         apart = ours.vectors[0] * ours.lengths[0] - theirs.vectors[0] * theirs.lengths[0]
         chance = sum((1 - side.signals[0]) * side.lengths[0] ** 2 for side in (ours, theirs))

@@ -79,7 +79,8 @@ def _pairs(setting: Setting, random: np.random.Generator) -> Iterator[tuple[np.n
         # Each side has half an author's works either way, or length would give the answer away.
         differ = bool(turn % 2)
         first, second = first[::2], (second if differ else first)[1::2]
-        sizes = np.exp(random.uniform(*np.log(_SIDE_WORDS).tolist(), size=2)).astype(np.int64)
+        low, high = np.log(_SIDE_WORDS)
+        sizes = np.exp(random.uniform(low, high, 2)).astype(np.int64)
         parts = take(first, sizes[0], random) + take(second, sizes[1], random)
         divider, blocks = setting.divider(parts, _UNFITTED)
         if middle := divider.locate(0, len(blocks)):
