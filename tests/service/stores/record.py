@@ -27,6 +27,8 @@ EXAMPLES = FOLDER.parents[2] / "examples"
 STORY = (EXAMPLES / "story.txt").read_text()
 PROBE = {"word": "harbours", "text": STORY[:600], "known": STORY[:1500], "questioned": STORY[1500:]}
 OWN = {"vectors": "vectors-next-word"}
+# A lexicon needs vectors that cover its words.
+ENCODER = {"vectors": "vectors-encoder"}
 TRAININGS = [
     ("vectors", "next-word", "story.txt", {"dimensions": 8, "epochs": 1}),
     ("vectors", "distill", None, {"dimensions": 8, "source": "encoder"}),
@@ -41,8 +43,8 @@ TRAININGS = [
     ("authorship", "stylometric", "authors.jsonl", {}),
     ("collection", "styles", "authors.jsonl", {"model": "authorship-stylometric"}),
     ("patterns", "batch", "story.txt", {"size": 8}),
-    ("lexicon", "discriminative", "lexicon.csv", OWN | {"add_starter": False}),
-    ("lexicon", "quantised", "lexicon.csv", OWN),
+    ("lexicon", "discriminative", "lexicon.csv", ENCODER | {"add_starter": False}),
+    ("lexicon", "quantised", "lexicon.csv", ENCODER),
 ]
 
 
