@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import logit
 
 from models.arrays import FloatArray
 from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
@@ -26,10 +27,8 @@ from models.cancellation import cancellation_point
 from models.choice import Choice, Versioned
 
 MOST_TEXTS = 1000
-# Groups join at the odds at which `verify` says "same".
-_JOINING_LOG_ODDS = np.log(CONFIDENT / (1 - CONFIDENT))
-# Out-of-domain texts may be alike by genre alone: they can join, but only just.
-_MAX_OUT_OF_DOMAIN_LOG_ODDS = _JOINING_LOG_ODDS + 0.1
+# Out-of-domain texts may be alike by genre alone: they can join, but only by these log-odds.
+_OUT_OF_DOMAIN_MARGIN = 0.1
 # For texts that no one model reads. Low enough to keep any average below the threshold.
 UNRELATED_LOG_ODDS = -1e6
 # A distance is this minus the log-odds, since `linkage` takes none below zero.
@@ -63,6 +62,7 @@ def cluster(
                 comparable[picked, common_language(choice, picked.model, found)].append(row)
 
     log_odds = np.full((len(texts), len(texts)), UNRELATED_LOG_ODDS)
+    joining = {row: p.model.confident for (p, _), rows in comparable.items() for row in rows}
     for (picked, language), rows in comparable.items():
         statistics = _statistics(picked.model, language, [texts[row] for row in rows], background)
         for row in rows:
@@ -73,13 +73,14 @@ def cluster(
         if not isinstance(statistics, str):
             own = [read[row] for row in rows]
             log_odds[np.ix_(rows, rows)] = pairwise_log_odds(picked.model, own, statistics)
-    groups, tree = _link(log_odds)
+    groups, tree = _link(log_odds, joining)
     return {
         "groups": groups,
         "linkage": tree,
         "models": models,
         "reasons": reasons,
         "log_odds": log_odds,
+        "confident": max(joining.values(), default=CONFIDENT),
     }
 
 
@@ -138,17 +139,21 @@ def _whole_log_odds(
         model.in_domain_log_odds(styles, styles),
         model.out_of_domain(styles, styles),
     )
-    return log_odds - out_of_domain * np.maximum(log_odds - _MAX_OUT_OF_DOMAIN_LOG_ODDS, 0)
+    ceiling = float(logit(model.confident)) + _OUT_OF_DOMAIN_MARGIN
+    return log_odds - out_of_domain * np.maximum(log_odds - ceiling, 0)
 
 
-def _link(log_odds: FloatArray) -> tuple[list[int], list[list[float]]]:
+def _link(log_odds: FloatArray, joining: dict[int, float]) -> tuple[list[int], list[list[float]]]:
+    """A text joins a group from the probability at which its model's `verify` says "same"."""
     if len(log_odds) < 2:
         return [0] * len(log_odds), []
     distances = _MAX_LOG_ODDS - np.minimum(
         log_odds[np.triu_indices(len(log_odds), 1)], _MAX_LOG_ODDS
     )
     tree = linkage(distances, "average")
-    labels = fcluster(tree, _MAX_LOG_ODDS - _JOINING_LOG_ODDS, "distance").tolist()
-    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     tree[:, 2] = 1 - probability(_MAX_LOG_ODDS - tree[:, 2])
+    thresholds = [joining.get(row, 1) for row in range(len(log_odds))]
+    cuts = {least: fcluster(tree, 1 - least, "distance") for least in set(thresholds)}
+    labels = [(least, cuts[least][row]) for row, least in enumerate(thresholds)]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     return [numbers[label] for label in labels], tree.tolist()

@@ -26,7 +26,10 @@ _TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
 
 
 def draw_dendrogram(
-    linkage: Sequence[Sequence[float]], groups: Sequence[int], labels: Sequence[str]
+    linkage: Sequence[Sequence[float]],
+    groups: Sequence[int],
+    labels: Sequence[str],
+    confident: float = CONFIDENT,
 ) -> str:
     """Leaves are on the right. The axis is in log-odds, which keeps sure joins apart."""
     count, labels = len(groups), list(map(shortened, labels))
@@ -39,7 +42,7 @@ def draw_dendrogram(
 
     edge, bottom = MARGIN + _TREE_WIDTH + 2 * _PADDING, MARGIN + _ROW_HEIGHT * count
     places: dict[int, tuple[float, float]] = {}
-    shapes, supports = list(_axis(bottom)), []
+    shapes, supports = list(_axis(bottom, confident)), []
     for row, leaf in enumerate(order):
         places[leaf] = x, y = edge, MARGIN + _ROW_HEIGHT * row
         fill = colours.get(groups[leaf], INK)
@@ -65,17 +68,17 @@ def _place(chance: float) -> float:
     return float(MARGIN + _PADDING + _TREE_WIDTH * (log_odds / MAX_LOG_ODDS + 1) / 2)
 
 
-def _axis(bottom: float) -> Iterator[Element]:
+def _axis(bottom: float, confident: float) -> Iterator[Element]:
     style: dict[str, str | float] = {"font_size": 11.0, "fill": MUTED, "text_anchor": "middle"}
     for tick in _TICKS:
         x = _place(tick)
         yield element("line", x1=x, x2=x, y1=MARGIN - 10, y2=bottom - 4, stroke="#e2e2e2")
         yield element("text", f"{tick:g}", x=x, y=bottom + 10, **style)
-    x = _place(CONFIDENT)
+    x = _place(confident)
     yield element(
         "line", x1=x, x2=x, y1=MARGIN - 10, y2=bottom - 4, stroke=MUTED, stroke_dasharray="3 4"
     )
     caption = (
-        f"Probability that the two sides of a branch have one author. Groups join from {CONFIDENT}."
+        f"Probability that the two sides of a branch have one author. Groups join from {confident}."
     )
     yield element("text", caption, x=_place(0.5), y=bottom + 30, **style)

@@ -29,4 +29,4 @@ def evaluate(model: Verifier, rows: Rows) -> Metrics:
         found.append(model.compare(*pair) if enough else Comparison(0))
     chances = probability(np.array([comparison.log_odds for comparison in found]))
     allowed = np.array([comparison.caution is None for comparison in found], np.bool_)
-    return pair_metrics(chances, same, allowed)
+    return pair_metrics(chances, same, allowed, model.confident)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar, cast
 
 import numpy as np
 import orjson
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
 from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
@@ -40,6 +40,17 @@ class BackgroundRequest(ModelRequest):
         description="Texts of the same kind by other people, with no labels, or the name of a "
         "`collection`. They sharpen the answer, and give one in languages that have no starter.",
     )
+
+    @field_validator("background", mode="before")
+    @classmethod
+    def _enough_texts(cls, background: Any) -> Any:
+        """Pydantic would name a fault for each side of the union."""
+        if isinstance(background, list) and len(background) < MIN_BACKGROUND_TEXTS:
+            raise ValueError(
+                f"Send at least {MIN_BACKGROUND_TEXTS} texts of the same kind by other people, "
+                f"not {len(background)}"
+            )
+        return background
 
     @property
     def background_texts(self) -> list[str]:
@@ -148,7 +159,7 @@ def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> Clust
     """Group texts by author, or draw their dendrogram or map."""
     choice = pinned_choice(choice)
     found = cluster(choice, request.texts, request.background_source(choice))
-    log_odds = found.pop("log_odds")
+    log_odds, confident = found.pop("log_odds"), found.pop("confident")
     if request.format == "json":
         chances = np.where(log_odds > UNRELATED_LOG_ODDS, probability(log_odds), 0)
         np.fill_diagonal(chances, 1)
@@ -159,7 +170,7 @@ def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> Clust
     labels = without_paths(request.labels or [f"text {row}" for row in range(len(request.texts))])
     if request.picture == "map":
         return Document(draw_map(map_points(log_odds), found["groups"], labels), SVG)
-    return Document(draw_dendrogram(found["linkage"], found["groups"], labels), SVG)
+    return Document(draw_dendrogram(found["linkage"], found["groups"], labels, confident), SVG)
 
 
 def pinned_choice(choice: Choice[Any]) -> Choice[Any]:

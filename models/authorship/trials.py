@@ -64,12 +64,14 @@ def auc(scores: Array, same: Array) -> float | None:
     return float((rankdata(scores)[same].mean() - (ones + 1) / 2) / others)
 
 
-def pair_metrics(probabilities: Array, same: Array, allowed: Array | bool = True) -> Metrics:
+def pair_metrics(
+    probabilities: Array, same: Array, allowed: Array | bool = True, confident: float = CONFIDENT
+) -> Metrics:
     """Score verdicts at even prior odds. Where `allowed` is false, a verdict was withheld.
 
     Cllr is the cross-entropy in bits: 0 is perfect, and always answering 0.5 costs 1.
     """
-    decided = (np.maximum(probabilities, 1 - probabilities) >= CONFIDENT) & allowed
+    decided = (np.maximum(probabilities, 1 - probabilities) >= confident) & allowed
     wrong = decided & ((probabilities > 0.5) != same)
     costs = -np.log2(np.where(same, probabilities, 1 - probabilities))
     kinds = [kind for kind in (same, ~same) if kind.any()]

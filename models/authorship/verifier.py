@@ -33,6 +33,10 @@ class Verifier(Protocol):
     def languages(self) -> list[str]:
         """Of the training texts; empty where none was recognised."""
 
+    @property
+    def confident(self) -> float:
+        """A verdict needs this probability or more."""
+
     def compare(self, known: Tokens, questioned: Tokens) -> Comparison: ...
 
 

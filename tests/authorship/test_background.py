@@ -1,5 +1,6 @@
 import gc
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from models.authorship.clustering import cluster, pairwise_log_odds
 from models.authorship.odds import probability
 from models.authorship.tokens import tokenise
 from models.authorship.verification import verify
-from tests.authorship.writers import FRENCH, write
+from tests.authorship.writers import FRENCH, named, write
 
 OTHERS = [write(author, 0, 500, genre=1) for author in range(200, 230)]
 FRENCH_OTHERS = [write(author, 0, 500, source=FRENCH) for author in range(200, 230)]
@@ -97,3 +98,10 @@ def test_statistics_are_remembered_and_texts_are_not(trained):
     del texts
     gc.collect()
     assert watched() is None
+
+
+def test_groups_join_from_the_probability_that_the_weights_hold(trained):
+    texts = [write(100, 0), write(100, 1), "Hi"]
+    strict = named(replace(trained.only.model, confident=0.9999))
+    assert cluster(trained, texts)["groups"] == [0, 0, 1]
+    assert cluster(strict, texts)["groups"] == [0, 1, 2]

@@ -40,7 +40,10 @@ def test_a_background_gives_answers_in_a_language_without_a_starter(api):
     clustered = post(api, "cluster", texts=texts[:2], background=texts[2:]).json()
     chance = verified["results"][0]["probability"]
     assert 1 - clustered["linkage"][0][2] == pytest.approx(chance, abs=1e-5)
-    assert "at least 20" in post(api, "verify", pairs=pairs, background=texts[:19]).text
+    assert (
+        "background: Send at least 20 texts"
+        in post(api, "verify", pairs=pairs, background=texts[:19]).text
+    )
 
 
 def test_malformed_requests_are_refused(api):
