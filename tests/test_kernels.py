@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from models.kernels import code_points as points
 from models.kernels.bits import popcount
-from models.kernels.hash_table import KeyIndex, position, write_distinct
+from models.kernels.hash_table import KeyIndex, position
 
 seeded = settings(deadline=None, derandomize=True, max_examples=50)
 int64 = st.integers(-(2**63), 2**63 - 1)
@@ -46,14 +46,6 @@ def test_a_key_index_agrees_with_a_dict(known, others):
     found = index.find(np.array(wanted, np.int64)).tolist()
     assert found == [expected.get(key, -1) for key in wanted]
     assert found == [position(index.table, key) for key in wanted]
-
-
-@seeded
-@given(keys)
-def test_distinct_keys_keep_their_order(listed):
-    out = np.empty(len(listed), np.int64)
-    count = write_distinct(np.array(listed, np.int64), out)
-    assert out[:count].tolist() == list(dict.fromkeys(listed))
 
 
 @seeded

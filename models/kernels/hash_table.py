@@ -48,20 +48,6 @@ def position(table: HashTable, key: int) -> int:
     return table.slots[_probe(table.slots, table.keys, key)]
 
 
-@kernel
-def write_distinct(keys: IntArray, out: IntArray) -> int:
-    """Write each key's first occurrence to `out`, which has room for all keys; give the count."""
-    slots, count = _empty_slots(len(keys)), 0
-    for key in keys:
-        slot = _probe(slots, out, key)
-        is_new = slots[slot] < 0
-        # Always written and only sometimes kept: a branch here would be unpredictable.
-        out[count] = key
-        slots[slot] = count if is_new else slots[slot]
-        count += is_new
-    return count
-
-
 @leaf_kernel
 def _probe(slots: IntArray, keys: IntArray, key: int) -> int:
     """Give the slot that holds the key, or the empty one where it belongs."""

@@ -326,7 +326,7 @@ def test_a_model_from_training_to_deletion(lexigraph, client):
 
 
 @pytest.mark.parametrize(
-    "command", ["similar talo", "segment talo", "trace talo", "expand joy", "pattern-graph"]
+    "command", ["similar talo", "segment talo", "trace talo", "expand danger", "pattern-graph"]
 )
 def test_an_unsupported_language_is_explained_and_is_no_error(lexigraph, command):
     assert "zu" in lexigraph(*command.split(), "--language", "zu").stderr

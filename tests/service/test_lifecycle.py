@@ -125,7 +125,8 @@ def test_an_idempotency_key_gives_one_job_and_a_cuda_job_waits_and_says_so(eithe
     ],
 )
 def test_a_wrong_submission_is_refused_at_once(either, change, status, named):
-    body = {"task": "words", "name": "refused", "dataset": either.upload(WORDS)} | change
+    rows = [row | {"state": ("calm", "rough")[at % 2]} for at, row in enumerate(WORDS)]
+    body = {"task": "words", "name": "refused", "dataset": either.upload(rows)} | change
     assert named in either.ask("POST", "/v1/admin/jobs", status, json=body)["detail"]
 
 
