@@ -3,14 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 from joblib import cpu_count
 from pydantic import ValidationError
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-import models
 from app.logs import configure_logs
 from app.settings import settings
 from app.store.store import Store
@@ -25,8 +23,6 @@ def open_store() -> Iterator[Store]:
         configure_logs(settings().log_level)
         # torch and BLAS count the machine's cores, not a container's quota.
         os.environ.setdefault("OMP_NUM_THREADS", str(cpu_count()))
-        if not _is_writable(Path(models.__file__).with_name("__pycache__")):
-            os.environ.setdefault("NUMBA_CACHE_DIR", str(settings().home / "kernels"))
         yield Store(settings())
     except ValidationError as error:
         sys.exit(
@@ -57,10 +53,3 @@ def prepare(store: Store) -> None:
         from app.broker_check import check_broker
 
         check_broker(Broker(store.settings), store.settings)
-
-
-def _is_writable(folder: Path) -> bool:
-    with suppress(OSError):
-        folder.mkdir(exist_ok=True)
-        return os.access(folder, os.W_OK)
-    return False

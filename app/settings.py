@@ -5,15 +5,15 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
+from models.home import home_folder
 from models.limits import MIB, Limits
 
 
 class Settings(Limits):
-    home: Path = Field(default_factory=lambda: user_data_path("lexigraph"))
+    home: Path = Field(default_factory=home_folder)
     """Holds the embedded store and the caches. By default, the platform's user data folder."""
     database_url: str | None = None
     """`postgresql://…`. Unset, the store is SQLite in the home."""

@@ -8,11 +8,14 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from numba.core.caching import UserWideCacheLocator
+
+from models.home import home_folder
 
 _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
@@ -20,18 +23,23 @@ _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 class SourceHashLocator(UserWideCacheLocator):
     def __init__(self, function: Any, source_file: str) -> None:
         super().__init__(function, source_file)
-        if root := _cache_root():
-            self._cache_path = root
         folder = _source_hash(Path(source_file), function.__module__)
-        self._cache_path = str(Path(self._cache_path, folder))
+        self._cache_path = str(_cache_root() / folder)
 
 
 @cache
-def _cache_root() -> str | None:
-    """Give None for a read-only install, which uses the user's cache folder."""
-    package = Path(__file__).parent
-    beside_sources = str(package / "__pycache__") if os.access(package, os.W_OK) else None
-    return os.environ.get("NUMBA_CACHE_DIR") or beside_sources
+def _cache_root() -> Path:
+    """Beside the sources, or in the home where the install is read-only."""
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(chosen)
+    beside_sources = Path(__file__).with_name("__pycache__")
+    with suppress(OSError):
+        beside_sources.mkdir(exist_ok=True)
+        if os.access(beside_sources, os.W_OK):
+            return beside_sources
+    # The home will hold users' texts.
+    home_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home_folder() / "kernels"
 
 
 @cache
