@@ -104,6 +104,5 @@ def _tune_process() -> None:
     # The event loop gives up the GIL several times a request, and waits this long to get it back.
     sys.setswitchinterval(0.0005)
     # Spares full collections a walk over everything that start-up made.
-    gc.collect()
     gc.freeze()
     gc.set_threshold(100_000)

@@ -1,5 +1,6 @@
 """The commands that run the service. They import it late, and only where it is installed."""
 
+import gc
 import os
 import shutil
 import sys
@@ -28,6 +29,8 @@ def serve(
 
     Example: lexigraph serve --port 8080
     """
+    # What start-up makes is all kept, so collecting it often would only cost time.
+    gc.set_threshold(1_000_000)
     with _store() as store:
         from app.launch import prepare
         from app.logs import log
