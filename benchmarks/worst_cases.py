@@ -122,7 +122,7 @@ def _most_items(slot, example, scale):
 
 
 def _most_keys(slot, example, scale):
-    value = next(iter(slot.get(example).values()))
+    value = next(iter((slot.get(example) or {}).values()), 0)
     count = max(1, int(slot.schema["maxProperties"] * scale))
     return slot.put(example, {f"key{key}": _varied(value, key) for key in range(count)})
 
