@@ -85,6 +85,8 @@ class Method:
     # (rows, options): raises InputError at submission, so it is quick and imports nothing heavy.
     check: Callable[[Rows, Any], object] | None = None
     gains_from_gpu: bool = False
+    # Whether `train` measures on `run.validation`.
+    takes_validation: bool = False
 
     def restore(self, weights: Weights, base: Model | None) -> Any:
         load = resolve_name(self.load)

@@ -53,7 +53,10 @@ def train(
     with TimeLimit(run, import_seconds, allow):
         read = partial(with_retries, store.datasets.rows)
         rows = read(job.dataset, method, options.columns)
-        run.validation = read(job.validation_dataset, method, options.columns) or None
+        if job.validation_dataset and method.takes_validation:
+            run.validation = read(job.validation_dataset, method, options.columns)
+        elif job.validation_dataset:
+            run.metrics["validation_dataset"] = f'not used: the method "{method_name}" takes none'
         if job.uses:
             run.vectors = with_retries(load_version, store, job.input_model).model
         model = fit(rows, options, run)

@@ -267,6 +267,7 @@ class Method(TypedDict):
     optional_columns: list[str]
     options: dict[str, Any]
     gains_from_gpu: bool
+    takes_validation: bool
 
 
 class Model(TypedDict):

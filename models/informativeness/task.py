@@ -23,6 +23,7 @@ def _method(
         columns=columns,
         optional_columns=("group",),
         check=check_rows,
+        takes_validation=True,
         gains_from_gpu=gains_from_gpu,
     )
 

@@ -44,6 +44,7 @@ def _method(options: type[VectorOptions], train: str) -> Method:
         columns=_COLUMNS,
         optional_columns=("strength",),
         check=check_examples,
+        takes_validation=True,
     )
 
 

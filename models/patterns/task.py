@@ -62,6 +62,7 @@ def _method(options: type[MapOptions], gains_from_gpu: bool) -> Method:
         load="models.patterns.model:PatternModel.load",
         columns=(("text", "word", "parts"), ("word", "parts"), ("text",)),
         check=check_rows,
+        takes_validation=True,
         gains_from_gpu=gains_from_gpu,
     )
 

@@ -106,6 +106,8 @@ def train(rows: Rows, options: BatchOptions | OnlineOptions, run: Run) -> Patter
     model = PatternModel.of(som, statistics, arrays)
     if run.validation is not None and next(iter(run.validation)).get("parts") is not None:
         run.metrics["validation"] = score(model, run.validation)
+    elif run.validation is not None:
+        run.metrics["validation_dataset"] = 'not used: it has no column "parts"'
     return model
 
 

@@ -77,6 +77,7 @@ TASK = Task(
             load=_TABLE,
             columns=(("text",),),
             check=_check_text,
+            takes_validation=True,
             gains_from_gpu=True,
         ),
         "import": Method(

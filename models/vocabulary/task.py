@@ -62,6 +62,7 @@ TASK = Task(
             columns=(("word",), ("text",)),
             optional_columns=("count",),
             check=check,
+            takes_validation=True,
         )
     },
     evaluation=Evaluation("models.vocabulary.training:evaluate", (("typed", "meant"),)),

@@ -38,6 +38,7 @@ def _published(name: str, options: type[Options] = TiledOptions) -> Method:
         load="models.words.published.model:PublishedModel",
         columns=_COLUMNS,
         check=check_words,
+        takes_validation=True,
         gains_from_gpu=True,
     )
 
@@ -52,6 +53,7 @@ TASK = Task(
             load="models.words.robust.model:RobustModel",
             columns=_COLUMNS,
             check=check_words,
+            takes_validation=True,
         ),
         "dense": _published("dense"),
         "pooled": _published("pooled", PublishedOptions),

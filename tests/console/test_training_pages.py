@@ -82,7 +82,7 @@ def test_the_form_refuses_in_plain_words_and_a_lost_reply_makes_no_second_job(co
 
 def test_a_validation_dataset_is_offered_only_where_it_is_used(console, job):
     console.open_as_admin("train")
-    for task, is_used in (("patterns", False), ("lexicon", True), ("authorship", False)):
+    for task, is_used in (("collection", False), ("lexicon", True), ("authorship", False)):
         console.field("Task").select_option(task)
         assert console.field("Validation dataset").is_visible() == is_used
 

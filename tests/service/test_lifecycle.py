@@ -237,3 +237,23 @@ def test_other_column_names_give_the_same_model(api):
     jobs = submit_quick(api, 5), api.submit("vectors", renamed, "import", columns={"text": "line"})
     models = [api.ask("GET", f"/v1/models/{api.wait(job)['name']}") for job in jobs]
     assert len({model["versions"][0]["sha256"] for model in models}) == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "method", "rows", "metric"),
+    [
+        (
+            "vectors",
+            "import",
+            table(),
+            {"validation_dataset": 'not used: the method "import" takes none'},
+        ),
+        ("vocabulary", "index", WORDS, {"coverage": 1}),
+    ],
+)
+def test_a_validation_dataset_is_measured_on_or_reported_as_unused(api, task, method, rows, metric):
+    body = {"task": task, "method": method, "name": f"validated-{task}"}
+    body |= dict.fromkeys(("dataset", "validation_dataset"), api.upload(rows))
+    job = api.wait(api.ask("POST", "/v1/admin/jobs", 202, json=body)["id"])
+    assert job["status"] == "succeeded"
+    assert job["metrics"].items() >= metric.items()

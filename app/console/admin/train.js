@@ -7,8 +7,6 @@ import { columnFields, datasetChoices, datasetName, fit } from "./columns.js";
 import { optionFields } from "./options.js";
 
 const NAME = /^[A-Za-z0-9][\w.-]*$/;
-// The tasks and methods that measure on a validation dataset. The rest hold out rows of their own.
-const VALIDATED = ["informativeness", "lexicon", "vocabulary", "words", "next-word"];
 
 export async function trainPage({ query }) {
   const [{ data: tasks }, datasets, model] = await Promise.all([
@@ -55,7 +53,7 @@ export async function trainPage({ query }) {
   function showMethod(values) {
     chosen = optionFields(chosenMethod().options, values);
     fill(settings, chosen.node);
-    validationField.hidden = ![task.value, method.value].some((own) => VALIDATED.includes(own));
+    validationField.hidden = !chosenMethod().takes_validation;
     if (!chosenMethod().columns.length) fill(data, note("This method takes no dataset."));
     else if (datasets.length) fill(data, datasetFields);
     else

@@ -19,6 +19,7 @@ class MethodReply(BaseModel):
     optional_columns: tuple[str, ...]
     options: dict[str, Any]
     gains_from_gpu: bool
+    takes_validation: bool
 
 
 class TaskReply(BaseModel):
@@ -43,6 +44,7 @@ def list_tasks() -> Page[TaskReply]:
                     optional_columns=method.optional_columns,
                     options=method.options.model_json_schema(),
                     gains_from_gpu=method.gains_from_gpu,
+                    takes_validation=method.takes_validation,
                 )
                 for name, method in task.methods.items()
             ],
