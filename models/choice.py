@@ -29,13 +29,13 @@ class LazyStarters(Mapping[str, Versioned[Any]]):
     """A task's starters by language. Each is loaded when it is first looked up."""
 
     def __init__(self, references: dict[str, str], load: Callable[[str], Versioned[Any]]) -> None:
-        self.references, self._load = references, load
+        self.references, self.load = references, load
         # A request keeps the version that it began with, even if the default moves meanwhile.
         self._found: dict[str, Versioned[Any]] = {}
 
     def __getitem__(self, language: str) -> Versioned[Any]:
         if language not in self._found:
-            self._found[language] = self._load(self.references[language])
+            self._found[language] = self.load(self.references[language])
         return self._found[language]
 
     def __contains__(self, language: object) -> bool:
@@ -52,21 +52,23 @@ class LazyStarters(Mapping[str, Versioned[Any]]):
     __hash__ = object.__hash__
 
 
+NO_STARTERS = LazyStarters({}, dict[str, Versioned[Any]]().__getitem__)
+
+
 @dataclass(frozen=True)
 class Choice(Generic[M]):
     # The caller's model, or the task's only starter. None where starters are per language.
     named: Versioned[M] | None
-    # By language. Each is loaded when it is first looked up.
-    starters: Mapping[str, Versioned[M]] = field(default_factory=dict)
+    starters: LazyStarters = NO_STARTERS
     # The request's `language`, which replaces detection.
     language: str | None = None
     # For the request's other fields that name a model, as `vocabulary` does.
     others: Mapping[str, "Choice[Any]"] = field(default_factory=dict)
     # Where `starters` refuses those that a limited key may not use: the same, without that check.
-    unchecked_starters: Mapping[str, Versioned[M]] | None = None
+    unchecked_starters: LazyStarters | None = None
 
     @property
-    def consulted(self) -> Mapping[str, Versioned[M]]:
+    def consulted(self) -> LazyStarters:
         """The starters, to ask on the way to an answer, such as which language a text is in."""
         return self.unchecked_starters or self.starters
 
@@ -82,6 +84,14 @@ class Choice(Generic[M]):
         """The model of a task whose starters are not per language."""
         assert self.named is not None
         return self.named
+
+    @property
+    def asked(self) -> str:
+        """A reply's `model`, unless an item names the one that answered it. None is loaded."""
+        references = self.starters.references
+        if self.named:
+            return self.named.reference
+        return references.get(self.language or "en") or references["en"]
 
     def answer_each(
         self,
@@ -109,21 +119,6 @@ class Choice(Generic[M]):
                 for position in group:
                     reasons[position] = reason
         return results, models, reasons
-
-    def first_to_answer(self, models: Sequence[str | None]) -> str | None:
-        """Give a reply's `model`, where each item names its own."""
-        picked = self.pick()
-        return picked.reference if picked else next(filter(None, models), None)
-
-    def answered_or_asked(self, models: Sequence[str | None]) -> str:
-        """Give a `model` that is never null. Where none answered, none is loaded to be named."""
-        if answered := self.named.reference if self.named else next(filter(None, models), None):
-            return answered
-        starters = self.consulted
-        language = self.language if self.language and self.language in starters else "en"
-        if isinstance(starters, LazyStarters):
-            return starters.references[language]
-        return starters[language].reference
 
 
 def uncovered_language(language: str | None, covered: Sequence[str]) -> str:

@@ -58,7 +58,7 @@ class Operation(Generic[Request, Reply]):
     reply: type[Reply]
     # Its docstring describes the route. Where it runs long, it calls `cancellation_point`.
     answer: Callable[[Request, Choice[Any]], Reply | Document]
-    # Roughly, in seconds. It decides only in which thread the answer is first tried.
+    # Roughly, in seconds. It decides where the answer is first tried, and in how many parts.
     cost: Callable[[Request, Choice[Any]], float]
     # The tasks whose models `model` may name. The first gives the starters.
     tasks: tuple[str, ...] = ()
@@ -88,17 +88,17 @@ class Operation(Generic[Request, Reply]):
         size = min(max(cost / (_PARTS_PER_CORE * CORES), _MIN_PART_SECONDS), _PART_SECONDS)
         parts = list(self._parts(request, choice, cost, size, 0))
         if len(parts) == 1:
-            return as_document(self.run(request, choice))
+            return as_document(self.run(request, choice), choice)
         whole: dict[str, Any] = {}
-        first = None
+        models = []
         for model, reply in map_on_cores(lambda part: self._written(choice, *part), parts):
-            first = first or model
+            models.append(model)
             for name, value in reply.items():
                 if isinstance(value, orjson.Fragment):
                     whole.setdefault(name, []).append(value)
                 elif whole.get(name) is None:
                     whole[name] = value
-        return as_document(whole | {"model": first} if first else whole)
+        return _as_json(whole, next(filter(None, models), None))
 
     def run(self, request: Request, choice: Choice[Any], start: int = 0) -> Reply | Document:
         """Answer the request, whose items begin at `start` in the caller's list."""
@@ -154,16 +154,10 @@ class Operation(Generic[Request, Reply]):
         """
         reply = self.run(part, choice, start)
         assert not isinstance(reply, Document)
-        return None if choice.named else first_item_model(reply), {
+        return _first_starter(reply, choice), {
             name: orjson.Fragment(to_json(value)[1:-1]) if isinstance(value, list) else value
             for name, value in reply.items()
         }
-
-
-def first_item_model(reply: Mapping[str, Any]) -> str | None:
-    """Give the first model that answered, in a reply whose items each name their own."""
-    models = reply["models"] if "models" in reply else map(itemgetter("model"), reply["results"])
-    return next(filter(None, models), None)
 
 
 def check_task(field: str, reference: str, task: str, taken: Sequence[str]) -> None:
@@ -186,8 +180,20 @@ def to_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def as_document(reply: Mapping[str, Any] | Document) -> Document:
-    return reply if isinstance(reply, Document) else Document(to_json(reply), JSON)
+def as_document(reply: Mapping[str, Any] | Document, choice: Choice[Any]) -> Document:
+    return reply if isinstance(reply, Document) else _as_json(reply, _first_starter(reply, choice))
+
+
+def _as_json(reply: Mapping[str, Any], model: str | None) -> Document:
+    return Document(to_json({**reply, "model": model} if model else reply), JSON)
+
+
+def _first_starter(reply: Mapping[str, Any], choice: Choice[Any]) -> str | None:
+    """Where each item goes to its language's starter, the reply's `model` is the first of them."""
+    if choice.named:
+        return None
+    models = reply.get("models") or (result.get("model") for result in reply.get("results", ()))
+    return next(filter(None, models), None)
 
 
 @contextmanager

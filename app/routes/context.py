@@ -1,6 +1,5 @@
 """What a route outside administration is given: the service, and what its caller may use."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel
 from app.errors import ForbiddenError, UnauthorisedError
 from app.service import Service
 from app.serving.keyring import Caller
-from models.choice import ANY_LANGUAGE, Choice, Versioned
+from models.choice import ANY_LANGUAGE, Choice, LazyStarters, Versioned
 from models.names import split_reference
 from models.operation import Operation, check_task
 
@@ -35,7 +34,7 @@ class Call:
         limited = self.caller and self.caller.models is not None
         # Starters fill in beside a model that the key may use. Alone, they must be on its list.
         if limited and not any(isinstance(getattr(request, f), str) for f in ("model", *others)):
-            starters = _CheckedStarters(choice.starters, self)
+            starters = self._checked(choice.starters)
             named = starters.get(ANY_LANGUAGE)
             return Choice(named, starters, choice.language, others, choice.starters)
         return choice
@@ -72,28 +71,16 @@ class Call:
         self.check_access(split_reference(reference)[0], field)
         found = await self.service.models.get(reference)
         check_task(field, reference, found.task, tasks)
-        return Choice(found, {}, request.language, others)
+        return Choice(found, language=request.language, others=others)
 
+    def _checked(self, starters: LazyStarters) -> LazyStarters:
+        """Check each starter against the key once an item turns out to need it."""
 
-class _CheckedStarters(Mapping[str, Versioned[Any]]):
-    """Starters by language, each checked against the key once an item turns out to need it."""
+        def load(reference: str) -> Versioned[Any]:
+            self.check_access(split_reference(reference)[0])
+            return starters.load(reference)
 
-    def __init__(self, starters: Mapping[str, Versioned[Any]], call: Call) -> None:
-        self._starters, self._call = starters, call
-
-    def __getitem__(self, language: str) -> Versioned[Any]:
-        found = self._starters[language]
-        self._call.check_access(split_reference(found.reference)[0])
-        return found
-
-    def __contains__(self, language: object) -> bool:
-        return language in self._starters
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._starters)
-
-    def __len__(self) -> int:
-        return len(self._starters)
+        return LazyStarters(starters.references, load)
 
 
 async def call(request: Request) -> Call:

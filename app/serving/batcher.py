@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
+from itertools import accumulate, pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from app.serving.scheduler import run_inline
 from models.cancellation import Overrun
 from models.choice import Choice
-from models.operation import Document, Operation, as_document, first_item_model
+from models.operation import Document, Operation, as_document
 
 _Waiting = list[tuple[BaseModel, asyncio.Future[Document | None]]]
 
@@ -57,17 +58,9 @@ def _answer_jointly(
     reply = operation.run(joint, choice)
     if isinstance(reply, Document):
         return [None] * len(requests)
-    documents: list[Document | None] = []
-    start = 0
-    for items in lists:
-        documents.append(_part(reply, choice, slice(start, start + len(items))))
-        start += len(items)
-    return documents
+    bounds = pairwise(accumulate(map(len, lists), initial=0))
+    return [as_document(_part(reply, slice(*own)), choice) for own in bounds]
 
 
-def _part(reply: Mapping[str, Any], choice: Choice[Any], items: slice) -> Document | None:
-    part = {key: value[items] if isinstance(value, list) else value for key, value in reply.items()}
-    if choice.named is None:
-        part["model"] = first_item_model(part)
-    # Only the operation knows what its `model` is where none answered.
-    return as_document(part) if part["model"] else None
+def _part(reply: Mapping[str, Any], items: slice) -> dict[str, Any]:
+    return {key: value[items] if isinstance(value, list) else value for key, value in reply.items()}

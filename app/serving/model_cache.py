@@ -4,7 +4,6 @@ import asyncio
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping
 from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +15,7 @@ from app.store.starters import by_language
 from app.store.tables import Version
 from app.store.versions import Versions
 from models.cancellation import Overrun
-from models.choice import ANY_LANGUAGE, LazyStarters, Versioned
+from models.choice import ANY_LANGUAGE, NO_STARTERS, LazyStarters, Versioned
 from models.errors import LexigraphError
 from models.names import split_reference
 from models.registry import TASKS
@@ -53,12 +52,12 @@ class ModelCache:
             if name := by_language(task, self._starter_defaults).get(ANY_LANGUAGE):
                 self._find(name)
 
-    def starters(self, task: str) -> Mapping[str, Versioned[Any]]:
+    def starters(self, task: str) -> LazyStarters:
         """Give a task's starters by language.
 
         On the event loop, looking up one that is not loaded raises Overrun: repeat it in a thread.
         """
-        return self._starters.get(task, {})
+        return self._starters.get(task, NO_STARTERS)
 
     def is_starter(self, name: str) -> bool:
         return name in self._starter_defaults

@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from models.choice import Choice, Versioned
+from models.choice import Choice
 from models.collection.attribution import attribute
 from models.collection.candidates import of_candidates
-from models.starters.catalogue import cards, load_starter
+from models.starters.catalogue import task_starters
 from models.starters.recipes.common import data_parser, read_corpus
 
 Known = Mapping[str, Sequence[str]]
@@ -39,11 +39,7 @@ HEADER = (
 
 
 def starters() -> Choice[Any]:
-    shipped = (card for card in cards().values() if card.task == "authorship")
-    return Choice(
-        None,
-        {c.language or "": Versioned(c.reference, c.task, load_starter(c.name)) for c in shipped},
-    )
+    return Choice(None, task_starters("authorship"))
 
 
 def by_author(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[str]]:

@@ -151,8 +151,7 @@ def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
         verify(choice, pair.known, pair.questioned, request.explain, background)
         for pair in request.pairs
     ]
-    model = choice.answered_or_asked([result["model"] for result in results])
-    return {"model": model, "results": cast(list[Verification], results)}
+    return {"model": choice.asked, "results": cast(list[Verification], results)}
 
 
 def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> ClusterReply | Document:
@@ -166,7 +165,7 @@ def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> Clust
         # A row at a time, since orjson holds the GIL while it writes.
         found["probabilities"] = [orjson.Fragment(to_json(row)) for row in chances.round(6)]
         found["points"] = map_points(log_odds).tolist()
-        return cast(ClusterReply, {"model": choice.answered_or_asked(found["models"]), **found})
+        return cast(ClusterReply, {"model": choice.asked, **found})
     labels = without_paths(request.labels or [f"text {row}" for row in range(len(request.texts))])
     if request.picture == "map":
         return Document(draw_map(map_points(log_odds), found["groups"], labels), SVG)

@@ -166,7 +166,7 @@ def attribute_texts(request: AttributeRequest, choice: Choice[Stylometric]) -> A
     assert candidates
     options = request.limit, request.explain, request.language, request.stranger_prior
     results = map_on_cores(lambda text: attribute(candidates, text, *options), request.texts)
-    return cast(AttributeReply, _reply(choice, [model], results))
+    return cast(AttributeReply, _reply(choice, model, results))
 
 
 def find_changes(request: ChangesRequest, choice: Choice[Stylometric]) -> ChangesReply | Document:
@@ -181,7 +181,7 @@ def find_changes(request: ChangesRequest, choice: Choice[Stylometric]) -> Change
         else:
             results.append({"model": reference} | _divide(blocks, choice, background, candidates))
     if request.format == "json":
-        return cast(ChangesReply, _reply(choice, [found["model"] for found in results], results))
+        return cast(ChangesReply, _reply(choice, None, results))
     labels = without_paths(request.labels or [f"text {row}" for row in range(len(results))])
     return Document(draw_strips(results, labels), SVG)
 
@@ -220,9 +220,9 @@ def _candidates(
     return None, None
 
 
-def _reply(choice: Choice[Any], models: list[str | None], results: list[Any]) -> dict[str, Any]:
+def _reply(choice: Choice[Any], model: str | None, results: list[Any]) -> dict[str, Any]:
     stored = choice.others["collection"].named
-    model = choice.answered_or_asked(models)
+    model = model or choice.asked
     return {"model": model, "collection": stored and stored.reference, "results": results}
 
 

@@ -131,7 +131,8 @@ def _answer(
             result if model else unread(word)
             for word, result, model in zip(words, results, models, strict=True)
         ]
-    return results, {"model": choice.first_to_answer(models), "models": models, "reasons": reasons}
+    asked = choice.asked if choice.pick() else None
+    return results, {"model": asked, "models": models, "reasons": reasons}
 
 
 def _check_trace(request: TraceRequest, _: Choice[PatternModel]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from models.choice import ANY_LANGUAGE, LazyStarters, Versioned
 from models.registry import find_method
 from models.task import Metrics
 from models.weights import Weights
@@ -66,6 +67,12 @@ def _load(reference: str) -> Any:
     vectors = _load(card.vectors) if card.vectors else None
     _, method = find_method(card.task, card.method)
     return method.restore(Weights.from_bytes(card.read_weights()), vectors)
+
+
+def task_starters(task: str) -> LazyStarters:
+    """Give a task's starters straight from the package, as a `Choice` takes them."""
+    own = {c.language or ANY_LANGUAGE: c.reference for c in cards().values() if c.task == task}
+    return LazyStarters(own, lambda reference: Versioned(reference, task, _load(reference)))
 
 
 def starter_weights(task: str) -> Iterator[tuple[str | None, Weights]]:

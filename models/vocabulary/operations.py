@@ -45,8 +45,7 @@ def similar(request: SimilarRequest, choice: Choice[Vocabulary]) -> SimilarReply
     results, models, reasons = choice.answer_each(
         request.words, lambda words: list(map(language_by_script, words)), search
     )
-    model = choice.answered_or_asked(models)
-    return {"model": model, "models": models, "results": results, "reasons": reasons}
+    return {"model": choice.asked, "models": models, "results": results, "reasons": reasons}
 
 
 def _similar_cost(request: SimilarRequest, choice: Choice[Vocabulary]) -> float:
@@ -76,8 +75,7 @@ def correct_texts(request: CorrectRequest, choice: Choice[Vocabulary]) -> Correc
     detect = partial(text_languages, choice.consulted)
     results, models, reasons = choice.answer_each(request.texts, detect, mend)
     request.count_findings(sum(len(result["edits"]) for result in results if result), "edits")
-    model = choice.answered_or_asked(models)
-    return {"model": model, "models": models, "results": results, "reasons": reasons}
+    return {"model": choice.asked, "models": models, "results": results, "reasons": reasons}
 
 
 def _correct_cost(request: CorrectRequest, choice: Choice[Vocabulary]) -> float:

@@ -3,8 +3,8 @@ import pytest
 from models.authorship.stylometric import model as stylometric
 from models.authorship.stylometric import training
 from models.authorship.task import StylometricOptions
-from models.choice import Choice, Versioned
-from models.starters.catalogue import cards, load_starter
+from models.choice import Choice
+from models.starters.catalogue import task_starters
 from models.training.run import Run
 from tests.authorship.writers import library, named
 
@@ -18,11 +18,4 @@ def trained():
 
 @pytest.fixture(scope="session")
 def starters():
-    shipped = [card for card in cards().values() if card.task == "authorship"]
-    return Choice(
-        None,
-        {
-            card.language: Versioned(card.reference, "authorship", load_starter(card.name))
-            for card in shipped
-        },
-    )
+    return Choice(None, task_starters("authorship"))

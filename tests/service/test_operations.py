@@ -19,7 +19,7 @@ from models.errors import InputError
 from models.operation import Operation, as_document
 from models.operations import OPERATIONS
 from models.schemas import ModelRequest, Words
-from models.starters.catalogue import cards, load_starter
+from models.starters.catalogue import cards, task_starters
 
 NAMED = Choice(Versioned("loud@1", "loud", None))
 
@@ -94,9 +94,8 @@ ITEMS = {
 
 
 def starters_of(operation, language):
-    task, others = operation.tasks[0], dict.fromkeys(operation.other_models, Choice(None))
-    own = {c.language or ANY_LANGUAGE: c.reference for c in cards().values() if c.task == task}
-    starters = LazyStarters(own, lambda name: Versioned(name, task, load_starter(name)))
+    starters = task_starters(operation.tasks[0])
+    others = dict.fromkeys(operation.other_models, Choice(None))
     return Choice(starters.get(ANY_LANGUAGE), starters, language, others)
 
 
@@ -115,7 +114,7 @@ def test_neither_parts_nor_neighbours_change_a_reply(route, language, monkeypatc
         operation.request.model_validate(example | {operation.items: some})
         for some in (items, items[:1], items[1:3], [], items[3:], items[::-1])
     ]
-    alone = [as_document(operation.run(request, choice)) for request in requests]
+    alone = [as_document(operation.run(request, choice), choice) for request in requests]
     # BLAS rounds a row by its place in the matrix.
     near = partial(parsed, read_float=lambda text: pytest.approx(float(text), abs=1e-5))
     expected = list(map(near, alone))
@@ -126,8 +125,7 @@ def test_neither_parts_nor_neighbours_change_a_reply(route, language, monkeypatc
         return await asyncio.gather(*(batcher.join(operation, each, choice) for each in requests))
 
     joined = asyncio.run(ask())
-    assert any(joined) or language == "zu"
-    assert [parsed(found or own) for found, own in zip(joined, alone, strict=True)] == expected
+    assert list(map(parsed, joined)) == expected
 
 
 @pytest.mark.parametrize("route", [route for route, each in OPERATIONS.items() if each.batch])
@@ -157,7 +155,7 @@ def test_where_no_model_answers_the_starter_that_was_asked_is_named(
 
 def test_a_starter_is_not_loaded_to_be_named():
     starters = LazyStarters({"de": "loud-de@1", "en": "loud-en@2"}, pytest.fail)
-    assert Choice(None, starters).answered_or_asked([None]) == "loud-en@2"
+    assert Choice(None, starters).asked == "loud-en@2"
 
 
 @pytest.mark.parametrize("level", ["route", "app"])

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.choice import Choice, Versioned
+from models.choice import NO_STARTERS, Choice, Versioned
 from models.errors import InputError, TooLargeError
 from models.kernels.code_points import from_code_points, to_code_points
 from models.operations import OPERATIONS
-from models.starters.catalogue import load_starter, starter_weights
+from models.starters.catalogue import load_starter, starter_weights, task_starters
 from models.training.run import Run
 from models.vocabulary.correction import correct
 from models.vocabulary.forms import Forms, build_forms
@@ -52,15 +52,9 @@ def catalogue():
 
 
 def mended(text, vocabulary=None, language=None):
-    starters = {
-        code: Versioned(code, "vocabulary", load_starter(f"vocabulary-{code}"))
-        for code in ("en", "ru", "de", "es")
-    }
     named = vocabulary and Versioned("own@1", "vocabulary", vocabulary)
-    choice, operation = (
-        Choice(named, {} if named else starters, language),
-        OPERATIONS["words/correct"],
-    )
+    choice = Choice(named, NO_STARTERS if named else task_starters("vocabulary"), language)
+    operation = OPERATIONS["words/correct"]
     (result,) = operation.run(operation.request(texts=[text]), choice)["results"]
     return result and result["text"]
 
