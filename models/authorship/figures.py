@@ -6,6 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from models.arrays import FloatArray, IntArray
+
+NOT_COMPARED = "not compared"
 # In pixels.
 MARGIN = 24
 INK = "#1a1a1a"
@@ -30,10 +33,16 @@ def group_ranks(groups: Sequence[int]) -> dict[int, int]:
 
 
 def without_paths(labels: Sequence[str]) -> list[str]:
-    """Name files without their folders, but for the last where two would have one name."""
+    """Name files without their folders. If two would have one name, all keep the last folder."""
     parts = [re.split(r"[/\\]", label) if _PATH.fullmatch(label) else [label] for label in labels]
-    uses = Counter(part[-1] for part in parts)
-    return ["/".join(part[-1 - (uses[part[-1]] > 1) :]) for part in parts]
+    kept = 1 + (len({part[-1] for part in parts}) < len(set(labels)))
+    return ["/".join(part[-kept:]) for part in parts]
+
+
+def overlaps(boxes: FloatArray, others: FloatArray) -> IntArray:
+    """Count the others that each box meets. A row holds the left, top, right and bottom."""
+    meets = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
+    return meets.all(axis=2).sum(axis=1)
 
 
 def shortened(label: str) -> str:

@@ -8,13 +8,16 @@ from scipy import linalg
 from scipy.spatial.distance import cdist
 
 from models.arrays import FloatArray
+from models.authorship.clustering import UNRELATED_LOG_ODDS
 from models.authorship.figures import (
     INK,
     MARGIN,
     MUTED,
+    NOT_COMPARED,
     colour,
     group_ranks,
     label_width,
+    overlaps,
     shortened,
 )
 from models.authorship.odds import MAX_LOG_ODDS, bounded
@@ -22,6 +25,8 @@ from models.cancellation import cancellation_point
 from models.svg import document, element
 
 _STEPS = 60
+# The likeliest pair is this share of the range of odds apart. More would blur the groups.
+_NEAREST_SHARE = 0.1
 # In pixels.
 _WIDTH = 640
 _HEIGHT = 480
@@ -40,11 +45,24 @@ _FURTHEST_LINES = 8
 
 
 def map_points(log_odds: FloatArray) -> FloatArray:
-    """Metric scaling by SMACOF, from the classical solution. A unit is a factor of ten in odds."""
+    """A unit is a factor of ten in odds. Texts that were compared with none form a row below."""
+    compared = ((log_odds > UNRELATED_LOG_ODDS) & ~np.eye(len(log_odds), dtype=np.bool_)).any(
+        axis=1
+    )
+    points = np.zeros((len(log_odds), 2))
+    if compared.any():
+        points[compared] = _scaled(bounded(log_odds[np.ix_(compared, compared)], MAX_LOG_ODDS))
+    reach = np.abs(points).max(initial=0) or 1
+    points[~compared, 0] = np.linspace(-reach, reach, np.count_nonzero(~compared))
+    points[~compared, 1] = 1.5 * reach
+    return points
+
+
+def _scaled(log_odds: FloatArray) -> FloatArray:
+    """Metric scaling by SMACOF, from the classical solution."""
     count = len(log_odds)
-    if count < 2:
-        return np.zeros((count, 2))
-    distances = (MAX_LOG_ODDS - bounded(log_odds, MAX_LOG_ODDS)) / np.log(10)
+    pairs = log_odds[np.triu_indices(count, 1)]
+    distances = (pairs.max() + _NEAREST_SHARE * max(np.ptp(pairs), 1) - log_odds) / np.log(10)
     np.fill_diagonal(distances, 0)
     squares = np.square(distances)
     products = (np.add.outer(*[squares.mean(axis=0)] * 2) - squares - squares.mean()) / 2
@@ -59,13 +77,21 @@ def map_points(log_odds: FloatArray) -> FloatArray:
     return points * np.where(points[0] > 0, -1, 1)
 
 
-def draw_map(points: FloatArray, groups: Sequence[int], labels: Sequence[str]) -> str:
+def draw_map(
+    points: FloatArray,
+    groups: Sequence[int],
+    labels: Sequence[str],
+    reasons: Sequence[str | None] = (),
+) -> str:
+    """A text with a reason was not compared, and its label says so."""
     labels, ranks = list(map(shortened, labels)), group_ranks(groups)
+    for row in np.flatnonzero([reason is not None for reason in reasons]):
+        labels[row] += f" ({NOT_COMPARED})"
     widths = [0.85 * label_width(label) for label in labels]
     side, above = MARGIN + min(max(widths, default=0), 120), MARGIN + 2 * _LINE_HEIGHT
     spans = np.ptp(points, axis=0) if len(points) else np.zeros(2)
     scale = min(_WIDTH / max(spans[0], 1e-3), _HEIGHT / max(spans[1], 1e-3))
-    places = (points - points.min(axis=0, initial=0)) * scale + (side, above)
+    places = (points - points.min(axis=0, initial=np.inf)) * scale + (side, above)
     width = max(spans[0] * scale, _WIDTH) + 2 * side
     bottom = spans[1] * scale + 2 * above
     shapes = []
@@ -108,9 +134,8 @@ def _labels(
             ]
         )
         boxes = np.hstack([corners, corners + np.array([width, _LINE_HEIGHT - 1])])
-        overlaps = (boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])
         outside = (corners < 0).any(axis=1) | (boxes[:, 2:] > size).any(axis=1)
-        faults = overlaps.all(axis=2).sum(axis=1) + len(labels) * outside
+        faults = overlaps(boxes, taken) + len(labels) * outside
         best = int(faults.argmin())
         if faults[best] and not furthest:
             continue

@@ -1,6 +1,7 @@
 """Draw the hands along texts as SVG."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -17,23 +18,19 @@ _LETTERED = 14
 # Nor a change for its probability, this near the last.
 _SPACED = 30
 _MOST_LISTED = 30
+_GREYS = ("#767676", "#3d3d3d")
 
 
 def draw_strips(results: Sequence[Mapping[str, Any]], labels: Sequence[str]) -> str:
     """A hand has a letter as well as a colour, so that the figure reads in black and white."""
     shapes: list[Element] = []
     colours: dict[str, int] = {}
+    any_named = any(part["author"] for result in results for part in result["segments"])
     top = MARGIN
     for result, label in zip(results, labels, strict=True):
         segments = result["segments"]
         hands = {part["group"]: part["author"] for part in segments}
-        # An author keeps a colour from text to text. Other hands are numbered within their text.
-        for author in filter(None, hands.values()):
-            colours.setdefault(author, len(colours))
-        unnamed = iter(range(len(colours), len(colours) + len(hands)))
-        fills = {
-            hand: colour(colours[name] if name else next(unnamed)) for hand, name in hands.items()
-        }
+        fills = _fills(hands, colours, any_named)
         shapes.append(_text(shortened(label), MARGIN, top + 10, font_size=13, font_weight="bold"))
         shapes += _bar(segments, fills, top + 36)
         top += _TEXT_HEIGHT
@@ -53,6 +50,19 @@ def draw_strips(results: Sequence[Mapping[str, Any]], labels: Sequence[str]) -> 
     shapes.append(_text(note, MARGIN, top, font_size=11, fill=MUTED))
     width = max([_WIDTH, *(label_width(result["reason"] or "") for result in results)])
     return document(width + 2 * MARGIN, top + MARGIN / 2, "The hands along each text", shapes)
+
+
+def _fills(
+    hands: Mapping[int, str | None], colours: dict[str, int], any_named: bool
+) -> dict[int, str]:
+    """An author keeps a colour from text to text, and beside authors a nameless hand is grey."""
+    if not any_named:
+        return {hand: colour(hand) for hand in hands}
+    greys = cycle(_GREYS)
+    return {
+        hand: colour(colours.setdefault(name, len(colours))) if name else next(greys)
+        for hand, name in hands.items()
+    }
 
 
 def _bar(

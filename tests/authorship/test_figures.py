@@ -2,11 +2,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
 from models.authorship.clustering import cluster
 from models.authorship.dendrogram import draw_dendrogram
-from models.authorship.figures import without_paths
+from models.authorship.figures import overlaps, without_paths
 from models.authorship.text_map import draw_map, map_points
 from models.collection.blocks import Blocks
 from models.collection.changes import changes
@@ -41,9 +42,36 @@ def test_the_map_keeps_distances_that_a_plane_can_hold():
     distances = squareform(pdist(np.random.default_rng(0).uniform(0, 1, (12, 2))))
     # Near even odds, where a probability's bound hardly bends them.
     found = pdist(map_points(np.log(10) * (0.5 - distances)))
-    assert np.corrcoef(found, squareform(distances))[0, 1] > 0.8
+    assert np.corrcoef(found, squareform(distances))[0, 1] > 0.97
+
+
+def test_supports_do_not_cover_one_another():
+    tree = linkage(np.random.default_rng(0).uniform(0.3, 0.5, 40 * 39 // 2), "average")
+    picture = ElementTree.fromstring(draw_dendrogram(tree.tolist(), range(40), ["a"] * 40))
+    sides = "x", "y", "width", "height"
+    boxes = np.array([[float(r.get(s)) for s in sides] for r in picture.findall("{*}rect")[1:]])
+    boxes[:, 2:] += boxes[:, :2]
+    assert overlaps(boxes, boxes).tolist() == [1] * 39
+
+
+def test_texts_that_were_not_compared_get_no_branch_and_are_not_drawn_together(trained):
+    found = cluster(trained, ["Hi", write(100, 0), "Yes", write(100, 1), write(101, 0)])
+    labels, reasons = [*"abcde"], found["reasons"]
+    tree = draw_dendrogram(found["linkage"], found["groups"], labels, reasons=reasons)
+    assert len(ElementTree.fromstring(tree).findall("{*}path")) == tree.count("not compared") == 2
+    points = map_points(found["log_odds"])
+    assert squareform(pdist(points))[0, 2] > squareform(pdist(points))[1, 3]
+    assert "c (not compared)" in texts_of(draw_map(points, found["groups"], labels, reasons))
+
+
+def test_a_nameless_hand_has_no_authors_colour():
+    part = {"words": 300, "group": 0, "change": None, "probability": 0.9, "stranger": 0.1}
+    results = [{"segments": [part | {"author": name}], "reason": None} for name in (None, "Ann")]
+    bars = ElementTree.fromstring(draw_strips(results, ["a", "b"])).findall("{*}rect[@width='720']")
+    assert bars[0].get("fill") != bars[1].get("fill")
 
 
 def test_labels_lose_their_paths_but_stay_apart():
     labels = ["/home/me/ann/a.txt", "bob\\a.txt", "books/b.docx", "Either/Or"]
-    assert without_paths(labels) == ["ann/a.txt", "bob/a.txt", "b.docx", "Either/Or"]
+    assert without_paths(labels) == ["ann/a.txt", "bob/a.txt", "books/b.docx", "Either/Or"]
+    assert without_paths(labels[1:]) == ["a.txt", "b.docx", "Either/Or"]

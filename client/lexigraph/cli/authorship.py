@@ -144,8 +144,9 @@ def cluster(
     reply = query.ask(query.client.cluster, contents(read), background=others)
     if matrix:
         labels = _labels(read)
+        # The route's 0 is for a pair that was not compared, which is no probability.
         rows = (
-            {"": label, **dict(zip(labels, row, strict=True))}
+            {"": label, **{other: cell or None for other, cell in zip(labels, row, strict=True)}}
             for label, row in zip(labels, reply["probabilities"], strict=True)
         )
         write_file(matrix, reply, rows)
@@ -192,11 +193,11 @@ def _background(given: str | None, encoding: str | None) -> list[str] | str | No
 
 
 def _labels(texts: list[Text]) -> list[str]:
-    """Name each file without its path, adding its folder and then a number to tell it apart."""
+    """Name each file without its path, adding folders and then numbers to tell them apart."""
     paths = [Path(text.origin["file"]).parts if "file" in text.origin else () for text in texts]
-    uses = Counter(path[-1:] for path in paths)
+    kept = 1 + (len({path[-1:] for path in paths}) < len(set(paths)))
     labels = [
-        "/".join(path[-1 - (uses[path[-1:]] > 1) :]) or " ".join(text.content[:200].split())
+        "/".join(path[-kept:]) or " ".join(text.content[:200].split())
         for path, text in zip(paths, texts, strict=True)
     ]
     labels = [label[:_LABEL_CHARACTERS] for label in labels]
