@@ -59,6 +59,8 @@ def create_app(on_loopback: bool = False) -> FastAPI:
         lifespan=lifespan,
         redirect_slashes=False,
         strict_content_type=False,
+        # Its records hold exceptions' messages, which may quote a user's text.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), problems.handle),
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -12,14 +13,25 @@ from prometheus_client.registry import Collector
 from app.store.database import OUTAGES
 from app.store.jobs import STATUSES, Jobs
 
-REQUESTS = Counter("lexigraph_requests", "Requests answered.", ["method", "route", "status"])
-REQUEST_SECONDS = Histogram(
+_REQUESTS = Counter("lexigraph_requests", "Requests answered.", ["method", "route", "status"])
+_REQUEST_SECONDS = Histogram(
     "lexigraph_request_seconds",
     "Time to answer a request.",
     ["route"],
     buckets=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30),
 )
 MODEL_LOADS = Counter("lexigraph_model_loads", "Model versions loaded into memory.")
+
+
+def count_request(method: str, route: str, status: int, seconds: float) -> None:
+    requests, durations = _series(method, route, status)
+    requests.inc()
+    durations.observe(seconds)
+
+
+@cache
+def _series(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return _REQUESTS.labels(method, route, status), _REQUEST_SECONDS.labels(route)
 
 
 class _JobCounts(Collector):

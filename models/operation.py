@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, Generic, Literal, TypeVar
@@ -102,8 +101,15 @@ class Operation(Generic[Request, Reply]):
 
     def run(self, request: Request, choice: Choice[Any], start: int = 0) -> Reply | Document:
         """Answer the request, whose items begin at `start` in the caller's list."""
-        with _item_errors(self.items, start):
-            return self.answer(request, choice)
+        try:
+            with panics_as_errors():
+                return self.answer(request, choice)
+        except InputError as error:
+            position = re.compile(rf"(?<=^{self.items}\[)\d+")
+            raise type(error)(position.sub(lambda n: str(start + int(n[0])), str(error))) from error
+        except RustPanicError as error:
+            field = self.items or "body"
+            raise InputError(f"{field}: a library could not read this input.") from error
 
     def with_items(self, request: Request, items: list[Any]) -> Request:
         assert self.items
@@ -194,17 +200,3 @@ def _first_starter(reply: Mapping[str, Any], choice: Choice[Any]) -> str | None:
         return None
     models = reply.get("models") or (result.get("model") for result in reply.get("results", ()))
     return next(filter(None, models), None)
-
-
-@contextmanager
-def _item_errors(items: str | None, start: int) -> Iterator[None]:
-    try:
-        with panics_as_errors():
-            yield
-    except InputError as error:
-        if not start:
-            raise
-        position = re.compile(rf"(?<=^{items}\[)\d+")
-        raise type(error)(position.sub(lambda n: str(start + int(n[0])), str(error))) from error
-    except RustPanicError as error:
-        raise InputError(f"{items or 'body'}: a library could not read this input.") from error

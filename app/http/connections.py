@@ -53,6 +53,10 @@ class BoundedProtocol(HttpToolsProtocol):
         self._head_bytes = 0
         super().on_body(body)
 
+    def on_message_complete(self) -> None:
+        self.scope["state"]["body_arrived"] = True
+        super().on_message_complete()
+
     def pause_writing(self) -> None:
         super().pause_writing()
         self._reply_bytes = self.transport.get_write_buffer_size()

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import nullcontext
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -63,9 +64,10 @@ class Gate:
             nonlocal received, held, patience, more_body
             if not more_body:
                 return await receive()
-            started = time.monotonic()
+            # Most bodies come with their headers, and need no timer.
+            started, arrived = time.monotonic(), "body_arrived" in scope["state"]
             try:
-                async with asyncio.timeout(patience):
+                async with nullcontext() if arrived else asyncio.timeout(patience):
                     message = await receive()
             except TimeoutError:
                 raise _stalled(settings, streamed) from None

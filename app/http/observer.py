@@ -1,7 +1,7 @@
 """Around each request: its id, its log line, its metrics, and its failure as a problem."""
 
+import random
 import re
-import secrets
 import time
 from http import HTTPMethod
 
@@ -10,7 +10,7 @@ from structlog.contextvars import bound_contextvars
 
 from app.http.problems import problem
 from app.logs import log
-from app.monitoring import REQUEST_SECONDS, REQUESTS
+from app.monitoring import count_request
 
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _METHODS = frozenset(map(str, HTTPMethod))
@@ -25,7 +25,7 @@ class Observer:
             return await self._app(scope, receive, send)
         started, status = time.perf_counter(), 0
         given = dict(scope["headers"]).get(b"x-request-id", b"")
-        request_id = given.decode() if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        request_id = given.decode() if _REQUEST_ID.fullmatch(given) else random.randbytes(8).hex()
         scope["state"]["request_id"] = request_id
 
         async def sending(message: Message) -> None:
@@ -52,8 +52,7 @@ class Observer:
             # The route's template: the path and the method as sent are the caller's own text.
             route = getattr(scope.get("route"), "path", "none")
             method = scope["method"] if scope["method"] in _METHODS else "other"
-            REQUESTS.labels(method, route, status).inc()
-            REQUEST_SECONDS.labels(route).observe(seconds)
+            count_request(method, route, status, seconds)
             caller = scope["state"].get("caller")
             log.info(
                 "request",

@@ -10,9 +10,10 @@ from enum import IntEnum
 
 import numpy as np
 import orjson
+from numba import types
 from numpy.typing import NDArray
 
-from models.kernels import kernel
+from models.kernels import kernel, leaf_kernel
 
 # Near what CPython takes for an item with its pointer, and what a string, list or dict adds.
 ITEM_BYTES = 36
@@ -24,6 +25,9 @@ _QUOTE, _BACKSLASH, _COMMA, _OPEN_LIST, _CLOSE_LIST, _OPEN_DICT, _CLOSE_DICT = b
 _IS_STRUCTURAL = np.isin(np.arange(256), list(b'",[]{}'))
 # A longer key is not worth naming in an error.
 _KEY = re.compile(rb'\s{0,999}("(?:[^"\\]|\\.){0,999}")')
+
+# The C library's search for a byte, which crosses a long string many times faster than a loop.
+_memchr = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
 
 # The columns of the stack of open containers. The "child" is a cut container in the current item.
 _OPENER, _COMMAS, _PIECE_START, _ITEM_START, _CHILD_START, _CHILD_END = range(6)
@@ -167,17 +171,22 @@ def _cut(
     return count + 1
 
 
-@kernel
+@leaf_kernel
 def _next_structural(data: NDArray[np.uint8], at: int) -> int:
     while at < len(data) and not _IS_STRUCTURAL[data[np.uint64(at)]]:
         at += 1
     return at
 
 
-@kernel
+@leaf_kernel
 def _closing_quote(data: NDArray[np.uint8], at: int) -> int:
-    while at < len(data) and data[np.uint64(at)] != _QUOTE:
-        if data[np.uint64(at)] == _BACKSLASH:
-            at += 1
+    while True:
+        found = _memchr(data.ctypes.data + np.uintp(at), _QUOTE, len(data) - at)
+        if not found:
+            return len(data)
+        at = before = np.int64(found - data.ctypes.data)
+        while data[before - 1] == _BACKSLASH:
+            before -= 1
+        if (at - before) % 2 == 0:
+            return at
         at += 1
-    return at

@@ -11,6 +11,7 @@ import pybase64
 from models.arrays import FloatArray
 from models.cancellation import cancellation_point
 from models.errors import InputError
+from models.operation import to_json
 
 Encoding = Literal["float", "base64"]
 
@@ -24,13 +25,12 @@ def to_base64(vectors: FloatArray) -> list[str]:
     return [encode(data[start : start + size]) for start in range(0, len(data), size)]
 
 
-def write_vectors(vectors: FloatArray, encoding: Encoding) -> orjson.Fragment:
+def write_vectors(vectors: FloatArray, encoding: Encoding) -> Any:
     """Give what orjson writes as a list of vectors, with no Python object for each."""
     if encoding == "float" or not len(vectors):
         # In parts, since orjson holds the GIL while it writes.
         parts = np.array_split(vectors, vectors.size // _FLOATS_AT_ONCE + 1)
-        written = (orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] for part in parts)
-        return orjson.Fragment(b"[%b]" % b",".join(written))
+        return [orjson.Fragment(to_json(part)[1:-1]) for part in parts]
     # Rows padded to whole groups of three bytes are encoded at once, and then cut apart.
     size = 4 * vectors.shape[1]
     padding = -size % 3

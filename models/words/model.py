@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -73,8 +74,7 @@ class WordModel(ABC):
 
         The first word is not rotated, so a text of one word has that word's vector.
         """
-        # Each pair of floats is a complex number that rotates at its own rate.
-        rates = np.geomspace(1.5, 0.01, self.dimensions // 2)
+        rates = _rotation_rates(self.dimensions)
         sums = np.zeros((len(texts), len(rates)), np.complex128)
         for rows, positions, words in _word_blocks(texts):
             distinct, which = np.unique(positions, return_inverse=True)
@@ -91,6 +91,12 @@ class WordModel(ABC):
             yield slice(start, start + self.block_size)
 
 
+@cache
+def _rotation_rates(dimensions: int) -> FloatArray:
+    """Each pair of floats is a complex number that rotates at its own rate."""
+    return np.geomspace(1.5, 0.01, dimensions // 2)
+
+
 def _directions(vectors: FloatArray) -> FloatArray:
     """Scale rows to length one, even where their squares would overflow or vanish."""
     if vectors.dtype != np.float32:
@@ -99,7 +105,8 @@ def _directions(vectors: FloatArray) -> FloatArray:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     extreme = ~((lengths > 1e-15) & (lengths < 1e15))
     units = vectors / np.where(extreme, 1, lengths)[:, None]
-    units[extreme] = unit_rows(vectors[extreme].astype(np.float64))
+    if extreme.any():
+        units[extreme] = unit_rows(vectors[extreme].astype(np.float64))
     return units
 
 

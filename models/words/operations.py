@@ -64,7 +64,7 @@ def encode(request: EncodeRequest, choice: Choice[WordModel]) -> EncodeReply:
     return {
         "model": choice.only.reference,
         "dimensions": model.dimensions,
-        "vectors": cast(list[str], write_vectors(vectors, request.encoding)),
+        "vectors": write_vectors(vectors, request.encoding),
         "inexact": model.inexact(request.words, vectors),
     }
 
