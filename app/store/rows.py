@@ -34,7 +34,7 @@ class StoredRows:
 
 def pack_row(place: int, row: Row) -> bytes:
     values: list[int | str] = [place, *row.values()]
-    if values.count("") > 2:
+    if len(row) > 2 and values.count("") > 2:
         values = [place]
         for filled, group in groupby(row.values(), bool):
             run = list(group)

@@ -9,7 +9,7 @@ import orjson
 
 from app.uploads.decoding import source_lines, source_pieces
 from app.uploads.source import MAX_CELL_CHARACTERS, PlacedRow, Source, too_long
-from app.uploads.tables import check_width, column_names, is_blank
+from app.uploads.tables import check_width, column_names
 from models.errors import InputError
 
 _Objects = Callable[[Source], Iterator[tuple[int, dict[str, Any]]]]
@@ -27,10 +27,11 @@ def read_json(source: Source) -> Iterator[PlacedRow]:
     names = _column_names(source, objects)
     empty = dict.fromkeys(names.values(), "")
     for number, record in objects(source):
-        row = empty.copy()
+        row, is_filled = empty.copy(), ""
         for key, value in record.items():
-            row[names[key]] = value if type(value) is str else _text(value)
-        if not is_blank(row.values()):
+            row[names[key]] = text = value if type(value) is str else _text(value)
+            is_filled = is_filled or text.strip()
+        if is_filled:
             yield number, row
 
 

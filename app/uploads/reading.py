@@ -59,11 +59,11 @@ def read_upload(source: Source) -> Iterator[PlacedRow]:
         # Shared strings and omitted cells make rows larger than the bytes they came from, and
         # an output repeats its columns' names in every row.
         size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first[1]) - 1
-        for place, row in chain([first], rows):
-            size += sum(map(len, row.values()), frame)
+        for placed in chain([first], rows):
+            size += len("".join(placed[1].values())) + frame
             if size > max_bytes:
                 source.check_size(size)
-            yield place, row
+            yield placed
 
 
 def _reader(source: Source) -> Callable[[Source], Iterator[PlacedRow]]:

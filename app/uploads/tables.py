@@ -120,15 +120,15 @@ def name_cells(records: Iterator[Record], source: Source, unit: str) -> Iterator
     places = sorted(place for place in used if place < len(header))
     header = [header[place] for place in places]
     names = column_names(header, f'"{source.name}"')
-    whole = list(range(len(places))) == places
+    plain_width = len(places) if list(range(len(places))) == places else None
 
     def within_columns() -> Iterator[Record]:
         for record in chain(body, records):
             number, cells = record
-            if is_blank(cells):
-                continue
-            if whole and len(cells) == len(places):
+            if len(cells) == plain_width and (cells[0].strip() or not is_blank(cells)):
                 yield record
+                continue
+            if is_blank(cells):
                 continue
             kept = [cells[place] if place < len(cells) else "" for place in places]
             if sum(map(bool, map(str.strip, kept))) < sum(map(bool, map(str.strip, cells))):
