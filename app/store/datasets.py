@@ -4,7 +4,7 @@ import hashlib
 from array import array
 from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import accumulate
+from itertools import accumulate, starmap
 
 import orjson
 from sqlalchemy import or_, select
@@ -16,7 +16,7 @@ from app.store.database import Database
 from app.store.results import Result, write_results
 from app.store.rows import StoredRows, match_columns, pack_row
 from app.store.tables import LIVE, Dataset, Job
-from app.uploads.source import Notes, PlacedRow
+from app.uploads.source import Block, Notes
 from models.task import Evaluation, Method, Renames, Row, Rows
 from models.training.labels import unify_labels
 
@@ -28,19 +28,20 @@ class Datasets:
     def __init__(self, database: Database, blobs: Blobs, shard_bytes: int) -> None:
         self._database, self._blobs, self._shard_bytes = database, blobs, shard_bytes
 
-    def add(self, filename: str, rows: Iterable[PlacedRow], notes: Notes | None = None) -> Dataset:
+    def add(self, filename: str, blocks: Iterable[Block], notes: Notes | None = None) -> Dataset:
         """Store rows, each with its place in the file. Reading them fills in `notes`."""
         digest = hashlib.sha256()
         preview: list[Row] = []
         cuts, size, count = [0], 0, 0
         with self._blobs.scratch_file() as path:
             with path.open("wb") as file:
-                for count, (place, row) in enumerate(rows, 1):
+                for block in blocks:
                     if size - cuts[-1] >= self._shard_bytes:
                         cuts.append(size)
-                    size += file.write(pack_row(place, row))
-                    digest.update(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-                    if count <= _PREVIEW_ROWS:
+                    size += file.write(b"".join(starmap(pack_row, block)))
+                    digest.update(b"\n".join([orjson.dumps(row) for _, row in block]) + b"\n")
+                    count += len(block)
+                    for _, row in block[: _PREVIEW_ROWS - len(preview)]:
                         preview.append({name: row[name][:_PREVIEW_CHARACTERS] for name in row})
             blob = self._blobs.put_file(path)
         dataset = Dataset(

@@ -11,7 +11,7 @@ from app.uploads.archives import gunzip, read_zip, unzip_table
 from app.uploads.delimited import read_delimited, read_lines, read_txt
 from app.uploads.json_rows import read_json
 from app.uploads.parquet import read_parquet
-from app.uploads.source import TABLE_SUFFIXES, PlacedRow, Source
+from app.uploads.source import TABLE_SUFFIXES, Block, PlacedRow, Source
 from app.uploads.spellings import check_spellings
 from app.uploads.workbooks import read_workbook
 from models.errors import InputError
@@ -29,15 +29,20 @@ _READERS: dict[str, Callable[[Source], Iterator[PlacedRow]]] = {
     ".zip": read_zip,
 }
 _FREE_NAME_CHARACTERS = 32
+_BLOCK_CHARACTERS = 1 << 14
 
 
-def read_upload(source: Source) -> Iterator[PlacedRow]:
-    """Yield at least one row; all have the same keys, and every cell is text.
+def read_upload(source: Source) -> Iterator[Block]:
+    """Yield at least one row, in blocks. All have the same keys, and every cell is text.
 
     Errors are raised while iterating, possibly after some rows. The source's notes are complete
     after the last.
     """
-    filename, max_bytes = source.name, source.max_bytes
+    return check_spellings(_read_blocks(source), source.notes)
+
+
+def _read_blocks(source: Source) -> Iterator[Block]:
+    filename = source.name
     source.check_size(source.path.stat().st_size)
     with TemporaryDirectory(prefix="lexigraph-") as scratch:
         if source.suffix == ".gz":
@@ -49,7 +54,7 @@ def read_upload(source: Source) -> Iterator[PlacedRow]:
             raise InputError(f'sheet: "{filename}" is not a workbook, and has no sheets.')
         if source.header_row and reader not in (read_workbook, read_delimited, read_txt):
             raise InputError(f'header_row: "{filename}" is not a sheet or a CSV, and has none.')
-        rows = check_spellings(reader(source), source.notes)
+        rows = reader(source)
         first = next(rows, None)
         if first is None:
             sheet = f'The sheet "{source.notes.sheet}" of ' if source.notes.sheet else ""
@@ -59,11 +64,17 @@ def read_upload(source: Source) -> Iterator[PlacedRow]:
         # Shared strings and omitted cells make rows larger than the bytes they came from, and
         # an output repeats its columns' names in every row.
         size, frame = 0, sum(max(1, len(name) - _FREE_NAME_CHARACTERS) for name in first[1]) - 1
+        block: Block = []
+        block_end = _BLOCK_CHARACTERS
         for placed in chain([first], rows):
-            size += len("".join(placed[1].values())) + frame
-            if size > max_bytes:
+            if size > block_end:
                 source.check_size(size)
-            yield placed
+                yield block
+                block, block_end = [], size + _BLOCK_CHARACTERS
+            block.append(placed)
+            size += len("".join(placed[1].values())) + frame
+        source.check_size(size)
+        yield block
 
 
 def _reader(source: Source) -> Callable[[Source], Iterator[PlacedRow]]:

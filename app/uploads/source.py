@@ -12,6 +12,8 @@ from models.errors import TooLargeError
 Record = tuple[int, list[str]]
 # A row, after its line or sheet row in the file, from 1.
 PlacedRow = tuple[int, dict[str, str]]
+# Some rows, few enough to hold in memory. Work on them runs in C, and not once for each.
+Block = list[PlacedRow]
 
 # Five times "War and Peace". One line or cell is held in memory at a time.
 MAX_CELL_CHARACTERS = 16_000_000

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from app.uploads.source import Notes, PlacedRow
+from app.uploads.source import Block, Notes
 from models.training.labels import LABEL_COLUMNS, label_key, respellings
 
 # Any column may be mapped to the label. One with more values than this, or longer ones, is not.
@@ -13,21 +13,24 @@ _MAX_LABEL_CHARACTERS = 100
 _MIN_ROWS_A_LABEL = 3
 
 
-def check_spellings(rows: Iterator[PlacedRow], notes: Notes) -> Iterator[PlacedRow]:
+def check_spellings(blocks: Iterator[Block], notes: Notes) -> Iterator[Block]:
     # By column and label: the first row, and the number of rows.
     columns: dict[str, dict[str, list[int]]] | None = None
-    for placed in rows:
-        place, row = placed
+    for block in blocks:
         if columns is None:
-            columns = {name: {} for name in row if name not in ("text", "word")}
-        for name, labels in columns.items():
-            if seen := labels.get(label := row[name]):
-                seen[1] += 1
-            elif len(label) <= _MAX_LABEL_CHARACTERS and len(labels) < _limit(name):
-                labels[label] = [place, 1]
-            else:
-                columns = {other: kept for other, kept in columns.items() if other != name}
-        yield placed
+            columns = {name: {} for name in block[0][1] if name not in ("text", "word")}
+        for name, labels in list(columns.items()):
+            cells, at = [row[name] for _, row in block], 0
+            for label, count in Counter(cells).items():
+                if label in labels:
+                    labels[label][1] += count
+                elif len(label) <= _MAX_LABEL_CHARACTERS and len(labels) < _limit(name):
+                    at = cells.index(label, at)
+                    labels[label] = [block[at][0], count]
+                else:
+                    del columns[name]
+                    break
+        yield block
     for name, labels in (columns or {}).items():
         counts = Counter({label: count for label, (_, count) in labels.items()})
         if name not in LABEL_COLUMNS and counts.total() < _MIN_ROWS_A_LABEL * len(counts):

@@ -19,7 +19,7 @@ SLOW = "*a* [b](c) " * 500_000
 
 
 def rows(source):
-    return [row for _, row in read_upload(source)]
+    return [row for block in read_upload(source) for _, row in block]
 
 
 def test_a_zip_has_a_row_for_each_document(saved):

@@ -52,12 +52,12 @@ def test_a_store_moves_whole_to_either_database(blank, postgres, tmp_path, no_st
 def test_a_backup_is_one_moment_of_a_busy_store_without_what_was_deleted(
     store, tmp_path, no_starters
 ):
-    store.datasets.delete(store.datasets.add("gone", [(1, {"text": "confidential"})]).id)
+    store.datasets.delete(store.datasets.add("gone", [[(1, {"text": "confidential"})]]).id)
     stopping = threading.Event()
 
     def upload():
         while not stopping.is_set():
-            store.datasets.add("more", [(1, {"text": str(store.datasets.page(1, 0)[1])})])
+            store.datasets.add("more", [[(1, {"text": str(store.datasets.page(1, 0)[1])})]])
 
     writer = threading.Thread(target=upload)
     writer.start()

@@ -46,7 +46,7 @@ def test_pgbouncer_in_transaction_mode(postgres, connect, no_starters, tmp_path)
 def test_a_sql_ascii_database_keeps_any_text(postgres, connect, no_starters):
     store = connect(postgres.new_database("ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0"))
     upgrading.upgrade(store)
-    added = store.datasets.add("қала.txt", [(1, {"text": "港 🙂"})])
+    added = store.datasets.add("қала.txt", [[(1, {"text": "港 🙂"})]])
     found = store.datasets.get(added.id)
     assert (found.filename, found.preview) == ("қала.txt", [{"text": "港 🙂"}])
 

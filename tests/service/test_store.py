@@ -73,7 +73,7 @@ def test_a_damaged_copy_is_fetched_again_and_a_damaged_original_is_refused(store
 
 
 def test_clean_up_takes_only_what_is_old_and_unused(store):
-    used = store.datasets.add("rows", [(1, {"text": "a"})]).blob
+    used = store.datasets.add("rows", [[(1, {"text": "a"})]]).blob
     stale, reused = store.blobs.put(b"stale"), store.blobs.put(b"reused")
     copy = store.blobs.path(stale)
     execute(store, update(Blob).values(touched=0))

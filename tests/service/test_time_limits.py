@@ -83,7 +83,7 @@ def test_a_short_job_passes_a_long_one_and_a_stuck_one_is_stopped_in_time(api):
 
 def test_neither_a_large_dataset_nor_a_later_version_passes(store, monkeypatch):
     monkeypatch.setattr(leases, "_MAX_PASSING_BYTES", 1 << 20)
-    small, large = (store.datasets.add("", [(1, {"text": "a" * n})]).id for n in (1, 2 << 20))
+    small, large = (store.datasets.add("", [[(1, {"text": "a" * n})]]).id for n in (1, 2 << 20))
     jobs = [
         store.jobs.add(
             Job(kind="training", queue="cpu", task="t", name=name, dataset=dataset, uses={})

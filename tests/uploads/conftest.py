@@ -12,7 +12,7 @@ def upload(tmp_path_factory):
     def upload(name, content, encoding=None, max_bytes=10**8, **fields):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         source = Source(path, name, encoding, max_bytes, **fields)
-        return dict(read_upload(source)), source.notes
+        return {place: row for block in read_upload(source) for place, row in block}, source.notes
 
     return upload
 

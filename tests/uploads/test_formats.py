@@ -239,7 +239,7 @@ def test_a_file_is_streamed(tmp_path, name, header, line):
     content = header + line.format("word " * 400) * 5000
     path.write_text(re.sub(",$", "]", content))
     tracemalloc.start()
-    count = sum(1 for _ in read_upload(Source(path, name, None, 10**8)))
+    count = sum(map(len, read_upload(Source(path, name, None, 10**8))))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 5000

@@ -59,7 +59,7 @@ def output(store, tmp_path):
 
 
 def saved(store, rows, results):
-    return store.datasets.save_results(store.datasets.add("a", enumerate(rows, 2)).id, results)
+    return store.datasets.save_results(store.datasets.add("a", [[*enumerate(rows, 2)]]).id, results)
 
 
 def test_a_sheet_has_a_column_for_whatever_any_row_holds(store, output):
@@ -128,7 +128,7 @@ def test_what_the_first_release_stored_still_opens(store, output, tmp_path):
 
 
 def test_a_datasets_hash_depends_on_its_rows_alone(store):
-    dataset = store.datasets.add("a", [(7, {"text": "Hi"})])
+    dataset = store.datasets.add("a", [[(7, {"text": "Hi"})]])
     assert dataset.sha256 == hashlib.sha256(b'{"text":"Hi"}\n').hexdigest()
 
 
