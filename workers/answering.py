@@ -60,8 +60,8 @@ def _training_rows(store: Store, reference: str) -> Rows | None:
 def answer_shard(store: Store, job: Job) -> None:
     operation = OPERATIONS[job.operation or ""]
     options = {name: value for name, value in job.options.items() if name != "columns"}
-    if job.checkpoint:
-        options |= orjson.loads(with_retries(store.blobs.path, job.checkpoint).read_bytes())
+    if job.large_options:
+        options |= orjson.loads(with_retries(store.blobs.path, job.large_options).read_bytes())
     load, uses = partial(with_retries, load_version, store), dict(job.uses)
     fields = uses.keys() & {ANY_LANGUAGE, *operation.other_models}
     named = {field: load(uses.pop(field)) for field in fields}

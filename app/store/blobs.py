@@ -21,7 +21,7 @@ CHUNK_BYTES = 1 << 20
 _CHUNKS_A_TRANSACTION = 8
 _UNREFERENCED = [
     ~exists().where(column == Blob.sha256)
-    for column in (Dataset.blob, Version.blob, Job.checkpoint, Job.output)
+    for column in (Dataset.blob, Version.blob, Job.large_options, Job.checkpoint, Job.output)
 ]
 
 
@@ -122,12 +122,14 @@ class Blobs:
 
     def _delete(self, sha256: str, *conditions: ColumnElement[bool]) -> None:
         """Delete a few chunks at a time, and stop if a writer takes the blob up again."""
-        doomed = (Blob.sha256 == sha256, *conditions, *_UNREFERENCED)
-        spoil = update(Blob).where(*doomed).values(complete=False).returning(Blob.sha256)
+        deletable = (Blob.sha256 == sha256, *conditions, *_UNREFERENCED)
+        mark_incomplete = (
+            update(Blob).where(*deletable).values(complete=False).returning(Blob.sha256)
+        )
         some = select(Chunk.position).filter_by(blob=sha256).limit(_CHUNKS_A_TRANSACTION)
         while True:
             with self._database.write() as session:
-                if not session.scalar(spoil):
+                if not session.scalar(mark_incomplete):
                     return
                 if positions := session.scalars(some).all():
                     chunks = delete(Chunk).filter_by(blob=sha256)

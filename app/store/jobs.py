@@ -110,7 +110,8 @@ def with_shards(job_id: str) -> ColumnElement[bool]:
 def ending(database: Database, which: ColumnElement[bool], status: str, **values: object) -> Update:
     """End the chosen jobs, if they are still live."""
     ended = update(Job).where(which, LIVE).execution_options(synchronize_session=False)
-    return ended.values(status=status, finished=database.now, checkpoint=None, **values)
+    freed = {"checkpoint": None, "large_options": None}
+    return ended.values(status=status, finished=database.now, **freed, **values)
 
 
 def _find(session: Session, job_id: str, *, lock: bool = False) -> Job:
@@ -121,6 +122,6 @@ def _find(session: Session, job_id: str, *, lock: bool = False) -> Job:
 
 
 def _shard(batch: Job, index: int) -> Job:
-    shared = ("task", "operation", "options", "dataset", "uses", "checkpoint", "created")
+    shared = ("task", "operation", "options", "dataset", "uses", "large_options", "created")
     inherited = {field: getattr(batch, field) for field in shared}
     return Job(kind="shard", queue=CPU, batch=batch.id, shard=index, **inherited)

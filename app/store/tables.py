@@ -11,6 +11,7 @@ from sqlalchemy import JSON, BigInteger, Double, ForeignKey, ForeignKeyConstrain
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from models.choice import ANY_LANGUAGE
+from models.names import split_reference
 from models.registry import find_method
 
 Id = Annotated[str, mapped_column(primary_key=True, default=lambda: secrets.token_hex(8))]
@@ -116,7 +117,7 @@ class Version(Table):
 
     def pin(self, reference: str | None) -> None:
         if reference:
-            name, _, number = reference.partition("@")
+            name, number = split_reference(reference)
             self.vectors_name, self.vectors_number = name, int(number)
             pin = find_method(self.task, self.method)[1].options.pin
             assert pin
@@ -162,6 +163,8 @@ class Job(Table):
     alias: Mapped[str | None]
     operation: Mapped[str | None]
     options: Mapped[Object]
+    # A live batch's options in full, where `options` gives only the size of some.
+    large_options: Mapped[BlobHash | None]
     dataset: Mapped[str | None]
     validation_dataset: Mapped[str | None]
     # The versions that it reads, by language. One that the request named is under ANY_LANGUAGE.
@@ -176,7 +179,7 @@ class Job(Table):
     lease_until: Mapped[float | None]
     attempts: Mapped[int] = mapped_column(default=0)
     lost_leases: Mapped[int] = mapped_column(default=0)
-    # What a live job starts from: a training's last state, or a batch's options if they are large.
+    # A live training's last state.
     checkpoint: Mapped[BlobHash | None]
 
     progress: Mapped[float] = mapped_column(default=0)

@@ -225,7 +225,7 @@ def _batch(body: BatchRequest, store: Store) -> tuple[Job, int]:
         model=uses.get(ANY_LANGUAGE) or uses.get(body.language or ANY_LANGUAGE),
         dataset=body.dataset,
         options={"columns": sources, "language": body.language} | options | large,
-        checkpoint=store.blobs.put(orjson.dumps(options)) if large else None,
+        large_options=store.blobs.put(orjson.dumps(options)) if large else None,
         uses=uses,
     )
     return job, len(dataset.cuts) - 1
