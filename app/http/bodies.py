@@ -4,19 +4,19 @@ orjson and pydantic hold the GIL for a whole call. So a large body is measured f
 in pieces, and validation stops at the first bad item of every list.
 """
 
-from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, get_args
 
 import orjson
 from pydantic import BaseModel, SkipValidation, ValidationError
-from pydantic_core import SchemaValidator, from_json
+from pydantic_core import SchemaValidator
 
 from app.http.problems import invalid, locate
 from app.http.scanning import ITEM_BYTES, Outcome, Scan, scan
 from app.settings import settings
 from models.cancellation import cancellation_point
 from models.errors import InputError, TooLargeError
+from models.schemas import Schema
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -43,7 +43,7 @@ def read_body(data: bytes, schema: type[Body]) -> Body:
         body: Body = _validator(schema).validate_python(parsed)
     except ValidationError as error:
         # No schema is deep, so only a body that fails one can be past the limit.
-        if small and _nests_too_deep(parsed):
+        if small and _scan(data).outcome is Outcome.TOO_DEEP:
             raise _too_deep() from None
         raise invalid(error.errors(include_url=False, include_input=False)) from None
     return body
@@ -53,10 +53,9 @@ def parse_small_json(data: bytes) -> Any:
     """For a body of a few settings, part of which no schema bounds."""
     if len(data) > _PIECE_BYTES:
         raise TooLargeError(f"body: this route takes at most {_PIECE_BYTES:,} bytes.")
-    parsed = _parse_small(data.removeprefix(_BOM))
-    if _nests_too_deep(parsed):
-        raise _too_deep()
-    return parsed
+    data = data.removeprefix(_BOM)
+    _check(_scan(data), Schema)
+    return _parse_small(data)
 
 
 @cache
@@ -82,14 +81,7 @@ def _parse_small(data: bytes) -> Any:
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError as error:
-        path: list[str | int] = []
-        with suppress(ValueError):
-            # What precedes the fault, with a stand-in for it, ends in the item that holds it.
-            value = from_json(error.doc[: error.pos] + "0", allow_partial="trailing-strings")
-            while value and isinstance(value, list | dict):
-                path.append(len(value) - 1 if isinstance(value, list) else next(reversed(value)))
-                value = value[path[-1]]  # type: ignore[index]
-        raise _malformed(data, _byte_offset(error), path, error.msg) from None
+        raise _malformed(data, _byte_offset(error), error.msg) from None
 
 
 def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
@@ -97,7 +89,7 @@ def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
     _check(found, schema)
     if found.outcome is Outcome.MALFORMED:
         cause = "character" if found.position < len(data) else "end of data"
-        raise _malformed(data, found.position, found.path, f"unexpected {cause}")
+        raise _malformed(data, found.position, f"unexpected {cause}")
     # The containers that are being put together, by the offset of their opening bracket.
     containers: dict[int, Any] = {}
     for depth, opener, start, child_start, child_end, end in found.pieces:
@@ -112,10 +104,10 @@ def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
             offset = start + max(_byte_offset(error) - 1, 0)
             if child_end and offset > child_start:
                 offset += child_end - child_start - len(b"[]")
-            raise _malformed_large(data, offset, error.msg) from None
+            raise _malformed(data, offset, error.msg) from None
         is_whole = depth and start == opener + 1 and data[end] != ord(",")
         if not items and not is_whole:
-            raise _malformed_large(data, end, "a value is missing")
+            raise _malformed(data, end, "a value is missing")
         if child_end:
             items[0 if opening == b"[" else next(iter(items))] = containers.pop(child_start)
         if depth and opening == b"[":
@@ -162,32 +154,17 @@ def _byte_offset(error: orjson.JSONDecodeError) -> int:
     return len(error.doc[: error.pos].encode())
 
 
-def _malformed_large(data: bytes, offset: int, cause: str) -> InputError:
-    return _malformed(data, offset, _scan(data[:offset]).path, cause)
-
-
-def _malformed(data: bytes, offset: int, path: list[str | int], cause: str) -> InputError:
+def _malformed(data: bytes, offset: int, cause: str) -> InputError:
     if "depth" in cause:
         return _too_deep()
     if "UTF-8" in cause:
         return InputError("body: it is not text in UTF-8.")
+    path = _scan(data[:offset]).path
     if "infinity" in cause or data.startswith((b"NaN", b"Infinity", b"-Infinity"), offset):
         return InputError(f"{locate(path)}: it is not a finite number.")
     line = data.count(b"\n", 0, offset) + 1
     column = len(data[data.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace")) + 1
     return InputError(f"{locate(path)}: not valid JSON, at line {line} column {column}: {cause}.")
-
-
-def _nests_too_deep(value: object) -> bool:
-    level = [value] if isinstance(value, list | dict) else []
-    for _ in range(settings().max_nesting):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, list | dict)
-        ]
-    return bool(level)
 
 
 def _too_deep() -> InputError:
