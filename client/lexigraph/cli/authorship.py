@@ -12,7 +12,7 @@ import typer
 from lexigraph.cli.graphs import Picture
 from lexigraph.cli.inputs import CANDIDATES, Text, read_candidates, read_texts
 from lexigraph.cli.output import SUFFIXES, check_path, write_file
-from lexigraph.cli.session import Encoding, Language, Model, Query, Session, command, group
+from lexigraph.cli.session import Inference, Query, command, group
 from lexigraph.cli.texts import Explain, Lines, Texts, contents, show_each
 
 app = group()
@@ -88,14 +88,11 @@ def attribute(
 
 @command(app.command)
 def changes(
-    session: Session,
+    session: Inference,
     texts: Texts = None,
     candidates: Candidates = None,
     collection: Collection = None,
     background: Background = None,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
     path: Annotated[
         Path | None, typer.Option("--output", "-o", help="An .svg picture, .csv or .json.")
     ] = None,
@@ -108,14 +105,16 @@ def changes(
     """
     if path:
         check_path(path, (".svg", *SUFFIXES))
-    read = read_texts(texts, encoding)
-    fields = _among(candidates, collection, encoding) | {"model": model, "language": language}
-    fields["background"] = _background(background, encoding)
+    read = read_texts(texts, session.encoding)
+    fields = _among(candidates, collection, session.encoding)
+    fields["background"] = _background(background, session.encoding)
     if path and path.suffix.lower() == ".svg":
-        drawn = session.client.hand_strip(contents(read), labels=_labels(read), **fields)
+        drawn = session.ask(
+            session.client.hand_strip, contents(read), labels=_labels(read), **fields
+        )
         path.write_bytes(drawn.encode())
         return
-    reply = session.client.changes(contents(read), **fields)
+    reply = session.ask(session.client.changes, contents(read), **fields)
     files = [text.origin.get("file") for text in read]
     rows = (row for pair in zip(read, reply["results"], strict=True) for row in _segments(*pair))
     session.show({**reply, "files": files} if any(files) else reply, rows, path)
@@ -157,18 +156,16 @@ def cluster(
 
 def _drawing(picture: str, summary: str) -> Callable[..., None]:
     def draw(
-        session: Session,
+        session: Inference,
         texts: Files,
         path: Picture,
         background: Background = None,
-        model: Model = None,
-        language: Language = None,
-        encoding: Encoding = None,
     ) -> None:
         check_path(path, (".svg",))
-        read, others = read_texts(texts, encoding), _background(background, encoding)
-        fields = {"background": others, "model": model, "language": language, "picture": picture}
-        drawn = session.client.dendrogram(contents(read), labels=_labels(read), **fields)
+        read = read_texts(texts, session.encoding)
+        others = _background(background, session.encoding)
+        fields = {"background": others, "labels": _labels(read), "picture": picture}
+        drawn = session.ask(session.client.dendrogram, contents(read), **fields)
         path.write_bytes(drawn.encode())
 
     draw.__doc__ = f"{summary}\n\n\b\nlexigraph {picture} letters/ -o authors.svg"

@@ -7,7 +7,7 @@ import typer
 
 from lexigraph.cli.inputs import STANDARD_INPUT, read, read_texts
 from lexigraph.cli.output import SUFFIXES, check_path, note_reasons
-from lexigraph.cli.session import Encoding, Language, Model, Output, Session, command, group
+from lexigraph.cli.session import Inference, Language, Model, Output, Session, command, group
 
 app = group()
 
@@ -72,12 +72,9 @@ def pattern_graph(
 
 @command(app.command)
 def word_tree(
-    session: Session,
+    session: Inference,
     text: Annotated[str, typer.Argument(help="A file, a quoted text, or - for standard input.")],
     path: Picture,
-    model: Model = None,
-    language: Language = None,
-    encoding: Encoding = None,
 ) -> None:
     """Draw the word tree of a text.
 
@@ -85,8 +82,8 @@ def word_tree(
     lexigraph word-tree essay.txt -o tree.svg
     """
     check_path(path, (".svg",))
-    content = "\n\n".join(part.content for part in read_texts([text], encoding))
-    path.write_bytes(session.client.word_tree(content, model=model, language=language).encode())
+    content = "\n\n".join(part.content for part in read_texts([text], session.encoding))
+    path.write_bytes(session.ask(session.client.word_tree, content).encode())
 
 
 def _parse_graph(content: str) -> dict[str, Any]:

@@ -67,17 +67,23 @@ class Session:
 
 
 @dataclass
-class Query(Session):
+class Inference(Session):
     """The session of a command that asks a model about its input."""
 
     model: Model = None
     language: Language = None
     encoding: Encoding = None
-    output: Output = None
 
     def ask(self, method: Callable[..., Reply], *items: Any, **fields: Any) -> Reply:
         """Call a method of the client with the chosen model and language."""
         return method(*items, **{"model": self.model, "language": self.language, **fields})
+
+
+@dataclass
+class Query(Inference):
+    """Of one whose answer is rows, which may go to a file."""
+
+    output: Output = None
 
     def show(self, reply: Any, rows: Rows, path: Path | None = None) -> None:
         super().show(reply, rows, path or self.output)
