@@ -1,4 +1,4 @@
-"""All that one API process holds, and the chores that keep it current."""
+"""All that one API process holds, and the periodic tasks that keep it current."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -34,27 +34,29 @@ class Service:
     async def running(self) -> AsyncIterator[None]:
         self.models.load_starters()
         between_cleanings = self.settings.cleanup_seconds / CLEANINGS_PER_PERIOD
-        chores = [
+        periodic = [
             asyncio.create_task(_repeat(self.store.database.probe, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.models.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.keyring.refresh, _REFRESH_SECONDS)),
             asyncio.create_task(_repeat(self.store.clean, between_cleanings)),
         ]
         yield
-        for chore in chores:
-            chore.cancel()
+        for task in periodic:
+            task.cancel()
         self.broker.close()
 
 
-async def _repeat(chore: Callable[[], None], seconds: float) -> None:
+async def _repeat(function: Callable[[], None], seconds: float) -> None:
     failing = False
     while True:
         try:
-            await asyncio.to_thread(chore)
+            await asyncio.to_thread(function)
             failing = False
         except Exception as error:
             if not failing:
-                event = "database unreachable" if isinstance(error, OUTAGES) else "chore failed"
+                event = (
+                    "database unreachable" if isinstance(error, OUTAGES) else "periodic task failed"
+                )
                 log.error(event, exc_info=error)
             failing = True
         await asyncio.sleep(seconds)

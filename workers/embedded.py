@@ -14,16 +14,16 @@ _STOP_SECONDS = 10
 @contextmanager
 def embedded_worker() -> Iterator[None]:
     stopping = threading.Event()
-    keeper = threading.Thread(target=_keep, args=[stopping])
-    keeper.start()
+    supervisor = threading.Thread(target=_supervise, args=[stopping])
+    supervisor.start()
     try:
         yield
     finally:
         stopping.set()
-        keeper.join()
+        supervisor.join()
 
 
-def _keep(stopping: threading.Event) -> None:
+def _supervise(stopping: threading.Event) -> None:
     command = [sys.executable, "-P", "-m", "workers.worker"]
     while not stopping.is_set():
         # In a session of its own, so that Ctrl-C does not ask it to stop a second time.

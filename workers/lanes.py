@@ -13,7 +13,7 @@ from workers.runner import Runner
 # A small dataset can still make a long training, which then fills one.
 _LANES = 2
 # A lane opens once every job ahead has run this long, so that quick jobs keep their order.
-_PATIENCE_SECONDS = 3
+_OPENING_DELAY_SECONDS = 3
 _POLL_SECONDS = 0.5
 
 
@@ -23,7 +23,7 @@ def side_lanes(store: Store, broker: Broker, main: Runner) -> Iterator[None]:
     opening = threading.Lock()
 
     def is_needed() -> bool:
-        if min(runner.job_seconds for runner in runners) < _PATIENCE_SECONDS:
+        if min(runner.job_seconds for runner in runners) < _OPENING_DELAY_SECONDS:
             return False
         with suppress(*OUTAGES):
             return store.leases.waiting([CPU], passing=True) is not None

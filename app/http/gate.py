@@ -45,8 +45,8 @@ class Gate:
         settings, streamed = self._service.settings, path in UPLOAD_PATHS
         limit = settings.max_dataset_bytes if streamed else settings.max_request_bytes
         received = held = 0
-        # Seconds left to wait for the body. Waiting spends them, and bytes earn them back.
-        patience = settings.max_silence_seconds
+        # To wait for the body. Waiting spends them, and bytes earn them back.
+        seconds_left = settings.max_silence_seconds
         more_body = True
 
         def check_room(size: int) -> None:
@@ -61,13 +61,13 @@ class Gate:
                 check_room(size)
 
         async def receiving() -> Message:
-            nonlocal received, held, patience, more_body
+            nonlocal received, held, seconds_left, more_body
             if not more_body:
                 return await receive()
             # Most bodies come with their headers, and need no timer.
             started, arrived = time.monotonic(), "body_arrived" in scope["state"]
             try:
-                async with nullcontext() if arrived else asyncio.timeout(patience):
+                async with nullcontext() if arrived else asyncio.timeout(seconds_left):
                     message = await receive()
             except TimeoutError:
                 raise _stalled(settings, streamed) from None
@@ -76,8 +76,8 @@ class Gate:
             check_body(received)
             # An upload goes to disk and holds no memory, so it may be as slow as it likes.
             if not streamed:
-                patience += size / settings.min_bytes_per_second - (time.monotonic() - started)
-                patience = min(patience, settings.max_silence_seconds)
+                seconds_left += size / settings.min_bytes_per_second - (time.monotonic() - started)
+                seconds_left = min(seconds_left, settings.max_silence_seconds)
                 self._pending_bytes += size
                 held = received
             return message

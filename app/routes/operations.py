@@ -16,7 +16,7 @@ from app.http.document import SCHEMA_REFERENCE
 from app.logs import log
 from app.routes.context import Call, call
 from app.service import Service
-from app.serving.scheduler import INLINE_SECONDS, Departure
+from app.serving.scheduler import INLINE_SECONDS, Disconnect
 from models.operation import JSON, Document, Operation
 from models.operations import OPERATIONS
 from models.schemas import Schema
@@ -80,19 +80,19 @@ async def _serve(operation: Operation[Any, Any], http: Request) -> Document:
     if operation.http_method == "GET":
         data = orjson.dumps(dict(http.query_params))
     # Once the body is read, the only message left to receive is that the client has gone.
-    departure: Departure = http.receive
+    disconnect: Disconnect = http.receive
     request: BaseModel
     if len(data) <= _INLINE_BYTES:
         request = read_body(data, operation.request)
     else:
-        request = await scheduler.parse(partial(read_body, data, operation.request), departure)
+        request = await scheduler.parse(partial(read_body, data, operation.request), disconnect)
     choice = await context.choose(operation, request)
     estimate = partial(operation.estimate, request, choice)
-    cost = await scheduler.run(len(data) * _ESTIMATE_SECONDS_PER_BYTE, estimate, departure)
+    cost = await scheduler.run(len(data) * _ESTIMATE_SECONDS_PER_BYTE, estimate, disconnect)
     joins = operation.items and cost < INLINE_SECONDS
     if joins and (document := await context.service.batcher.join(operation, request, choice)):
         return document
-    return await scheduler.run(cost, partial(operation.respond, request, choice, cost), departure)
+    return await scheduler.run(cost, partial(operation.respond, request, choice, cost), disconnect)
 
 
 def _describe_request(operation: Operation[Any, Any]) -> dict[str, Any]:

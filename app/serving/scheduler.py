@@ -21,7 +21,7 @@ from models.cancellation import CancellationToken, Overrun
 
 T = TypeVar("T")
 # Returns when the client has left.
-Departure = Callable[[], Awaitable[object]]
+Disconnect = Callable[[], Awaitable[object]]
 
 # Below this, the trip to a thread and back costs more than it spares the other requests.
 INLINE_SECONDS = 0.002
@@ -39,30 +39,32 @@ class Scheduler:
         self._documents = _Lane(settings, threads)
         self._stopped = asyncio.Event()
 
-    async def run(self, seconds: float, work: Callable[[], T], departure: Departure) -> T:
+    async def run(self, seconds: float, work: Callable[[], T], disconnect: Disconnect) -> T:
         """Do `work`, whose cost is about `seconds`."""
         if seconds < INLINE_SECONDS:
             with suppress(Overrun):
                 return run_inline(work)
         if seconds < _SHORT_SECONDS:
             with suppress(Overrun):
-                return await self._while_wanted(self._short, work, departure)
-        return await self._while_wanted(self._long, work, departure)
+                return await self._until_cancelled(self._short, work, disconnect)
+        return await self._until_cancelled(self._long, work, disconnect)
 
-    async def parse(self, work: Callable[[], T], departure: Departure) -> T:
-        return await self._while_wanted(self._parsing, work, departure)
+    async def parse(self, work: Callable[[], T], disconnect: Disconnect) -> T:
+        return await self._until_cancelled(self._parsing, work, disconnect)
 
-    async def extract(self, work: Callable[[], T], departure: Departure) -> T:
+    async def extract(self, work: Callable[[], T], disconnect: Disconnect) -> T:
         """Wait for a document's parser, in a lane where one that hangs holds up no inference."""
-        return await self._while_wanted(self._documents, work, departure)
+        return await self._until_cancelled(self._documents, work, disconnect)
 
     def stop(self) -> None:
         """Refuse all work that waits or runs in a thread."""
         self._stopped.set()
 
-    async def _while_wanted(self, lane: "_Lane", work: Callable[[], T], departure: Departure) -> T:
+    async def _until_cancelled(
+        self, lane: "_Lane", work: Callable[[], T], disconnect: Disconnect
+    ) -> T:
         running = asyncio.create_task(lane.run(work))
-        left = asyncio.ensure_future(departure())
+        left = asyncio.ensure_future(disconnect())
         tasks = (running, left, asyncio.create_task(self._stopped.wait()))
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

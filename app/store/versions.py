@@ -133,8 +133,8 @@ class Versions:
             if number is None:
                 session.execute(delete(Alias).filter_by(name=name))
             numbers = [number] if number else [v.number for v in _history(session, found).versions]
-            for doomed in numbers:
-                version = find_version(session, f"{name}@{doomed}", lock=True)
+            for each in numbers:
+                version = find_version(session, f"{name}@{each}", lock=True)
                 if user := _user_of(session, version):
                     raise ConflictError(f'"{version.reference}" is in use by {user}.')
                 session.delete(version)
