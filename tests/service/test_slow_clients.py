@@ -20,7 +20,7 @@ LARGE = b'{"words": ["a"]}'.ljust(600_000)
 @pytest.fixture(scope="module")
 def strict(tmp_path_factory):
     limits = {"max_pending_bytes": 1_000_000, "max_silence_seconds": 2}
-    with Api(tmp_path_factory.mktemp("strict") / "home", **limits) as started:
+    with Api(tmp_path_factory.mktemp("strict") / "home", "--no-worker", **limits) as started:
         yield started
 
 
