@@ -1,6 +1,7 @@
 """What the requests' schemas share."""
 
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from typing_extensions import TypedDict
@@ -35,6 +36,8 @@ Language = Annotated[
 
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # By field: what takes the place of a long list, and is given its items as they are parsed.
+    containers: ClassVar[Mapping[str, Callable[[], Any]]] = {}
 
 
 class ModelRequest(Schema):

@@ -29,7 +29,7 @@ _MEMORY_PER_BYTE = 9
 _MEMORY_ALLOWANCE = 100_000_000
 # Freeing more would hold the GIL too long. Ten million numbers fit.
 _MAX_MEMORY = 375_000_000
-# Of one field that pydantic checks, and so copies, in one call. Two million coordinates fit.
+# Of one field that pydantic checks, and so copies, in one call.
 _MAX_VALIDATED_MEMORY = 80_000_000
 # Windows editors and PowerShell put a byte order mark before a saved request.
 _BOM = b"\xef\xbb\xbf"
@@ -91,7 +91,12 @@ def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
         cause = "character" if found.position < len(data) else "end of data"
         raise _malformed(data, found.position, f"unexpected {cause}")
     # The containers that are being put together, by the offset of their opening bracket.
-    containers: dict[int, Any] = {}
+    declared = getattr(schema, "containers", {})
+    containers: dict[int, Any] = {
+        opener: declared[name]()
+        for name, opener, items, _ in found.fields
+        if name in declared and items > 1 and data[opener] == ord("[")
+    }
     for depth, opener, start, child_start, child_end, end in found.pieces:
         cancellation_point()
         opening, closing = (b"{", b"}") if depth and data[opener] == ord("{") else (b"[", b"]")
@@ -124,7 +129,7 @@ def _scan(data: bytes, max_memory: int = _MAX_MEMORY) -> Scan:
 
 def _check(found: Scan, schema: type[BaseModel]) -> None:
     """Refuse what no route takes, before it is parsed."""
-    for name, items, memory in found.fields:
+    for name, _, items, memory in found.fields:
         if field := schema.model_fields.get(name):
             for constraint in field.metadata:
                 if items > (limit := getattr(constraint, "max_length", None) or items):

@@ -48,8 +48,8 @@ class Scan:
     position: int
     path: list[str | int]
     values: int
-    # The top-level lists and objects, as (name, items, bytes of memory once parsed).
-    fields: list[tuple[str, int, int]]
+    # The top-level lists and objects, as (name, opener, items, bytes of memory once parsed).
+    fields: list[tuple[str, int, int, int]]
     # Runs of items as (depth, opener, start, child start, child end, end), children first.
     # An item with a child is a piece alone. The last piece is the document, at depth 0.
     pieces: list[list[int]]
@@ -59,7 +59,7 @@ def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memor
     stack = np.zeros((max_depth + 1, 6), np.int64)
     # At each depth, every long run of items can end a short run before it and one after it.
     pieces = np.empty((3 * (len(data) // piece_bytes + 1) * (max_depth + 1), 6), np.int64)
-    fields = np.zeros((max_keys, 3), np.int64)
+    fields = np.zeros((max_keys, 4), np.int64)
     outcome, position, depth, values, count = _scan(
         np.frombuffer(data, np.uint8), piece_bytes, max_memory, stack, fields, pieces
     )
@@ -72,7 +72,7 @@ def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memor
         position,
         [step for step in path if step != ""],
         values,
-        [(_key_at(data, at), items, size) for at, items, size in fields[fields[:, 0] > 0].tolist()],
+        [(_key_at(data, at), *sizes) for at, *sizes in fields[fields[:, 0] > 0].tolist()],
         pieces[:count].tolist(),
     )
 
@@ -124,6 +124,7 @@ def _scan(
             if depth == 2 and stack[1, _COMMAS] < len(fields):
                 fields[stack[1, _COMMAS]] = (
                     field_name,
+                    opener,
                     stack[2, _COMMAS] + 1,
                     memory - memory_before_field,
                 )

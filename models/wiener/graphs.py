@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import isfinite
-from typing import Any
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
 from models.wiener.adjacency import Adjacency, Edges, adjacency_lists, kruskal, normalised
 from models.wiener.dijkstra import search_from
-from models.wiener.edge_lists import Vertex, read_edges, read_points
+from models.wiener.edge_lists import EdgeList, Vertex, read_edges, read_points
 from models.wiener.greedy import greedy_point_tree, greedy_tree
 from models.wiener.hops import count_graph_hops, count_tree_hops, hop_indices
 from models.wiener.points import euclidean_spanning_tree, list_nearest, pair_distances
@@ -26,7 +28,26 @@ _ROOTS = 12
 _POINT_EDGES = 200_000
 
 
-def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
+class SpanningTree(TypedDict):
+    edges: Annotated[
+        list[tuple[Vertex, Vertex, float]], Field(description="[parent, child, weight]")
+    ]
+    wiener_index: float
+
+
+class GraphReply(TypedDict):
+    vertices: int
+    wiener_index: float
+    normalized: Annotated[float, Field(description="The Wiener index over (vertices - 1)².")]
+    harary_index: Annotated[
+        float | None, Field(description="Null if two vertices are at distance zero.")
+    ]
+    greedy_tree: NotRequired[SpanningTree | None]
+    best_tree: NotRequired[SpanningTree | None]
+    minimum_spanning_tree: NotRequired[SpanningTree | None]
+
+
+def describe_edges(listed: list[Any] | EdgeList, trees: bool) -> GraphReply:
     names, edges = read_edges(listed)
     count = len(names)
     graph, entries = adjacency_lists(count, edges.tails, edges.heads)
@@ -52,11 +73,11 @@ def describe_edges(listed: list[Any], trees: bool) -> dict[str, Any]:
         spanning = _minimum_spanning_tree(count, edges)
         roots = np.argsort(-degrees if sums is None else sums, kind="stable")[:_ROOTS]
         best = _best_tree(greedy, spanning, edges, graph, weights, roots)
-        result |= _trees(names, greedy, best, spanning)
+        _add_trees(result, names, greedy, best, spanning)
     return result
 
 
-def describe_points(listed: list[list[float]], trees: bool) -> dict[str, Any]:
+def describe_points(listed: list[Any], trees: bool) -> GraphReply:
     points = read_points(listed)
     count = len(points)
     distances = pair_distances(points)
@@ -68,7 +89,7 @@ def describe_points(listed: list[list[float]], trees: bool) -> dict[str, Any]:
         parts = (_edges_of(greedy), _edges_of(spanning), *_promising_edges(points, roots))
         edges = _simplified(count, Edges(*map(np.concatenate, zip(*parts, strict=True))))
         best = _best_tree(greedy, spanning, edges, *_by_weight(count, edges), roots)
-        result |= _trees(range(count), greedy, best, spanning)
+        _add_trees(result, range(count), greedy, best, spanning)
     return result
 
 
@@ -153,7 +174,7 @@ def _edges_of(tree: Tree) -> Edges:
     return Edges(tree.vertices[tree.parents[1:]], tree.vertices[1:], tree.weights[1:])
 
 
-def _indices(count: int, wiener: float, harary: float) -> dict[str, Any]:
+def _indices(count: int, wiener: float, harary: float) -> GraphReply:
     return {
         "vertices": count,
         "wiener_index": wiener,
@@ -163,16 +184,16 @@ def _indices(count: int, wiener: float, harary: float) -> dict[str, Any]:
     }
 
 
-def _trees(names: Sequence[Vertex], greedy: Tree, best: Tree, spanning: Tree) -> dict[str, Any]:
-    def describe(tree: Tree) -> dict[str, Any]:
+def _add_trees(
+    result: GraphReply, names: Sequence[Vertex], greedy: Tree, best: Tree, spanning: Tree
+) -> None:
+    def describe(tree: Tree) -> SpanningTree:
         rows = zip(*(column.tolist() for column in _edges_of(tree)), strict=True)
         return {
-            "edges": [[names[tail], names[head], weight] for tail, head, weight in rows],
+            "edges": [(names[tail], names[head], weight) for tail, head, weight in rows],
             "wiener_index": tree_wiener_index(tree),
         }
 
-    return {
-        "greedy_tree": describe(greedy),
-        "best_tree": describe(best),
-        "minimum_spanning_tree": describe(spanning),
-    }
+    result["greedy_tree"] = describe(greedy)
+    result["best_tree"] = describe(best)
+    result["minimum_spanning_tree"] = describe(spanning)

@@ -1,16 +1,24 @@
 """The Wiener features of texts, and the Wiener index of any graph."""
 
-from typing import Annotated, Literal, NotRequired, Self, cast
+from operator import length_hint
+from typing import Annotated, ClassVar, Literal, NotRequired, Self, cast
 
-from pydantic import Field, SkipValidation, StrictFloat, model_validator
+from pydantic import (
+    Field,
+    SkipValidation,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 from typing_extensions import TypedDict
 
 from models.choice import Choice
 from models.operation import SVG, Batch, Document, Operation
 from models.schemas import ModelRequest, Schema, Texts, examples
 from models.svg import draw_notice
+from models.wiener.edge_lists import EdgeList, Vertex
 from models.wiener.features import WordVectors, text_features
-from models.wiener.graphs import describe_edges, describe_points
+from models.wiener.graphs import GraphReply, describe_edges, describe_points
 from models.wiener.picture import draw_tree
 
 _STORY = (
@@ -18,10 +26,9 @@ _STORY = (
     "The storm also closed two roads. Schools stay shut."
 )
 
-Vertex = int | str
-# Checked as arrays by `read_edges`, which is faster and names the fault.
+# Checked as arrays by `read_edges` and `read_points`, which copy less and name the fault.
 Edge = SkipValidation[tuple[Vertex, Vertex] | tuple[Vertex, Vertex, float]]
-Point = Annotated[list[StrictFloat], Field(min_length=1, fail_fast=True)]
+Point = SkipValidation[Annotated[list[float], Field(min_length=1)]]
 
 
 class FeaturesRequest(ModelRequest):
@@ -86,35 +93,23 @@ class GraphRequest(Schema):
     edges: Annotated[list[Edge], Field(min_length=1)] | None = Field(
         default=None, description="Of a connected, undirected graph. A weight left out is 1."
     )
-    points: Annotated[list[Point], Field(min_length=2, fail_fast=True)] | None = Field(
+    points: Annotated[list[Point], Field(min_length=2)] | None = Field(
         default=None, description="All are joined, by their Euclidean distances."
     )
     trees: bool = Field(default=True, description="Also build the three spanning trees.")
+
+    containers: ClassVar = {"edges": EdgeList}
+
+    @field_validator("edges", mode="wrap")
+    @classmethod
+    def _unless_gathered(cls, edges: object, validate: ValidatorFunctionWrapHandler) -> object:
+        return edges if isinstance(edges, EdgeList) else validate(edges)
 
     @model_validator(mode="after")
     def _edges_or_points(self) -> Self:
         if (self.edges is None) == (self.points is None):
             raise ValueError("give either `edges` or `points`")
         return self
-
-
-class SpanningTree(TypedDict):
-    edges: Annotated[
-        list[tuple[Vertex, Vertex, float]], Field(description="[parent, child, weight]")
-    ]
-    wiener_index: float
-
-
-class GraphReply(TypedDict):
-    vertices: int
-    wiener_index: float
-    normalized: Annotated[float, Field(description="The Wiener index over (vertices - 1)².")]
-    harary_index: Annotated[
-        float | None, Field(description="Null if two vertices are at distance zero.")
-    ]
-    greedy_tree: NotRequired[SpanningTree | None]
-    best_tree: NotRequired[SpanningTree | None]
-    minimum_spanning_tree: NotRequired[SpanningTree | None]
 
 
 def features(request: FeaturesRequest, choice: Choice[WordVectors]) -> FeaturesReply | Document:
@@ -132,8 +127,8 @@ def features(request: FeaturesRequest, choice: Choice[WordVectors]) -> FeaturesR
 def graph(request: GraphRequest, _: Choice[None]) -> GraphReply:
     """Give a graph's Wiener and Harary indices, and spanning trees of low Wiener index."""
     if request.points:
-        return cast(GraphReply, describe_points(request.points, request.trees))
-    return cast(GraphReply, describe_edges(request.edges or [], request.trees))
+        return describe_points(request.points, request.trees)
+    return describe_edges(request.edges or [], request.trees)
 
 
 def _features_cost(request: FeaturesRequest, choice: Choice[WordVectors]) -> float:
@@ -144,7 +139,7 @@ def _features_cost(request: FeaturesRequest, choice: Choice[WordVectors]) -> flo
 
 def _graph_cost(request: GraphRequest, _: Choice[None]) -> float:
     if request.points:
-        size = len(request.points) * (len(request.points) + len(request.points[0]))
+        size = len(request.points) * (len(request.points) + length_hint(request.points[0]))
     else:
         size = len(request.edges or ())
     # At worst a path, or as many tree searches as there are vertices.

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from app.http import bodies
 from models.cancellation import CancellationToken, Cancelled
 from models.errors import InputError
+from models.wiener.edge_lists import EdgeList, read_edges
 from models.wiener.operations import GraphRequest
 
 JSON = st.recursive(
@@ -83,7 +84,18 @@ VECTOR = orjson.dumps([0.5] * 64)
         ("authorship/verify", unknown_keys, 413, "pairs[0]: it has more than 20,000 fields"),
         ("words/encode", repeated(b'{"words":[', b'"a"', 10**6, b"]}"), 413, "at most 32000"),
         ("wiener/graph", repeated(b'{"edges":[', b"[]", 2 * 10**6, b"]}"), 413, "edges: it has"),
-        ("wiener/graph", repeated(b'{"points":[[', b"1", 3 * 10**6, b"]]}"), 413, "points: it"),
+        (
+            "wiener/graph",
+            repeated(b'{"edges":[', b"[0,1]", 99_999, b",[1]]}"),
+            422,
+            "edges[100000] must be",
+        ),
+        (
+            "authorship/attribute",
+            repeated(b'{"candidates":{"a":[', b'"a"', 2 * 10**6, b"]}}"),
+            413,
+            "candidates: it has too many values",
+        ),
         ("words/encode", lambda: b"[" * 100 + PADDING, 422, "nesting"),
         (
             "words/decode",
@@ -112,6 +124,15 @@ def test_a_large_bad_body_is_refused_by_name(api, route, body, status, detail):
 def test_the_largest_graphs_are_read_however_tersely_written(field, item, count):
     body = repeated(b'{"%s":[' % field.encode(), item, count - 1, b"]}")()
     assert len(getattr(bodies.read_body(body, GraphRequest), field)) == count
+
+
+def test_edges_gathered_from_a_large_body_are_those_of_its_lists():
+    edges = [[f"v{n % 97}", n % 89, *[n / 4] * (n % 2)] for n in range(30_000)]
+    gathered = bodies.read_body(orjson.dumps({"edges": edges}), GraphRequest).edges
+    assert isinstance(gathered, EdgeList)
+    names, (tails, heads, weights) = read_edges(gathered)
+    found = zip(tails, heads, weights, strict=True)
+    assert [[names[u], names[v], w] for u, v, w in found] == [[*e, 1][:3] for e in edges]
 
 
 def test_a_large_body_gives_the_answer_of_a_small_one(api):
