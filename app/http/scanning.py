@@ -67,12 +67,13 @@ def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memor
         commas if data[opener] == _OPEN_LIST else _key_at(data, item_start)
         for opener, commas, _, item_start, *_ in stack[1 : depth + 1].tolist()
     ]
+    met = fields[fields[:, 0] > 0].tolist()
     return Scan(
         Outcome(outcome),
         position,
         [step for step in path if step != ""],
         values,
-        [(_key_at(data, at), *sizes) for at, *sizes in fields[fields[:, 0] > 0].tolist()],
+        [(_key_at(data, at), opener, items, size) for at, opener, items, size in met],
         pieces[:count].tolist(),
     )
 
@@ -185,7 +186,7 @@ def _closing_quote(data: NDArray[np.uint8], at: int) -> int:
         found = _memchr(data.ctypes.data + np.uintp(at), _QUOTE, len(data) - at)
         if not found:
             return len(data)
-        at = before = np.int64(found - data.ctypes.data)
+        at = before = int(np.int64(found - data.ctypes.data))
         while data[before - 1] == _BACKSLASH:
             before -= 1
         if (at - before) % 2 == 0:
