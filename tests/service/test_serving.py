@@ -24,7 +24,7 @@ def test_a_stalled_body_gives_up_its_share_of_the_budget(tmp_path):
     async def post(more_body):
         messages = asyncio.Queue()
         messages.put_nowait({"type": "http.request", "body": b" " * 99_999, "more_body": more_body})
-        await gate({"type": "http", "path": "/", "headers": []}, messages.get, None)
+        await gate({"type": "http", "path": "/", "headers": [], "state": {}}, messages.get, None)
 
     async def scenario():
         stalled = asyncio.create_task(post(more_body=True))
@@ -35,7 +35,9 @@ def test_a_stalled_body_gives_up_its_share_of_the_budget(tmp_path):
             await stalled
         await post(more_body=False)
         with pytest.raises(StalledError):
-            await gate({"type": "http", "path": "/", "headers": []}, asyncio.Queue().get, None)
+            await gate(
+                {"type": "http", "path": "/", "headers": [], "state": {}}, asyncio.Queue().get, None
+            )
 
     limits = Settings(home=tmp_path, max_pending_bytes=150_000, max_silence_seconds=0.1)
     gate = Gate(read, Service(limits), on_loopback=True)
