@@ -146,23 +146,12 @@ def _training(body: TrainingRequest, store: Store) -> tuple[Job, int]:
     return job, 0
 
 
-def _fits(columns: Sequence[str], method: Method, options: Options) -> bool:
+def _mismatch(columns: Sequence[str], method: Method, options: Options) -> InputError | None:
     try:
         match_columns(columns, method.columns, method.optional_columns, options.columns)
-    except InputError:
-        return False
-    return True
-
-
-def _refuse_for_another_method(
-    body: TrainingRequest, columns: Sequence[str], options: Options
-) -> None:
-    """Being told to rename a column of scores to "label" would only mislead."""
-    for name, other in TASKS[body.task].methods.items():
-        if other.columns and _fits(columns, other, options):
-            raise InputError(
-                f'dataset: its columns are for the method "{name}". This method cannot learn them.'
-            )
+    except InputError as error:
+        return error
+    return None
 
 
 def _check_datasets(body: TrainingRequest, method: Method, options: Options, store: Store) -> None:
@@ -172,9 +161,15 @@ def _check_datasets(body: TrainingRequest, method: Method, options: Options, sto
     elif body.dataset is None:
         raise InputError("dataset: this method needs one. Upload it to /v1/admin/datasets.")
     for dataset in map(store.datasets.get, filter(None, (body.dataset, body.validation_dataset))):
-        if not _fits(dataset.columns, method, options):
-            _refuse_for_another_method(body, dataset.columns, options)
-        match_columns(dataset.columns, method.columns, method.optional_columns, options.columns)
+        if error := _mismatch(dataset.columns, method, options):
+            # Being told to rename a column of scores to "label" would only mislead.
+            for name, other in TASKS[body.task].methods.items():
+                if other.columns and not _mismatch(dataset.columns, other, options):
+                    raise InputError(
+                        f'dataset: its columns are for the method "{name}". This method cannot '
+                        "learn them."
+                    )
+            raise error
     if method.check:
         method.check(store.datasets.rows(body.dataset, method, options.columns), options)
 

@@ -41,6 +41,5 @@ class Upload(Session):
 
 
 def note_warnings(dataset: Any) -> None:
-    # A server of release 0.1.0 gives none.
-    for warning in dataset.get("warnings", ()):
+    for warning in dataset["warnings"]:
         note(f"Warning: {with_flags(warning)}")
