@@ -57,11 +57,13 @@ def map_on_cores(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
             cancellation_point()
         for helper in started:
             helper.result()
+        if errors:
+            raise errors[min(errors)]
     finally:
         for token in tokens:
             token.cancelled = True
-    if errors:
-        raise errors[min(errors)]
+        # An error refers to these frames: the cycle would keep the items in memory.
+        errors.clear()
     return [results[index] for index in range(len(items))]
 
 

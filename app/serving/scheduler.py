@@ -68,14 +68,16 @@ class Scheduler:
         tasks = (running, left, asyncio.create_task(self._stopped.wait()))
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            if running.done():
+                return running.result()
+            if left.done():
+                raise ClientDisconnect from left.exception()
+            raise UnavailableError("The service is stopping. Try again.")
         finally:
             for task in tasks:
                 task.cancel()
-        if running.done():
-            return running.result()
-        if left.done():
-            raise ClientDisconnect from left.exception()
-        raise UnavailableError("The service is stopping. Try again.")
+            # A task's error refers to this frame: the cycle would keep the request in memory.
+            del running, left, tasks, task
 
 
 def run_inline(work: Callable[[], T]) -> T:

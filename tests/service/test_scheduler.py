@@ -1,5 +1,9 @@
 import asyncio
+import gc
 import threading
+import weakref
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from starlette.requests import ClientDisconnect
@@ -8,6 +12,8 @@ from app.errors import UnavailableError
 from app.serving.scheduler import Scheduler
 from app.settings import Settings
 from models.cancellation import cancellation_point
+from models.cores import map_on_cores
+from models.errors import InputError
 
 
 def stays():
@@ -79,3 +85,26 @@ def test_work_stops_when_its_client_leaves_or_the_service_stops(error):
         await until(lambda: work.stops == len(work.threads))
 
     asyncio.run(scenario())
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_a_refused_request_is_freed_without_the_garbage_collector(in_parts):
+    def refuse(_request):
+        raise InputError("no")
+
+    async def scenario():
+        scheduler, request = Scheduler(Settings(), threads=1), set()
+        held = weakref.ref(request)
+        work = (
+            partial(map_on_cores, refuse, [request] * 2) if in_parts else partial(refuse, request)
+        )
+        with suppress(InputError):
+            await scheduler.run(10, work, stays)
+        del request, work
+        await until(lambda: held() is None)
+
+    gc.disable()
+    try:
+        asyncio.run(scenario())
+    finally:
+        gc.enable()
