@@ -4,7 +4,9 @@ orjson and pydantic hold the GIL for a whole call. So a large body is measured f
 in pieces, and validation stops at the first bad item of every list.
 """
 
+from collections.abc import Collection
 from functools import cache
+from operator import itemgetter
 from typing import Any, TypeVar, get_args
 
 import orjson
@@ -25,7 +27,7 @@ _PIECE_BYTES = 1 << 18
 # pydantic reports every unknown key of an object, and has no option to stop at the first.
 _MAX_KEYS = 20_000
 # A parsed body may take this much memory for each of its bytes, and the allowance besides.
-_MEMORY_PER_BYTE = 9
+_MEMORY_PER_BYTE = 8
 _MEMORY_ALLOWANCE = 100_000_000
 # Freeing more would hold the GIL too long. Ten million numbers fit.
 _MAX_MEMORY = 375_000_000
@@ -85,18 +87,19 @@ def _parse_small(data: bytes) -> Any:
 
 
 def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
-    found = _scan(data, min(_MEMORY_PER_BYTE * len(data) + _MEMORY_ALLOWANCE, _MAX_MEMORY))
+    found = _scan(data)
     _check(found, schema)
     if found.outcome is Outcome.MALFORMED:
         cause = "character" if found.position < len(data) else "end of data"
         raise _malformed(data, found.position, f"unexpected {cause}")
-    # The containers that are being put together, by the offset of their opening bracket.
     declared = getattr(schema, "containers", {})
+    # The containers that are being put together, by the offset of their opening bracket.
     containers: dict[int, Any] = {
         opener: declared[name]()
         for name, opener, items, _ in found.fields
         if name in declared and items > 1 and data[opener] == ord("[")
     }
+    _check_memory(found, containers.keys(), len(data))
     for depth, opener, start, child_start, child_end, end in found.pieces:
         cancellation_point()
         opening, closing = (b"{", b"}") if depth and data[opener] == ord("{") else (b"[", b"]")
@@ -123,8 +126,8 @@ def _parse_large(data: bytes, schema: type[BaseModel]) -> Any:
     return items[0]
 
 
-def _scan(data: bytes, max_memory: int = _MAX_MEMORY) -> Scan:
-    return scan(data, _PIECE_BYTES, settings().max_nesting, _MAX_KEYS, max_memory)
+def _scan(data: bytes) -> Scan:
+    return scan(data, _PIECE_BYTES, settings().max_nesting, _MAX_KEYS)
 
 
 def _check(found: Scan, schema: type[BaseModel]) -> None:
@@ -143,11 +146,19 @@ def _check(found: Scan, schema: type[BaseModel]) -> None:
         raise _too_deep()
     if found.outcome is Outcome.TOO_MANY_KEYS:
         raise TooLargeError(f"{locate(found.path)}: it has more than {_MAX_KEYS:,} fields.")
-    if found.outcome is Outcome.TOO_MANY_VALUES:
-        top_field = [step for step in found.path[:1] if isinstance(step, str)]
+
+
+def _check_memory(found: Scan, gathered: Collection[int], size: int) -> None:
+    """A list that opens at one of `gathered` is held a piece at a time, if its items are small."""
+    memory = found.memory
+    if all(depth <= 2 for depth, *_ in found.pieces):
+        memory -= sum(own for _, opener, _, own in found.fields if opener in gathered)
+    allowed = min(_MEMORY_PER_BYTE * size + _MEMORY_ALLOWANCE, _MAX_MEMORY)
+    if memory > allowed:
+        largest = [name for name, *_ in sorted(found.fields, key=itemgetter(3))[-1:]]
         raise TooLargeError(
-            f"{locate(top_field)}: it has too many values. "
-            f"A body of this size and shape may hold {found.values:,}."
+            f"{locate(largest)}: it has too many values. "
+            f"A body of this size and shape may hold {found.values * allowed // memory:,}."
         )
 
 

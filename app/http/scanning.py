@@ -17,7 +17,7 @@ from models.kernels import kernel, leaf_kernel
 
 # Near what CPython takes for an item with its pointer, and what a string, list or dict adds.
 ITEM_BYTES = 36
-_STRING_BYTES = 20
+_STRING_BYTES = 52
 _LIST_BYTES = 88
 _DICT_BYTES = 184
 
@@ -38,16 +38,17 @@ class Outcome(IntEnum):
     MALFORMED = 1
     TOO_DEEP = 2
     TOO_MANY_KEYS = 3
-    TOO_MANY_VALUES = 4
 
 
 @dataclass(frozen=True)
 class Scan:
     outcome: Outcome
-    # Where the scan stopped: as an offset, as keys and indices, and as a count of values.
+    # Where the scan stopped: as an offset, and as keys and indices.
     position: int
     path: list[str | int]
+    # How many came before that, and their bytes of memory once parsed.
     values: int
+    memory: int
     # The top-level lists and objects, as (name, opener, items, bytes of memory once parsed).
     fields: list[tuple[str, int, int, int]]
     # Runs of items as (depth, opener, start, child start, child end, end), children first.
@@ -55,13 +56,13 @@ class Scan:
     pieces: list[list[int]]
 
 
-def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memory: int) -> Scan:
+def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int) -> Scan:
     stack = np.zeros((max_depth + 1, 6), np.int64)
     # At each depth, every long run of items can end a short run before it and one after it.
     pieces = np.empty((3 * (len(data) // piece_bytes + 1) * (max_depth + 1), 6), np.int64)
     fields = np.zeros((max_keys, 4), np.int64)
-    outcome, position, depth, values, count = _scan(
-        np.frombuffer(data, np.uint8), piece_bytes, max_memory, stack, fields, pieces
+    outcome, position, depth, values, memory, count = _scan(
+        np.frombuffer(data, np.uint8), piece_bytes, stack, fields, pieces
     )
     path = [
         commas if data[opener] == _OPEN_LIST else _key_at(data, item_start)
@@ -73,6 +74,7 @@ def scan(data: bytes, piece_bytes: int, max_depth: int, max_keys: int, max_memor
         position,
         [step for step in path if step != ""],
         values,
+        memory,
         [(_key_at(data, at), opener, items, size) for at, opener, items, size in met],
         pieces[:count].tolist(),
     )
@@ -89,11 +91,10 @@ def _key_at(data: bytes, start: int) -> str:
 def _scan(
     data: NDArray[np.uint8],
     piece_bytes: int,
-    max_memory: int,
     stack: NDArray[np.int64],
     fields: NDArray[np.int64],
     pieces: NDArray[np.int64],
-) -> tuple[int, int, int, int, int]:
+) -> tuple[int, int, int, int, int, int]:
     outcome = Outcome.COMPLETE.value
     depth = values = memory = field_name = memory_before_field = count = 0
     at = _next_structural(data, 0)
@@ -146,9 +147,6 @@ def _scan(
                         break
                     stack[depth - 1, _CHILD_START], stack[depth - 1, _CHILD_END] = opener, at + 1
                 depth -= 1
-        if memory > max_memory:
-            outcome = Outcome.TOO_MANY_VALUES.value
-            break
         at = _next_structural(data, at + 1)
     if outcome == Outcome.COMPLETE.value:
         at = len(data)
@@ -156,7 +154,7 @@ def _scan(
             outcome = Outcome.MALFORMED.value
         else:
             count = _cut(stack, 0, at, pieces, count)
-    return outcome, at, depth, values, count
+    return outcome, at, depth, values, memory, count
 
 
 @kernel

@@ -83,7 +83,14 @@ VECTOR = orjson.dumps([0.5] * 64)
         ("authorship/cluster", repeated(LABELS, b"0", 10**7, b"]}"), 413, "labels: "),
         ("authorship/verify", unknown_keys, 413, "pairs[0]: it has more than 20,000 fields"),
         ("words/encode", repeated(b'{"words":[', b'"a"', 10**6, b"]}"), 413, "at most 32000"),
-        ("wiener/graph", repeated(b'{"edges":[', b"[]", 2 * 10**6, b"]}"), 413, "edges: it has"),
+        ("wiener/graph", repeated(b'{"edges":[', b"[]", 2 * 10**6, b"]}"), 422, "edges[0] must"),
+        ("wiener/graph", repeated(b'{"edges":[[],[', b"[]", 2 * 10**6, b"]]}"), 413, "edges: it"),
+        (
+            "words/decode",
+            repeated(b'{"vectors":[[', b'"ab"', 3 * 10**6, b"]]}"),
+            413,
+            "vectors: it",
+        ),
         (
             "wiener/graph",
             repeated(b'{"edges":[', b"[0,1]", 99_999, b",[1]]}"),
