@@ -1,13 +1,15 @@
 """The costliest requests that an operation's JSON schema allows, and invalid ones as large."""
 
 import itertools
-import random
 import string
-from functools import partial
+from functools import cache, partial
 
+import numpy as np
 import orjson
 
 from app.settings import Settings
+from models.wiener import edge_lists
+from models.wiener.operations import GraphRequest
 from tests.request_schemas import example_with, examples, slots
 
 # Leaves room for the other fields of a request.
@@ -24,9 +26,10 @@ def repeated(unit):
 
 def random_words(separator):
     def write(length):
-        letters = "".join(random.Random(0).choices(string.ascii_lowercase, k=length))
-        starts = range(0, length, 6 + len(separator))
-        return separator.join(letters[start : start + 6] for start in starts)[:length]
+        shape = (length // 6 + 1, 6 + len(separator))
+        words = np.random.default_rng(0).integers(ord("a"), ord("z") + 1, shape, np.uint8)
+        words[:, 6:] = list(separator.encode())
+        return words.tobytes()[:length].decode()
 
     return write
 
@@ -56,11 +59,48 @@ TEXTS = {
 }
 
 
+def _edges(names, count, weights=()):
+    """A connected graph. Short names make the body small, and so its allowance of memory."""
+
+    def build(scale):
+        size = int(count * scale)
+        heads = np.random.default_rng(0).integers(0, len(names), size)
+        heads[: len(names) - 1] = range(1, len(names))
+        ends = [np.resize(names, size).tolist(), np.array(names)[heads].tolist()]
+        lengths = [np.resize(weights, size).tolist()] if weights else []
+        return {"edges": list(zip(*ends, *lengths, strict=True))}
+
+    return build
+
+
+def _points(count):
+    def build(scale):
+        shape = (int(count * scale), edge_lists.MAX_COORDINATES // count)
+        return {"points": np.random.default_rng(0).integers(0, 10, shape).tolist()}
+
+    return build
+
+
+_SHORT_NAMES = list(map("".join, itertools.product(string.ascii_letters, repeat=2)))
+# Their limits are not in the schema.
+LARGEST_GRAPHS = {
+    "most vertices": _edges(range(edge_lists.MAX_VERTICES), edge_lists.MAX_EDGES),
+    "short numbers": _edges(range(300, 1000), edge_lists.MAX_EDGES),
+    "short names": _edges(_SHORT_NAMES, edge_lists.MAX_EDGES),
+    "equal weights": _edges(_SHORT_NAMES, edge_lists.MAX_EDGES, [0.5]),
+    "weights": _edges(_SHORT_NAMES, edge_lists.MAX_WEIGHTED_EDGES, [0.5, 1.5]),
+    "most points": _points(edge_lists.MAX_POINTS),
+    "most dimensions": _points(2),
+}
+
+
 def worst_cases(request):
     """Yield (shape, field, build). `build(scale)` gives a body, at its largest for a scale of 1."""
     found = slots(request)
     options = [slot for slot in found if len(slot.path) == 1]
     yield "example", "body", lambda scale: _costliest(examples(request)[0], options)
+    if request is GraphRequest:
+        yield from (("largest-graph", name, build) for name, build in LARGEST_GRAPHS.items())
     for slot in found:
         example = _costliest(example_with(request, slot), options)
         for shape, build in _shapes(slot):
@@ -128,12 +168,19 @@ def _most_keys(slot, example, scale):
 
 
 def _too_many(item, slot, example, scale):
-    return slot.put(example, [item] * INVALID_ITEMS)
+    written = orjson.dumps(item)
+    items = (written + b",") * (INVALID_ITEMS - 1) + written
+    return slot.put(example, orjson.Fragment(b"[%b]" % items))
 
 
 def _unknown_keys(slot, example, scale):
-    unknown = dict.fromkeys(map(str, range(UNKNOWN_KEYS)), 0)
-    return slot.put(example, (slot.get(example) or {}) | unknown)
+    known = orjson.dumps(slot.get(example) or {"key": 0})
+    return slot.put(example, orjson.Fragment(known[:-1] + b"," + _unknown_object()[1:]))
+
+
+@cache
+def _unknown_object():
+    return orjson.dumps(dict.fromkeys(map(str, range(UNKNOWN_KEYS)), 0))
 
 
 def _count(slot, item, scale):

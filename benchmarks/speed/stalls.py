@@ -30,16 +30,14 @@ MAX_STOP_SECONDS = 2
 MEMORY_PER_BODY = 10
 MEMORY_ALLOWANCE_MB = 100
 
-HANG_UP_SECONDS = 3
+HANG_UP_SECONDS = 1
 HEALTH_INTERVAL_SECONDS = 0.02
 # The server counts as idle when it takes at most one clock tick of CPU in this time.
-IDLE_SECONDS = 0.2
+IDLE_SECONDS = 0.1
 IDLE_CPU_SECONDS = 0.015
 # Past either, the verdict is clear, and the server is killed to spare the machine.
 GIVE_UP_SECONDS = 4
 GIVE_UP_MB = 2500
-# Memory that the allocator keeps would hide the next request's growth.
-MAX_RETAINED_MB = 100
 # An operation's own limits are not in its schema, so a request that gets a 413 is halved.
 MAX_HALVINGS = 12
 INVALID_SHAPES = ("invalid-items", "too-many-items", "unknown-keys")
@@ -69,7 +67,7 @@ class Result:
 
 
 class Server:
-    """A server that is replaced when a request has left it dead, busy or swollen."""
+    """A server that is replaced when a request has left it dead or busy."""
 
     def __init__(self, home):
         self.home = home
@@ -81,13 +79,31 @@ class Server:
         for route, operation in OPERATIONS.items():
             for body in examples(operation.request):
                 send(self.api, route, operation, body).raise_for_status()
-        self.fresh_mb = resident_megabytes(self.process.pid)
+        self.fresh_mb, self.is_fresh = resident_megabytes(self.process.pid), True
 
     def stop(self):
         self.api.close()
         self.api.process.stop(signal.SIGKILL)
 
+    def restart(self):
+        self.stop()
+        self.start()
+
     def measure(self, route, body, hang_up_seconds):
+        """Memory is counted from the server's start, since what it has kept would hide growth.
+
+        That overstates it, so a request that seems to break the limit is sent to a new server.
+        """
+        was_fresh, result = self.is_fresh, self._measure(route, body, hang_up_seconds)
+        if "memory" in result.failures and not was_fresh:
+            self.restart()
+            result = self._measure(route, body, hang_up_seconds)
+        if self.api.process.popen.poll() is not None or result.stop_seconds >= GIVE_UP_SECONDS:
+            self.restart()
+        return result
+
+    def _measure(self, route, body, hang_up_seconds):
+        self.is_fresh = False
         method, path, content = OPERATIONS[route].http_method, f"/v1/{route}", b""
         if method == "GET":
             path += f"?{urlencode(body)}"
@@ -96,26 +112,20 @@ class Server:
         result = Result(len(content) / (1 << 20))
         # Resets the peak that VmHWM reports.
         Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
-        before_mb = resident_megabytes(self.process.pid)
         done = threading.Event()
         watchers = [
             threading.Thread(target=self._watch_health, args=(result, done)),
-            threading.Thread(target=self._watch_memory, args=(result, done, before_mb)),
+            threading.Thread(target=self._watch_memory, args=(result, done)),
         ]
         for watcher in watchers:
             watcher.start()
         result.outcome = self._ask(method, path, content, hang_up_seconds)
-        result.stop_seconds = self._seconds_until_idle()
+        if result.outcome == "hung up":
+            result.stop_seconds = self._seconds_until_idle()
         done.set()
         for watcher in watchers:
             watcher.join()
-        if (
-            self.api.process.popen.poll() is not None
-            or result.stop_seconds >= GIVE_UP_SECONDS
-            or resident_megabytes(self.process.pid) > self.fresh_mb + MAX_RETAINED_MB
-        ):
-            self.stop()
-            self.start()
+        self._note_memory(result)
         return result
 
     def _ask(self, method, path, content, hang_up_seconds):
@@ -148,13 +158,16 @@ class Server:
             result.health_seconds = max(result.health_seconds, time.perf_counter() - started)
         connection.close()
 
-    def _watch_memory(self, result, done, before_mb):
+    def _watch_memory(self, result, done):
         while not done.wait(HEALTH_INTERVAL_SECONDS) and self.api.process.popen.poll() is None:
-            # A process that is exiting has no figure.
-            with suppress(TypeError):
-                result.growth_mb = resident_megabytes(self.process.pid, "VmHWM") - before_mb
+            self._note_memory(result)
             if result.growth_mb > GIVE_UP_MB:
                 self.api.process.popen.kill()
+
+    def _note_memory(self, result):
+        # A process that is exiting has no figure.
+        with suppress(TypeError, FileNotFoundError):
+            result.growth_mb = resident_megabytes(self.process.pid, "VmHWM") - self.fresh_mb
 
     def _seconds_until_idle(self):
         started = time.perf_counter()
@@ -173,20 +186,28 @@ def run(routes, shapes=(), hang_up_seconds=HANG_UP_SECONDS):
     with TemporaryDirectory() as folder:
         server = Server(Path(folder, "home"))
         try:
-            for route in routes:
-                for shape, field, build in worst_cases(OPERATIONS[route].request):
-                    is_query = OPERATIONS[route].http_method == "GET"
-                    if (shapes and shape not in shapes) or (is_query and shape in INVALID_SHAPES):
-                        continue
-                    for halvings in range(MAX_HALVINGS + 1):
-                        result = server.measure(route, build(0.5**halvings), hang_up_seconds)
-                        results[route].append(result)
-                        _print(f"{route} {shape} ({field})", result)
-                        if result.outcome != "413" or shape in INVALID_SHAPES:
-                            break
+            for shape, route, field, build in _cases(routes, shapes):
+                for halvings in range(MAX_HALVINGS + 1):
+                    result = server.measure(route, build(0.5**halvings), hang_up_seconds)
+                    results[route].append(result)
+                    _print(f"{route} {shape} ({field})", result)
+                    if result.outcome != "413" or shape in INVALID_SHAPES:
+                        break
         finally:
             server.stop()
     return results
+
+
+def _cases(routes, shapes):
+    cases = [
+        (shape, route, field, build)
+        for route in routes
+        for shape, field, build in worst_cases(OPERATIONS[route].request)
+        if shape in (shapes or [shape])
+        and not (OPERATIONS[route].http_method == "GET" and shape in INVALID_SHAPES)
+    ]
+    # The largest bodies go last: the memory that they leave behind would count against the rest.
+    return sorted(cases, key=lambda case: case[0] == "full-body")
 
 
 def _print(case, result):
