@@ -2,10 +2,12 @@
 
 import itertools
 import string
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
 import orjson
+from pydantic import ValidationError
 
 from app.settings import Settings
 from models.wiener import edge_lists
@@ -98,11 +100,11 @@ def worst_cases(request):
     """Yield (shape, field, build). `build(scale)` gives a body, at its largest for a scale of 1."""
     found = slots(request)
     options = [slot for slot in found if len(slot.path) == 1]
-    yield "example", "body", lambda scale: _costliest(examples(request)[0], options)
+    yield "example", "body", lambda scale: _costliest(request, examples(request)[0], options)
     if request is GraphRequest:
         yield from (("largest-graph", name, build) for name, build in LARGEST_GRAPHS.items())
     for slot in found:
-        example = _costliest(example_with(request, slot), options)
+        example = _costliest(request, example_with(request, slot), options)
         for shape, build in _shapes(slot):
             yield shape, slot.name, partial(build, slot, example)
             # Another format, such as a picture, is other code.
@@ -129,13 +131,14 @@ def _shapes(slot):
             yield "most-items", _most_keys
 
 
-def _costliest(body, options):
-    """Turn every switch on, and every count up to its maximum."""
+def _costliest(request, body, options):
+    """Turn every switch on, and every count up to its maximum, where the rest allows it."""
     for option in options:
-        if option.schema.get("type") == "boolean":
-            body = option.put(body, True)
-        elif option.schema.get("type") == "integer" and "maximum" in option.schema:
-            body = option.put(body, int(option.schema["maximum"]))
+        value = option.schema.get("type") == "boolean" or option.schema.get("maximum")
+        if value and option.schema["type"] != "number":
+            with suppress(ValidationError):
+                request.model_validate(option.put(body, value))
+                body = option.put(body, value)
     return body
 
 
@@ -145,8 +148,12 @@ def _longest_text(write, slot, example, scale):
     if not slot.parent.is_list:
         return slot.put(example, write(max(1, int(longest * scale))))
     if longest >= slot.parent.schema.get("maxItems", 0):
-        return slot.parent.put(example, [write(max(1, int(longest * scale)))])
+        others = [_varied(PROSE * 20, n) for n in range(1, slot.parent.schema.get("minItems", 1))]
+        return slot.parent.put(example, [write(max(1, int(longest * scale))), *others])
     word = write(longest)
+    if slot.name == "labels":
+        # A drawing has one for each text.
+        return slot.parent.put(example | {"format": "svg"}, [word] * len(example["texts"]))
     return slot.parent.put(example, [word] * _count(slot.parent, word, scale))
 
 
