@@ -1,7 +1,7 @@
 """The language of a single word, as far as the starters go: one of theirs, or some other.
 
-It is logistic regression on hashed letter n-grams, with a list of the words that it gets wrong.
-The detector of texts cannot tell one word.
+It is logistic regression on hashed letter n-grams, with a list of the known words that it gets
+wrong. That list lets it be strict with unknown ones. The detector of texts cannot tell one word.
 """
 
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from models.arrays import FloatArray, IntArray
+from models.arrays import Array, FloatArray, IntArray
 from models.kernels import kernel, leaf_kernel
-from models.kernels.code_points import to_code_points
+from models.kernels.code_points import alphabet_table, code_points, to_code_points
 from models.kernels.hash_table import HashTable, KeyIndex, position
 from models.patterns.crf import extend
 from models.patterns.letters import letter_runs
@@ -23,6 +23,9 @@ WEIGHTS = Path(__file__).with_name("detection.safetensors")
 LANGUAGES = (None, "en", "kk", "ru")
 BUCKETS = 2**17
 NGRAM = 5
+_RUSSIAN = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
+# By column, folded. A word with any other letter is the language's only if it is listed.
+_ALPHABETS = {1: "abcdefghijklmnopqrstuvwxyz", 2: _RUSSIAN + "әғқңөұүһі", 3: _RUSSIAN}
 
 
 class WordClassifier:
@@ -31,12 +34,19 @@ class WordClassifier:
         self._bias = weights.array("bias", len(LANGUAGES))
         self._exceptions = KeyIndex(weights.array("exceptions", None))
         self._columns = weights.array("columns", len(self._exceptions))
+        points = code_points("".join(sorted({" ", "'"}.union(*_ALPHABETS.values()))))
+        self._letters = alphabet_table(points, 1, 0)
+        self._is_foreign = np.zeros((len(points) + 1, len(LANGUAGES)), np.bool_)
+        for column, alphabet in _ALPHABETS.items():
+            self._is_foreign[:, column] = True
+            self._is_foreign[self._letters[code_points(alphabet + " '")], column] = False
 
     def __call__(self, words: Sequence[str]) -> list[str | None]:
         spelled = [" ".join([run for run, _ in letter_runs(word)]) for word in words]
         tables = self._ngrams, self._bias, self._exceptions.table, self._columns
         points, starts = to_code_points(spelled)
-        return [LANGUAGES[best] for best in _classify(points, starts, *tables).tolist()]
+        is_foreign = self._is_foreign[self._letters.take(points, mode="clip")]
+        return [LANGUAGES[best] for best in _classify(points, starts, is_foreign, *tables).tolist()]
 
 
 def detect_languages(words: Sequence[str]) -> list[str | None]:
@@ -74,6 +84,7 @@ def ngram_buckets(word: IntArray) -> IntArray:
 def _classify(
     points: IntArray,
     starts: IntArray,
+    is_foreign: Array,
     ngrams: IntArray,
     bias: FloatArray,
     exceptions: HashTable,
@@ -85,11 +96,9 @@ def _classify(
         for bucket in ngram_buckets(letters):
             for column in range(len(scores)):
                 scores[column] += ngrams[bucket, column]
-        # Hashes collide, so the script has the last word: English is Latin, the others Cyrillic.
-        latin = (letters < 0x250).sum() - (letters == 32).sum()
-        cyrillic = ((letters >= 0x400) & (letters < 0x500)).sum()
-        scores[1] -= 1e9 * (2 * latin <= len(letters))
-        scores[2:] -= 1e9 * (2 * cyrillic <= len(letters))
+        for place in range(starts[word], starts[word + 1]):
+            for column in range(len(scores)):
+                scores[column] -= 1e9 * is_foreign[place, column]
         listed = position(exceptions, word_hash(letters))
-        best[word] = columns[listed] if listed >= 0 else scores.argmax()
+        best[word] = columns[listed] if listed >= 0 else scores.argmax() * (len(letters) > 0)
     return best

@@ -99,10 +99,11 @@ def test_no_cut_falls_inside_a_grapheme(model, word):
 
 def test_a_word_of_another_language_goes_to_no_starter():
     languages = {
-        None: "evlerimizden Krankenhäuser kirjastossa найкращій λόγος 12",
-        "en": "I don't smartphones well-known",
+        None: "evlerimizden Krankenhäuser kirjastossa найкращій λόγος 12 zapatillas "
+        "замовлення şarkıcılar",
+        "en": "I don't smartphones well-known sad tale ferryman",
         "kk": "балалар мектепте достар",
-        "ru": "за́мками переписывать",
+        "ru": "за́мками переписывать страна пылесосами",
     }
     for language, words in languages.items():
         assert set(detect_languages(words.split())) == {language}
