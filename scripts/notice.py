@@ -14,8 +14,6 @@ _NAMED_TERMS = {
     "MIT": "MIT",
     "Apache": "Apache-2.0",
     "Horne": HORNE,
-    "LGPL-LR": "LGPLLR",
-    "ODbL": "ODbL-1.0",
     "SCOWL": "LicenseRef-SCOWL",
 }
 # Credits that add nothing to the licence expression.

@@ -81,13 +81,13 @@ class Candidates:
 def _candidates(kind: Any, tokens: IntArray, **columns: Any) -> Array:
     """Give the fields of `Candidates` as the rows of a matrix, which holds 53-bit integers."""
     columns = {"tokens": tokens, "kinds": kind, "lasts": columns["firsts"], "parts": 1} | columns
-    matrix = np.empty((len(_FIELDS), len(tokens)))
-    for row, name in zip(matrix, _FIELDS, strict=True):
-        row[:] = columns.get(name, 0)
+    matrix = np.zeros((len(_FIELDS), len(tokens)))
+    for name, column in columns.items() if len(tokens) else ():
+        matrix[_FIELDS[name]] = column
     return matrix
 
 
-_FIELDS = [field.name for field in fields(Candidates)]
+_FIELDS = {field.name: row for row, field in enumerate(fields(Candidates))}
 
 
 def read(vocabulary: Vocabulary, tokens: Tokens) -> Reading:
@@ -144,15 +144,13 @@ def propose(
         unlisted = unlisted[is_free[unlisted]]
         nearest = nearest or listed.nearest
         found.append(_near_words(vocabulary, reading, unlisted, likeliest, nearest))
-        if vocabulary.offers_forms:
-            near_forms, forms = _near_forms(
-                vocabulary, tokens, unlisted[~reading.is_form[unlisted]]
-            )
+        if vocabulary.offers_forms and len(unknown := unlisted[~reading.is_form[unlisted]]):
+            near_forms, forms = _near_forms(vocabulary, tokens, unknown)
             found.append(near_forms)
-    matrix = np.hstack(found)
+    matrix = np.concatenate(found, axis=1)
     matrix = matrix[:, matrix[0].argsort(kind="stable")]
     by_name = dict(zip(_FIELDS, matrix.astype(np.int64), strict=True))
-    by_name |= {name: matrix[_FIELDS.index(name)] for name in ("costs", "nats")}
+    by_name |= {name: matrix[_FIELDS[name]] for name in ("costs", "nats")}
     return Candidates(**by_name), forms, likeliest
 
 
@@ -186,7 +184,7 @@ def _listed_words(
     is_accented: Array,
 ) -> Array:  # fmt: skip
     listed = vocabulary.listed
-    kept = ~vocabulary.has_digit[words]
+    kept = vocabulary.is_offered[words]
     chosen, words, index = chosen[kept], words[kept], listed.index
     tails = unshared_ends(tokens.points, tokens.bounds, chosen, index.points, index.bounds, words)
     return _candidates(

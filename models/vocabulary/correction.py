@@ -27,6 +27,10 @@ _BLOCK = 8_000
 MAX_EDITS = 120_000
 # Below this, a word is left as it is even though it is surely wrong.
 _MIN_PROBABILITY = 0.4
+# Two forms of one word differ in so many last letters, after a stem of at least so many.
+_ENDING = 2
+_MIN_STEM = 6
+_MIN_NATS_SAVED = 2.0
 # start, end, replacement, probability
 _Found = tuple[int, int, str, float]
 
@@ -112,11 +116,10 @@ def _edits(vocabulary: Vocabulary, text: str, by_script: ByScript) -> Iterator[_
     rows, features = weigh(vocabulary, reading, found, likeliest)
     probabilities = vocabulary.ranker.probabilities(features, found.tokens[rows])
     chosen = _chosen(probabilities, found.tokens[rows])
+    picked = [_same_ending(vocabulary, found, forms, row) for row in rows[chosen].tolist()]
     spellings = [
         (*written_out(vocabulary, reading, found, forms, row), probability)
-        for row, probability in zip(
-            rows[chosen].tolist(), probabilities[chosen].tolist(), strict=True
-        )
+        for row, probability in zip(picked, probabilities[chosen].tolist(), strict=True)
     ]
     done = 0
     # A join takes the next word, whose own edit then lapses.
@@ -132,6 +135,19 @@ def _chosen(probabilities: FloatArray, tokens: IntArray) -> Array:
     np.maximum.at(best, tokens, probabilities)
     as_typed = 1 - np.bincount(tokens, probabilities, len(best))
     return (probabilities == best[tokens]) & (best > np.maximum(as_typed, _MIN_PROBABILITY))[tokens]
+
+
+def _same_ending(vocabulary: Vocabulary, found: Candidates, forms: list[str], row: int) -> int:
+    """Prefer a rare form of the chosen word, if it is nearer to the typed one."""
+    if not forms or found.kinds[row] != Kind.NEAR:
+        return row
+    word, most = vocabulary.words[found.firsts[row]].lower(), found.nats[row] - _MIN_NATS_SAVED
+    for other in range(*found.tokens.searchsorted([found.tokens[row], found.tokens[row] + 1])):
+        if found.kinds[other] == Kind.FORM and found.nats[other] < most:
+            stem = forms[found.details[other]][:-_ENDING]
+            if len(stem) >= _MIN_STEM and word.startswith(stem):
+                return other
+    return row
 
 
 def _unreadable_lines(vocabulary: Vocabulary, reading: Reading, text: str) -> list[tuple[int, int]]:

@@ -16,6 +16,8 @@ FEATURES = 39
 _LONGEST_QUERY = 6
 # A word this short beside a number is likely a model's name or a unit, as in "rtx 4080".
 _LONGEST_UNIT = 4
+# A capitalised word that is further from any other is likely a name, also where a sentence begins.
+_MAX_TITLE_NATS = 10.0
 
 
 def weigh(
@@ -36,7 +38,7 @@ def weigh(
     )
     lifts, seen = lifts.reshape(5, -1), seen.reshape(5, -1)
     own_costs = reading.costs[at] + is_join * reading.costs[last]
-    gains = (own_costs - found.costs - found.nats).clip(-20, 30)
+    gains = np.minimum(np.maximum(own_costs - found.costs - found.nats, -20), 30)
     context = lifts[0] + lifts[1] - lifts[2] - lifts[3] + np.where(is_join, -1, 1) * lifts[4]
     is_listed = (own >= 0) & (own_last >= 0)
 
@@ -47,27 +49,28 @@ def weigh(
     allowed &= ~is_real | (context > 0)
     # "Jon Smyth" is no slip for "John Smith".
     is_name = vocabulary.is_name[found.firsts] & (found.is_accented == 0)
+    is_name |= (found.nats > _MAX_TITLE_NATS) & (not vocabulary.capitalises_nouns)
     allowed &= ~(reading.is_title[at] & is_name)
-    allowed &= ~reading.has_digit[at] | seen[4]
+    is_compound = vocabulary.opens_compound[found.firsts] & vocabulary.closes_compound[found.lasts]
+    allowed &= ~(reading.has_digit[at] | is_split & is_compound) | seen[4]
 
     lengths = reading.lengths[at]
     columns = [
-        gains, context, found.costs.clip(max=45), found.nats, own_costs.clip(max=60),
+        gains, context, np.minimum(found.costs, 45), found.nats, np.minimum(own_costs, 60),
         reading.spelling_costs[at] / (lengths + 1), np.log(lengths), np.log(found.shortest),
-        found.parts.clip(max=5), found.tails.clip(max=4), own >= 0, own_last >= 0,
+        np.minimum(found.parts, 5), np.minimum(found.tails, 4), own >= 0, own_last >= 0,
         reading.is_form[at] & reading.is_form[last], reading.is_title[at], reading.is_title[last],
         tokens.opens_sentence[at], tokens.is_part[at], before >= 0, after >= 0,
         kinds == Kind.FORM, is_split, is_join, kinds == Kind.HYPHENATE, found.is_accented,
-        tokens.sentence_lengths[at].clip(max=_LONGEST_QUERY + 1), *lifts, *seen,
+        np.minimum(tokens.sentence_lengths[at], _LONGEST_QUERY + 1), *lifts, *seen,
     ]  # fmt: skip
     rows = np.flatnonzero(allowed)
-    features = np.empty((FEATURES, len(rows)))
-    for feature, column in zip(features, columns, strict=False):
-        feature[:] = column[rows]
     size = np.log(len(vocabulary.listed))
     traits = size, bool(vocabulary.forms), bool(vocabulary.pairs), vocabulary.capitalises_nouns
-    features[len(columns) :] = np.array(traits)[:, None]
-    return rows, np.ascontiguousarray(features.T)
+    features = np.empty((len(rows), FEATURES))
+    features[:, : len(columns)] = np.array(columns, float).T[rows]
+    features[:, len(columns) :] = traits
+    return rows, features
 
 
 def _may_be_name(vocabulary: Vocabulary, reading: Reading) -> Array:

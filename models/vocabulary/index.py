@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray, pack_strings
+from models.kernels.code_points import to_code_points
+from models.vocabulary.compounds import compound_parts
 from models.vocabulary.forms import Forms
 from models.vocabulary.pairs import Pairs, Rivals
 from models.vocabulary.ranker import Ranker
@@ -18,6 +20,12 @@ from models.words.typos import Edits
 # A slip may give any letter of the keyboard, also one that no listed word has.
 _KEYBOARD_LETTERS = ("a-z", "а-я")
 _MIN_LETTERS_OF_A_SCRIPT = 3
+# To put one of these in a text is worse than to leave a slip: "fsck" is a program.
+_OBSCENE = (
+    "fuck fucks fucked fucker fucking shit shits cunt cock bitch whore slut nigger nigga faggot "
+    "fag хуй хуя хуи пизда пиздец блядь блять бля сука ебать мудак "
+    "ficken fotze hure arsch scheiße puta puto coño mierda polla joder"
+)
 
 
 class Vocabulary:
@@ -34,10 +42,18 @@ class Vocabulary:
         points, bounds = self.listed.index.points, self.listed.index.bounds
         self.trigrams = Trigrams(points, bounds)
         self.foreign_letter = _foreign_letter(self.trigrams.letters)
-        self.has_digit = np.logical_or.reduceat((points >= 48) & (points <= 57), bounds[:-1])
+        # A code is no correction for a word.
+        self.is_offered = ~np.logical_or.reduceat((points >= 48) & (points <= 57), bounds[:-1])
+        obscene = self.listed.find(*to_code_points(_OBSCENE.split()))
+        self.is_offered[obscene[obscene >= 0]] = False
         # A last entry serves the number -1, of a rare form.
         self.is_name = np.append(_read_flags(weights, "names", len(self.words)), False)
-        self.capitalises_nouns = weights.config.get("language") == "de"
+        # In no dictionary, or surely a name: `is_name` also marks the words that no text had.
+        self.is_unusual = _read_flags(weights, "unusual", len(self.words))
+        self.is_unusual |= self.is_name[:-1] & self.pairs.counted_words()
+        language = weights.config.get("language")
+        self.capitalises_nouns = language == "de"
+        self.opens_compound, self.closes_compound = compound_parts(self.listed, language)
         # A trained vocabulary's forms only keep real words from being changed.
         self.offers_forms = bool(weights.config.get("offers_forms"))
         self.seconds_per_word = 2e-5 + 4e-10 * len(self.words)

@@ -9,7 +9,7 @@ import numpy as np
 from models.cancellation import cancellation_point
 from models.choice import Versioned, language_by_script
 from models.kernels.code_points import to_code_points
-from models.text import Language, identify_languages, words
+from models.text import Language, identify_languages, stop_words, words
 from models.vocabulary.index import Vocabulary
 from models.vocabulary.keyboards import other_layout
 from models.vocabulary.word_list import lookup_keys
@@ -26,6 +26,12 @@ _MIN_WORDS_TO_REFUSE = 6
 # Among its rarer words, a starter has many of other languages, so those do not count as known.
 _COMMON_WORD_NATS = 13.0
 _UNKNOWN_WORD_NATS = 20.0
+# A text is of the guessed language if this share of its words are function words of that language
+# that cost more than this in the starter.
+_FUNCTION_WORD_NATS = 9.0
+_MIN_FOREIGN_SHARE = 0.15
+_CHECKED_WORDS = 12
+_USUAL_SLIP_NATS = 4.5
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _CYRILLIC_WORD = re.compile("[Ѐ-ԯ]+")
 # A Cyrillic letter that Russian lacks, as the Ukrainian "і" or the Kazakh "ә".
@@ -68,7 +74,7 @@ def _languages(starters: Starters, texts: list[str]) -> list[str | None]:
             for at, fit in zip(asked, answers, strict=True):
                 fits[at][code] = fit
     for at, keys in doubtful.items():
-        found[at] = _decide(starters, texts[at], len(keys), detected[at], fits[at])
+        found[at] = _decide(starters, texts[at], keys, detected[at], fits[at])
     return found
 
 
@@ -98,17 +104,36 @@ def _is_worth_asking(
 
 
 def _decide(
-    starters: Starters, text: str, count: int, detected: Language, fits: dict[str, Fit]
+    starters: Starters, text: str, keys: list[str], detected: Language, fits: dict[str, Fit]
 ) -> str | None:
     script, best = next(iter(fits)), min(fits, key=fits.__getitem__)
+    if detected.code not in starters:
+        foreign = _foreign_function_words(starters[best].model, keys, detected)
+        # One may be chance, if the starter knows the rest: "че" is Bulgarian, and Russian slang.
+        least = 1 + (fits[best].share >= _OVERRULING_SHARE)
+        if foreign >= max(least, _MIN_FOREIGN_SHARE * len(keys)):
+            return detected.code
     if fits[best].share >= (_OVERRULING_SHARE if detected.clear else _SUFFICIENT_SHARE):
         return best
     if detected.code == script or _is_in_other_layout(starters, text):
         return script
     if detected.code in starters:
         return best
-    is_short = not detected.clear and count < _MIN_WORDS_TO_REFUSE
-    return script if is_short else detected.code
+    is_short = not detected.clear and len(keys) < _MIN_WORDS_TO_REFUSE
+    return script if is_short or _is_misspelt(starters[script].model, keys) else detected.code
+
+
+def _foreign_function_words(vocabulary: Vocabulary, keys: list[str], detected: Language) -> int:
+    """Count the guessed language's function words that are rare in the starter's."""
+    grammar = [key for key in set(keys) & stop_words(detected.code) if len(key) > 1]
+    costs = vocabulary.word_costs(*to_code_points(grammar))
+    return int((costs > _FUNCTION_WORD_NATS).sum())
+
+
+def _is_misspelt(vocabulary: Vocabulary, keys: list[str]) -> bool:
+    """Russian that is spelt by ear looks Bulgarian, but every word is one usual slip from right."""
+    nats = vocabulary.listed.nearest(keys[:_CHECKED_WORDS], 1).nats
+    return bool((nats <= _USUAL_SLIP_NATS).all())
 
 
 def _is_in_other_layout(starters: Starters, text: str) -> bool:

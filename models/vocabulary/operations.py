@@ -1,5 +1,6 @@
 """The words of a vocabulary that are near a spelling, and the correction of whole texts."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -42,10 +43,12 @@ def similar(request: SimilarRequest, choice: Choice[Vocabulary]) -> SimilarReply
         found = dict(zip(distinct, vocabulary.similar(distinct, request.limit), strict=True))
         return [found[word] for word in words]
 
-    results, models, reasons = choice.answer_each(
-        request.words, lambda words: list(map(language_by_script, words)), search
-    )
+    results, models, reasons = choice.answer_each(request.words, _scripts, search)
     return {"model": choice.asked, "models": models, "results": results, "reasons": reasons}
+
+
+def _scripts(words: Sequence[str]) -> list[str]:
+    return ["ru" if "а" <= word[:1] <= "я" else language_by_script(word) for word in words]
 
 
 def _similar_cost(request: SimilarRequest, choice: Choice[Vocabulary]) -> float:

@@ -51,6 +51,10 @@ class Pairs:
     def __bool__(self) -> bool:
         return len(self._index) > 0
 
+    def counted_words(self) -> Array:
+        """Mark the words that the counted text had."""
+        return self._roots[:-1] > 0
+
     def lifts(self, firsts: IntArray, seconds: IntArray) -> tuple[FloatArray, Array]:
         """Give the log of how much oftener than by chance each pair occurs, and whether it does.
 

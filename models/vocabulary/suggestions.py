@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from models.arrays import FloatArray, IntArray
 from models.cancellation import cancellation_point
 from models.kernels.code_points import to_code_points
+from models.text import normal_form
 from models.vocabulary.candidates import NEAR_WORDS, Kind, Nearest, propose, read
 from models.vocabulary.evidence import weigh
 from models.vocabulary.search import FEW_CANDIDATES, Matches
@@ -34,6 +35,8 @@ _VARIANT_NATS = 2.5
 # The most that any single edit costs, and the score from which its match is not doubted.
 _ONE_EDIT_NATS = 8.0
 _CLEAR_SCORE = 0.7
+# A starter lists so many words that a lower score means only that several are near.
+_CLEAR_STARTER_SCORE = 0.15
 _MARKS = re.compile("['’-]")
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[\W_]+")
@@ -50,7 +53,8 @@ class SimilarWord(TypedDict):
 
 
 def suggest(vocabulary: Vocabulary, words: Sequence[str], limit: int) -> list[list[SimilarWord]]:
-    keys = [_key(word) for word in words]
+    is_plain = "".join(words).isalpha()
+    keys = normal_form("\n".join(words).lower()).split("\n") if is_plain else list(map(_key, words))
     matches = vocabulary.listed.nearest(keys, max(limit, NEAR_WORDS))
     right, joined = _other_readings(vocabulary, keys, matches)
     matches = _first(matches, limit, slice(None))
@@ -81,11 +85,13 @@ def _other_readings(vocabulary: Vocabulary, keys: list[str], matches: Matches) -
     nats, scores = matches.nats[:, 0], matches.scores[:, 0]
     is_form = vocabulary.forms.contain(*to_code_points(lookup_keys(keys)))
     # Most misspellings are one plain slip from a listed word, and need no closer look.
-    is_doubtful = is_form | (nats > _ONE_EDIT_NATS) | (scores < _CLEAR_SCORE)
+    clear = _CLEAR_STARTER_SCORE if vocabulary.offers_forms else _CLEAR_SCORE
+    is_doubtful = is_form | (nats > _ONE_EDIT_NATS) | (scores < clear)
     if not vocabulary.offers_forms:
         is_doubtful &= nats > _VARIANT_NATS
     found, doubtful = np.zeros((2, len(keys))), []
-    for at in np.flatnonzero(nats > 0).tolist():
+    is_plain = np.fromiter((key.isalpha() and "ё" not in key for key in keys), bool, len(keys))
+    for at in np.flatnonzero((nats > 0) & (is_doubtful | ~is_plain)).tolist():
         key = keys[at]
         if key.isalpha() or _MARKS.sub("", key).isalpha():
             if is_doubtful[at] or "ё" in key or key.endswith("'s"):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
+from models.kernels import kernel
 from models.kernels.code_points import alphabet_table
 
 _EDGE, _OTHER = range(2)
@@ -39,12 +40,17 @@ class Trigrams:
         return costs <= self._plausible * (lengths + 1)
 
     def _trigrams(self, points: IntArray, bounds: IntArray) -> IntArray:
-        """Number the trigram that ends at each letter, and at each word's end."""
-        ends = bounds[1:] + np.arange(len(bounds) - 1)
-        is_letter = np.ones(len(points) + len(ends), np.bool_)
-        is_letter[ends] = False
-        symbols = np.full(len(is_letter) + 2, _EDGE, np.int32)
-        symbols[2:][is_letter] = self._symbols.take(points, mode="clip")
-        middle = symbols[1:-1]
-        # A word's first letter has nothing of the word before it in its context.
-        return (symbols[:-2] * (middle != _EDGE) * self._size + middle) * self._size + symbols[2:]
+        return _number_trigrams(points, bounds, self._symbols, self._size)
+
+
+@kernel
+def _number_trigrams(points: IntArray, bounds: IntArray, symbols: IntArray, size: int) -> IntArray:
+    """Number the trigram that ends at each letter, and at each word's end."""
+    found = np.empty(bounds[-1] + len(bounds) - 1, np.int32)
+    for word in range(len(bounds) - 1):
+        first, second, end = _EDGE, _EDGE, bounds[word + 1]
+        for at in range(bounds[word], end + 1):
+            third = symbols[min(points[at], len(symbols) - 1)] if at < end else _EDGE
+            found[at + word] = (first * size + second) * size + third
+            first, second = second, third
+    return found

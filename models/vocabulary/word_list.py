@@ -92,6 +92,7 @@ class WordList:
         )
         # Both tables are rarest first, since the last of equal keys is the one that is found.
         self.table = KeyIndex(hashes[::-1])
+        self._numbers = np.arange(len(hashes) - 1, -2, -1)
         self._plain_table = KeyIndex(plain[::-1])
         self._plain_places = np.append(order.argsort()[accented[::-1]], -1)
         # Of "ещё" and "еще", only the commoner is offered as a correction.
@@ -121,8 +122,7 @@ class WordList:
         return self.find_hashes(word_hashes(points, bounds))
 
     def find_hashes(self, hashes: IntArray) -> IntArray:
-        found = self.table.find(hashes).astype(np.int64)
-        return np.where(found < 0, -1, len(self) - 1 - found)
+        return self._numbers[self.table.find(hashes)]
 
     def find_accented(self, keys: Sequence[str]) -> IntArray:
         """Give the accented word that each spells plainly, as "groesse" does "größe", or -1."""
@@ -130,6 +130,8 @@ class WordList:
         return np.where(places < 0, -1, self.index.order[places])
 
     def _accented_places(self, keys: Sequence[str]) -> IntArray:
+        if not len(self._plain_table):
+            return np.full(len(keys), -1)
         return self._plain_places[self._plain_table.find(_hashes(without_accents(keys, True)))]
 
     def nearest(self, keys: Sequence[str], limit: int) -> Matches:

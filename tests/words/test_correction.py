@@ -73,6 +73,10 @@ def mended(text, vocabulary=None, language=None):
         ("Я незнаю, ктото сьел всё малоко.", "Я не знаю, кто-то съел всё молоко."),
         ("Die groesse der Tuer ist schoen", "Die Größe der Tür ist schön"),
         ("la cancion es muy bonita y tambien rapida", "la canción es muy bonita y también rápida"),
+        ("Die Verpakung war beschedigt.", "Die Verpackung war beschädigt."),
+        ("извените пожалуста за безпокойство", "извините пожалуйста за беспокойство"),
+        ("Правительство проигнарировало нас", "Правительство проигнорировало нас"),
+        ("el exito y el credito estan aqui", "el éxito y el crédito están aquí"),
         ("fuer dich und ueber uns", "für dich und über uns"),
         ("ghbdtn", "привет"),
         ("руддщ цщкдв", "hello world"),
@@ -97,6 +101,9 @@ def test_starters_mend(typed, meant):
         "a naïve cafe\u0301 owner from 港口",
         "Мы торгуем пылесосами и iphone, ещё и еще раз, за\u0301мками.",
         "Der Hafenmeisterstellvertreter wartet seit gestern auf die Fähre.",
+        "Der Saugroboter mit Wischfunktion und Geräuschunterdrückung ist leise.",
+        "Мы обновили микросервис после техрегламента.",
+        "Thx, the backend filesystem needs fsck, I will grab smth later",
         "Quiero saberlo y decírselo antes de la cena.",
     ],
 )
@@ -108,6 +115,11 @@ def test_right_text_is_left_alone(text):
     "text", ["Привіт, як справи?", "Сәлем, қалайсың?", "Дзякуй, усё добра ў нас"]
 )
 def test_short_text_with_a_letter_that_russian_lacks_is_not_corrected_as_russian(text):
+    assert mended(text) is None
+
+
+@pytest.mark.parametrize("text", ["je ne sais pas", "não gostei do produto", "много съм доволен"])
+def test_short_text_with_another_languages_function_words_is_not_corrected(text):
     assert mended(text) is None
 
 

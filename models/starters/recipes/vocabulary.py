@@ -13,17 +13,20 @@ import torch
 from models.arrays import Array
 from models.starters import catalogue
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
-from models.starters.recipes.vocabulary_edits import write_counted_edits
+from models.starters.recipes.vocabulary_edits import language_edits, write_counted_edits
 from models.starters.recipes.vocabulary_ranker import Batch, batches, fit
 from models.starters.recipes.vocabulary_sifting import are_misspelt, word_list
 from models.starters.recipes.vocabulary_slips import Slips
 from models.starters.recipes.vocabulary_words import (
     are_names,
+    are_ordinary,
     dictionary,
-    english_misspellings,
     frequent_words,
     german_spellings,
     hyphenated,
+    known_misspellings,
+    loans,
+    missing_words,
     spelt_out_umlauts,
 )
 from models.training.run import Run
@@ -35,7 +38,6 @@ from models.vocabulary.task import IndexOptions
 from models.vocabulary.training import learn
 from models.vocabulary.word_list import WordList, lookup_keys
 from models.weights import Weights
-from models.words.typos import known_edits
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,10 @@ class Plan:
     # The ranker is fitted on every other text of these, and on a held-out part of the others.
     held_out: str
     credit: tuple[str, ...]
+    # So many lines with slips fit the ranker.
+    slipped_lines: int = 40_000
 
 
-_SIMPLEMMA = (
-    "All word forms of simplemma's dictionary (Adrien Barbaresi), which does not say which source "
-    "gave a form: Michal Měchura's lemmatization lists (ODbL), Wiktionary (CC BY-SA), spaCy's "
-    "lookups (MIT), UniMorph (CC BY-SA 3.0), Wikinflection (Eleni Metheniti, CC BY 4.0), and "
-    "FreeLing's dictionary, from "
-)
 PLANS = {
     "en": Plan(
         version=2,
@@ -67,9 +65,9 @@ PLANS = {
         held_out="authorship/en-18f authorship/en-congress",
         credit=(
             "Word forms from SCOWL (Kevin Atkinson), under its own permissive terms",
-            "Pairs counted in novels (public domain; ELTeC, CC BY 4.0), opensource.com and Stack "
-            "Exchange (CC BY-SA), The Carpentries' blog (CC BY 4.0), US court opinions, Python's "
-            "PEPs (public domain), and headlines (Chakraborty et al. 2016 and "
+            "More forms, and pairs, from novels (public domain; ELTeC, CC BY 4.0), opensource.com "
+            "and Stack Exchange (CC BY-SA), The Carpentries' blog (CC BY 4.0), US court opinions, "
+            "Python's PEPs (public domain), and headlines (Chakraborty et al. 2016 and "
             "wklnd/news-archive, MIT)",
             "Ranker also fitted on 18F's blog (CC0) and the Congressional Record",
         ),
@@ -85,6 +83,7 @@ PLANS = {
             "Pairs counted in RusLit (public domain) and State Duma transcripts (CC0)",
             "Ranker also fitted on NKTKLN/telegram-news-classifier, CC BY 4.0",
         ),
+        slipped_lines=16_000,
     ),
     "de": Plan(
         version=1,
@@ -93,8 +92,9 @@ PLANS = {
         counted="authorship/de-bundestag",
         held_out="authorship/de-eltec",
         credit=(
-            _SIMPLEMMA + "Morphy (CC BY-SA 3.0)",
-            "Pairs counted in Bundestag speeches, an official work",
+            "Word forms from LanguageTool's german-pos-dict, through RosaeNLG, and from the German "
+            "Wiktionary, through german-nouns (Gregor Weichbrodt), CC BY-SA 4.0",
+            "More forms, and pairs, from Bundestag speeches, an official work",
             "Ranker also fitted on ELTeC novels, public domain",
         ),
     ),
@@ -105,8 +105,9 @@ PLANS = {
         counted="authorship/es-film-reviews authorship/es-eltec",
         held_out="informativeness/es-teasers",
         credit=(
-            _SIMPLEMMA + "the Spanish Resource Grammar (IULA, Universitat Pompeu Fabra, LGPL-LR)",
-            "Pairs counted in MuchoCine reviews (CC BY 2.1 ES) and ELTeC novels (public domain)",
+            "Word forms made by rule from the list in Debian's wspanish, public domain",
+            "More forms, and pairs, from MuchoCine reviews (CC BY 2.1 ES) and ELTeC novels "
+            "(public domain)",
             "Ranker also fitted on gmordecki/TA1C, MIT",
         ),
     ),
@@ -121,7 +122,8 @@ _MIN_ATTESTED = 1e-7
 _PAIRED_WORDS = 1 << 16
 _LONGEST_WORK = 200_000
 _HELD_OUT_EVERY = 12
-_RANKER_LINES = 16_000
+_LINES_OF_A_SOURCE = 8000
+_OLD_ACCENT = re.compile("sólo|ést[aeo]s?|és[aeo]s?|aquél(l[ao]s?)?")
 _LINE = re.compile(r"\S.{0,240}(?=\s|$)")
 
 
@@ -135,7 +137,7 @@ class Material:
 
 def _lines(texts: list[str]) -> list[str]:
     lines = [line for text in texts for line in _LINE.findall(text)]
-    return Random(0).sample(lines, min(len(lines), _RANKER_LINES // 2))
+    return Random(0).sample(lines, min(len(lines), _LINES_OF_A_SOURCE))
 
 
 def _texts(data: Path, names: str) -> list[str]:
@@ -158,6 +160,11 @@ def gather(language: str, data: Path) -> Material:
     lines = _lines(texts[::_HELD_OUT_EVERY]) + _lines(_texts(data, plan.held_out)[::2])
     del texts[::_HELD_OUT_EVERY]
     forms, frequencies = dictionary(language), frequent_words(language, None)
+    if language != "ru":
+        forms = forms | missing_words(texts, language)
+    if language == "es":
+        # Since 2010 these are written without their accent, and so are never offered.
+        frequencies = {w: r for w, r in frequencies.items() if not _OLD_ACCENT.fullmatch(w)}
     if language == "de":
         spelt_out = spelt_out_umlauts(frequencies)
         forms = {form for form in forms if form.lower() not in spelt_out}
@@ -173,7 +180,7 @@ def gather(language: str, data: Path) -> Material:
 
     sure = word_list(top(is_real))
     pairs = Pairs(Weights(_pairs(sure, texts, language)), len(sure))
-    wrong = dict(english_misspellings(".+")) if language == "en" else {}
+    wrong = known_misspellings(language)
     unsure = [w for w, known in zip(words, is_real, strict=True) if not known and w not in wrong]
     common = [word for word in unsure if frequencies[word] >= _MIN_ATTESTED]
     doubtful = {word: frequencies[word] for word in common + unsure[len(common) :: 20]}
@@ -181,13 +188,17 @@ def gather(language: str, data: Path) -> Material:
     attested = {word for word in right if frequencies[word] >= _MIN_ATTESTED}
 
     chosen = top([known or word in attested for word, known in zip(words, is_real, strict=True)])
-    arrays = list_arrays(chosen, known_edits())
+    arrays = list_arrays(chosen, language_edits(language))
     # For each million words, which half precision holds.
     arrays["counts"] = (1e6 * arrays["counts"]).astype(np.float16)
     listed = WordList(Weights(arrays))
     arrays |= _pairs(listed, texts, language) | rival_arrays(listed, len(listed))
     if language != "de":
         arrays["names"] = np.packbits(are_names(listed.words, texts))
+    if language != "ru":
+        arrays["unusual"] = np.packbits(np.logical_not(are_ordinary(listed.words, language)))
+    # Left alone, but not offered.
+    real |= loans(language) if language in ("de", "es") else set()
     arrays |= build_forms(real.union(lookup_keys(list(attested))))
     weights = Weights(arrays, {"language": language, "offers_forms": True})
     rare = [word for word in right if word not in attested]
@@ -198,7 +209,7 @@ def gather(language: str, data: Path) -> Material:
 def write(language: str, material: Material) -> None:
     weights, plan = material.weights, PLANS[language]
     # A line that is used again gets other slips.
-    lines = list(islice(cycle(material.lines), _RANKER_LINES))
+    lines = list(islice(cycle(material.lines), plan.slipped_lines))
     ranker = fit(list(batches(weights, material.slips, lines)))
     vocabulary = Vocabulary(Weights(weights.arrays | ranker, weights.config))
     write_starter(

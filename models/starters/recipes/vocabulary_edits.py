@@ -1,4 +1,4 @@
-"""Count English edit costs from real misspellings."""
+"""Edit costs: English ones counted from real misspellings, and German and Spanish sound rules."""
 
 import math
 import zlib
@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from models.starters.recipes.vocabulary_words import english_misspellings
-from models.words.typos import EDGE, FOLDER, known_edits
+from models.words.typos import EDGE, FOLDER, Edits, known_edits
 
 # Misspellings are split by their meant word, into fifths.
 TEST = 0
@@ -14,6 +14,22 @@ DEVELOPMENT = 1
 # An edit is listed only if it was seen this often, and its -log probability is below the cost.
 _MIN_CASES = 5
 _MAX_COST = 7.0
+# Spellings of one sound, of which a writer may pick the wrong one. Model-written.
+_SAME_SOUND = {
+    "de": "ä/e äu/eu ai/ei ie/i ih/i ah/a eh/e oh/o uh/u äh/ä öh/ö üh/ü ß/s ss/s tz/z ck/k d/t "
+    "dt/t g/k b/p v/f ph/f pf/f y/ü",
+    "es": "b/v c/s z/s z/c ll/y g/j h/ qu/k qu/c x/s cc/x mb/nb mp/np rr/r y/i",
+}
+_SAME_SOUND_NATS = 3.0
+
+
+def language_edits(language: str) -> Edits:
+    edits = dict(known_edits())
+    for spellings in _SAME_SOUND.get(language, "").split():
+        one, other = spellings.split("/")
+        for edit in ((one, other), (other, one)):
+            edits[edit] = min(edits.get(edit, math.inf), _SAME_SOUND_NATS)
+    return edits
 
 
 def fifth_of(meant: str) -> int:

@@ -13,19 +13,19 @@ from models.text import stop_words
 from models.words.typos import EDGE, known_edits
 
 # For a word of six letters; longer ones are misspelt more often.
-_SLIP_RATE = 0.08
+_SLIP_RATE = {"en": 0.11, "ru": 0.08, "de": 0.08, "es": 0.08}
 _JOIN_RATE = 0.005
 # Some lines are cut into queries, in which more is wrong.
 _QUERY_SHARE = 0.3
 _QUERY_SLIP_RATE = 0.12
 _QUERY_JOIN_RATE = 0.3
 # Edited text has fewer new words and nicknames than users' text, so some are put in.
-_RARE_WORD_RATE = 0.012
+_RARE_WORD_RATE = {"en": 0.008, "ru": 0.012, "de": 0.012, "es": 0.012}
 _RARE_NAME_RATE = 0.04
 # Shares of the slips.
 _CUT = 0.025
 _SECOND_EDIT = 0.17
-_RANDOM_EDIT = 0.35
+_RANDOM_EDIT = {"en": 0.55, "ru": 0.35, "de": 0.35, "es": 0.35}
 # Of slips that give another real word, this share is kept: writers notice many. Where pairs come
 # from few genres, other genres' words look like slips, and a lower share guards against that.
 _REAL_WORD_KEPT = {"en": 0.7, "ru": 0.4, "de": 0.15, "es": 0.15}
@@ -69,8 +69,10 @@ class Slips:
         while parts:
             right, gap, *parts = parts
             typed = right.lower()
-            rate = (_QUERY_SLIP_RATE if is_query else _SLIP_RATE) * min(len(right) / 6, 1.5)
-            rare_rate = _RARE_NAME_RATE if right[0].isupper() else _RARE_WORD_RATE
+            rate = (_QUERY_SLIP_RATE if is_query else _SLIP_RATE[self._language]) * min(
+                len(right) / 6, 1.5
+            )
+            rare_rate = _RARE_NAME_RATE if right[0].isupper() else _RARE_WORD_RATE[self._language]
             if len(right) > 3 and self._rare and random.random() < rare_rate:
                 typed = random.choice(self._rare).lower()
                 right = typed.capitalize() if right[0].isupper() else typed
@@ -125,7 +127,7 @@ class Slips:
 
     def _edit(self, word: str) -> str:
         random = self._random
-        if random.random() < _RANDOM_EDIT:
+        if random.random() < _RANDOM_EDIT[self._language]:
             # The first letter is seldom wrong.
             at = max(random.randrange(len(word)), random.randrange(2) % len(word))
             own, tail, other = word[at], word[at + 1 :], random.choice(self._letters)

@@ -2,27 +2,32 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from pymorphy3 import MorphAnalyzer
-from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 from wordfreq import get_frequency_dict
 
-from models.vocabulary.word_list import lookup_keys, with_umlauts
+from models.starters.recipes.vocabulary_german import german_forms, german_names
+from models.starters.recipes.vocabulary_spanish import spanish_forms
+from models.vocabulary.word_list import lookup_keys, with_umlauts, without_accents
 
 LETTERS = {"en": "a-z", "ru": "а-яё", "de": "a-zäöüß", "es": "a-záéíóúüñ"}
 WORDS = {code: rf"[{letters}]+(?:['-][{letters}]+)*" for code, letters in LETTERS.items()}
-# Those whose future is not the infinitive with an ending.
-_IRREGULAR_VERBS = re.compile(
-    "decir|hacer|haber|poder|poner|querer|saber|salir|(man|ob|de)?tener|valer|venir"
-)
-_STRESSED = str.maketrans("aei", "áéí")
 # From Debian's packages wamerican-large and wbritish-large.
 _SCOWL = [Path(f"/usr/share/dict/{name}-english-large") for name in ("american", "british")]
 _BEFORE_IS = "he here how it let she that there what when where who why"
+# So many texts seldom share a misspelling that is not known as one.
+_MIN_TEXTS = 4
+_LOANS = 20_000
+# Meant as they are, although each is one slip from a far commoner word. Model-labelled.
+_CHAT = {
+    "en": "abt afaik atm bc brb btw fyi idc idk ikr imho imo irl lmk msg ngl nvm ofc omw plz pls "
+    "ppl rly rn smh smth sry sth tbh tho thru thx ttyl ty tysm ur wanna gonna",
+    "de": "bspw bzgl eig evtl ggf hab halt kp lg mfg nix ok vg vll vllt zzgl",
+    "es": "bn dnd finde info jaja jajaja ok pa porfa pq tb tmb tqm wasap xd xfa xq",
+}
 
 
 def frequent_words(language: str, size: int | None = 50_000) -> dict[str, float]:
@@ -50,30 +55,27 @@ def dictionary(language: str) -> set[str]:
         forms = _opencorpora()
     elif language == "en":
         forms = _scowl()
+    elif language == "de":
+        forms = german_forms()
     else:
-        forms = set(DefaultDictionaryFactory().get_dictionary(language))
+        forms = spanish_forms(get_frequency_dict("es"), known_misspellings("es"))
     if language != "de":
         forms = set(map(str.lower, forms))
     if language == "en":
-        forms -= {typed for typed, _ in english_misspellings(".+")}
-    if language == "es":
-        forms |= set(_with_pronouns(forms))
+        forms -= known_misspellings("en")
+    forms |= set(_CHAT.get(language, "").split())
     return set(filter(re.compile(WORDS[language], re.IGNORECASE).fullmatch, forms))
 
 
-def _with_pronouns(forms: set[str]) -> Iterator[str]:
-    """Attach pronouns to Spanish infinitives and gerunds: "saberlo", "diciéndoselo"."""
-    persons, things = ["me", "te", "se", "nos", "os", "le", "les"], ["lo", "la", "los", "las"]
-    both = [person + thing for person in persons[:5] for thing in things]
-    for form in forms:
-        if (
-            form.endswith(("ar", "er", "ir")) and form + "á" in forms
-        ) or _IRREGULAR_VERBS.fullmatch(form):
-            yield from (form + pronoun for pronoun in persons + things)
-            yield from (form[:-2] + form[-2:].translate(_STRESSED) + pair for pair in both)
-        elif form.endswith(("ando", "iendo", "yendo")):
-            stressed = form[:-4] + form[-4:].translate(_STRESSED)
-            yield from (stressed + pronoun for pronoun in persons + things + both)
+def are_ordinary(words: list[str], language: str) -> list[bool]:
+    """Tell which words the dictionary has, and not only as names."""
+    forms = dictionary(language)
+    if language == "en":
+        forms = forms & _scowl()
+    elif language == "de":
+        forms = forms - german_names()
+    keys = set(lookup_keys(list(forms)))
+    return [key in keys for key in lookup_keys(words)]
 
 
 def _opencorpora() -> set[str]:
@@ -98,6 +100,44 @@ def hyphenated(texts: list[str], language: str, real: set[str]) -> dict[str, flo
         for word, count in counts.items()
         if "-" in word and count >= 2 and word in real
     }
+
+
+def missing_words(texts: list[str], language: str) -> set[str]:
+    """Give right words that a dictionary may lack, such as "backend": those that texts repeat."""
+    word = re.compile(rf"(?<=[\w,] )[{LETTERS[language]}]+(?=[,.]?(?:\s|$))", re.IGNORECASE)
+    if language == "de":
+        # Edited speeches, whose capitals are part of the spelling.
+        counts = Counter(word.findall(" ".join(texts)))
+        return {found for found, count in counts.items() if count >= 2}
+    counts = Counter(found for text in texts for found in set(word.findall(text.lower())))
+    repeated = {found for found, count in counts.items() if count >= _MIN_TEXTS and len(found) > 2}
+    return repeated - known_misspellings(language)
+
+
+def loans(language: str) -> set[str]:
+    """Give English words and names that the language uses, and English uses more."""
+    own, english = frequent_words(language, None), frequent_words("en", _LOANS)
+    shared = {word for word in english if len(word) > 2 and english[word] > own.get(word, 1)}
+    return shared - known_misspellings(language)
+
+
+@cache
+def known_misspellings(language: str) -> set[str]:
+    if language == "en":
+        return {typed for typed, _ in english_misspellings(".+")}
+    return _wrong_accents(frequent_words("es", None)) if language == "es" else set()
+
+
+def _wrong_accents(frequencies: dict[str, float]) -> set[str]:
+    """Find "exito", which is rarer than "éxito", and "fué", which is far rarer than "fue"."""
+    words, wrong = sorted(frequencies, key=frequencies.__getitem__, reverse=True), set()
+    best: dict[str, float] = {}
+    for word, plain in zip(words, without_accents(words, False), strict=True):
+        if frequencies[word] * (1 if word == plain else 10) < best.setdefault(
+            plain, frequencies[word]
+        ):
+            wrong.add(word)
+    return wrong
 
 
 def are_names(words: list[str], texts: list[str]) -> list[bool]:
@@ -133,9 +173,17 @@ def german_spellings(
         alike = sum(stems[stem] for stem in sibilants.findall(form.lower()))
         return seen[form], alike, form.islower(), form
 
+    def with_sharp_s(compound: str) -> str:
+        """Spell "fussballverein" as its longest known first or last part is spelt."""
+        parts = (part for at in range(len(compound)) for part in (compound[:-at], compound[at:]))
+        for part in parts if "ss" in compound else ():
+            if len(part) > 3 and "ss" in part and part in spellings:
+                return compound.replace(part, max(spellings[part], key=usualness).lower())
+        return compound
+
     restored = {}
     for word, rate in frequencies.items():
-        ranked = sorted(spellings.get(word, [word]), key=usualness, reverse=True)
+        ranked = sorted(spellings.get(word) or [with_sharp_s(word)], key=usualness, reverse=True)
         restored[ranked[0]] = rate
         # "Maße" and "Masse" are two words.
         for other in ranked[1:]:
