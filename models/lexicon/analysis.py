@@ -155,15 +155,15 @@ def _read(
         held_in = (bounds.searchsorted(doubted, "right") - 1).tolist()
         code = cache(lambda piece: language or detect_language(texts[piece]) or "")
         for token, piece in zip(doubted.tolist(), held_in, strict=True):
-            key = parts[2 * token + 1].lower()
-            if key[0] == ")":
-                is_plain = _closes_brackets(key, texts[piece], starts[token] - origins[piece])
+            word = parts[2 * token + 1]
+            if word[0] == ")":
+                is_plain = _closes_brackets(word, texts[piece], starts[token] - origins[piece])
             else:
-                is_plain = key in HOMOGRAPHS.get(code(piece), ())
+                is_plain = not {word, word.lower()}.isdisjoint(HOMOGRAPHS.get(code(piece), ()))
             if is_plain:
                 entries[token, context.CUE] = entries[token, context.WEIGHTS :] = 0
-    negative = lexicon.poles[1] if lexicon.poles else -1
-    (places, weights), counts = find_spans(entries, bounds, described.phrases, negative, _RULES)
+    _, negative = poles = lexicon.poles or (-1, -1)
+    (places, weights), counts = find_spans(entries, bounds, described.phrases, poles, _RULES)
 
     owners = np.array(rows)
     readers = owners.repeat(bounds[1:] - bounds[:-1])

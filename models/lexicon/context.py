@@ -18,18 +18,25 @@ LETTERS = 2
 HELD_LETTERS = 3
 SHOUTED = 4
 HOMOGRAPH = 5
+COMPARES = 6
 # Then the columns of its states, and their weights, which are 0 in spare places.
-STATES = 6
+STATES = 7
 MAX_STATES = 3
 WEIGHTS = STATES + MAX_STATES
 WIDTH = WEIGHTS + MAX_STATES
 
+_NEGATORS = (Cue.NEGATOR.value, Cue.NEVER.value, Cue.NEGATOR_EITHER.value)
+# The columns of `positive` and `negative`, or -1 twice.
+Poles = tuple[int, int]
+
 
 class Rules(NamedTuple):
-    """Round figures: on rated film reviews, halving or doubling any one changes little."""
+    """Round figures: on rated reviews and tweets, halving or doubling any one changes little."""
 
     # How many words after a negator it may reach.
-    scope: int = 5
+    scope: int = 4
+    # How many words lie at most between a word and a RELIEF, a LOSS or a negator that follows it.
+    short_scope: int = 3
     # The rest are factors of a word's weight.
     booster: float = 1.5
     dampener: float = 0.6
@@ -38,11 +45,11 @@ class Rules(NamedTuple):
     before_contrast: float = 0.4
     after_contrast: float = 1.2
     concession: float = 0.3
-    unreal: float = 0.3
+    unreal: float = 0.4
     question: float = 0.6
-    exclamation: float = 1.2
+    exclamation: float = 1.4
     # The weight of `negative` for a negator that reaches no word with a state: "does not fit".
-    lone_negator: float = 0.6
+    lone_negator: float = 0.5
     excess: float = 0.8
     # A weaker word does not use up a negator, unless it is negative.
     negatable: float = 0.5
@@ -64,12 +71,9 @@ class Spans(NamedTuple):
 
 @kernel
 def find_spans(
-    entries: FloatArray, bounds: IntArray, phrases: Phrases, negative: int, rules: Rules
+    entries: FloatArray, bounds: IntArray, phrases: Phrases, poles: Poles, rules: Rules
 ) -> tuple[Spans, IntArray]:
-    """Read the texts whose tokens lie between the bounds. Give the spans, and their bounds.
-
-    `negative` is that state's column, or -1 if the lexicon has no polarity.
-    """
+    """Read the texts whose tokens lie between the bounds. Give the spans, and their bounds."""
     room = MAX_STATES * len(entries)
     spans = Spans(np.empty((room, 4), np.int32), np.empty(room))
     counts = np.zeros(len(bounds), np.int64)
@@ -78,7 +82,7 @@ def find_spans(
         at, end, count = bounds[text], bounds[text + 1], counts[text]
         _join_phrases(entries, at, end, phrases, ends)
         while at < end:
-            at, count = _read_sentence(entries, ends, at, end, negative, rules, spans, count)
+            at, count = _read_sentence(entries, ends, at, end, poles, rules, spans, count)
         counts[text + 1] = count
     return Spans(spans.places[: counts[-1]], spans.weights[: counts[-1]]), counts
 
@@ -97,7 +101,9 @@ def _join_phrases(
             if phrases.entries[edge, CUE] >= 0:
                 longest, ends[first] = edge, last
         if longest >= 0:
-            entries[first, CUE] = phrases.entries[longest, CUE]
+            cue = int(phrases.entries[longest, CUE])
+            is_negated = cue == Cue.NONE and int(entries[first, CUE]) in _NEGATORS
+            entries[first, CUE] = Cue.NEGATED_PHRASE.value if is_negated else cue
             for column in range(STATES, WIDTH):
                 entries[first, column] = phrases.entries[longest, column]
         first = ends[first] + 1
@@ -109,36 +115,63 @@ def _read_sentence(
     ends: IntArray,
     at: int,
     end: int,
-    negative: int,
+    poles: Poles,
     rules: Rules,
     spans: Spans,
     count: int,
 ) -> tuple[int, int]:
     """Add the spans of the sentence that starts at a token; give the next token and the count."""
+    positive, negative = poles
     opening, sentence, clause, degree = count, 1.0, 1.0, 1.0
     # The negator that has reached no word yet, and how many more words it may reach.
     negator, reach = -1, 0
-    while at < end:
-        cue, last = int(entries[at, CUE]), ends[at]
+    # The clause's first token and first span.
+    clause_start, clause_opening = at, count
+    # The pole that a RELIEF or a LOSS negates, and up to which token.
+    reversed_pole, reversed_until = -1, -1
+    while True:
+        cue, last = Cue.SENTENCE_END.value, at
+        if at < end:
+            cue, last = int(entries[at, CUE]), ends[at]
         after = last + 1
+        ends_scope = Cue.CONJUNCTION <= cue <= Cue.QUESTION or cue == Cue.CONTRAST
+        if negator >= 0 and (ends_scope or reach <= 0):
+            # The "no" of "No, it is fine" negates nothing, but "geht nicht" ends in its negator.
+            is_last = int(entries[negator, CUE]) == Cue.NEGATOR_EITHER and negator > clause_start
+            is_lone = not _negates_earlier(entries, negator, rules, spans, clause_opening, count)
+            if is_lone and negative >= 0 and (reach < rules.scope or is_last):
+                weight = rules.lone_negator * sentence * clause
+                count = _add(spans, count, negator, ends[negator], negative, False, weight)
+            negator = -1
+        if ends_scope:
+            clause_start, clause_opening, reach, reversed_until = after, count, 0, -1
+        if at >= end:
+            return end, count
+
         following = int(entries[after, CUE]) if after < end else Cue.SENTENCE_END.value
         is_word_next = following in (Cue.NONE.value, Cue.BOOSTER.value, Cue.DAMPENER.value)
         modifies = is_word_next and entries[after, WEIGHTS] > 0
+        has_state = entries[at, WEIGHTS] > 0
         if cue == Cue.EXCESS and (reach > 0 or negative < 0):
             cue = Cue.BOOSTER.value
-        ends_scope = Cue.CONJUNCTION <= cue <= Cue.QUESTION or cue == Cue.CONTRAST
-        if ends_scope or reach <= 0:
-            # The "no" of "No, it is fine" has negated nothing.
-            negator = negator if reach < rules.scope else -1
-            count = _close(negator, ends, negative, sentence * clause, rules, spans, count)
-            negator, reach = -1, 0
+        compares = entries[at, COMPARES] and (modifies or (cue == Cue.NONE and has_state))
+        is_never = negator >= 0 and int(entries[negator, CUE]) == Cue.NEVER
+        if compares and is_never:
+            negator, reach, degree = -1, 0, rules.booster
 
-        if cue == Cue.NEGATOR:
+        if cue in _NEGATORS:
             # A second negator repeats the first, as in "никогда не".
-            negator, reach = at, rules.scope + 1
+            negator, reach = negator if is_never else at, rules.scope + 1
+        elif cue == Cue.NEGATED_PHRASE:
+            cue, negator, reach = Cue.NONE.value, -1, 0
         elif cue == Cue.NEGATOR_AFTER:
-            for span in range(count - 1, max(opening, count - MAX_STATES) - 1, -1):
-                spans.places[span, 3] |= spans.places[span, 1] == at - 1
+            _negate(spans, clause_opening, count, at - 1)
+        elif cue in (Cue.RELIEF.value, Cue.LOSS.value):
+            if reach <= 0:
+                reversed_pole = negative if cue == Cue.RELIEF else positive
+                reversed_until = after + rules.short_scope
+            # "Never fixed the problem" leaves the problem as it is.
+            cue, reach = Cue.NONE.value, min(reach, 1)
         elif cue == Cue.CONTRAST:
             _scale(spans, opening, count, rules.before_contrast / sentence)
             sentence, clause = rules.after_contrast, 1.0
@@ -162,14 +195,16 @@ def _read_sentence(
 
         is_degree = cue in (Cue.BOOSTER.value, Cue.DAMPENER.value)
         negated = reach > 0 and (cue == Cue.NONE or (is_degree and not modifies))
+        if at <= reversed_until and cue == Cue.NONE and _holds(entries, at, reversed_pole):
+            negated, reversed_until = reach <= 0, -1
         factor = 1.0 if cue == Cue.SYMBOL else sentence * clause * (1.0 if is_degree else degree)
         factor *= rules.shouted if entries[at, SHOUTED] else 1.0
         for slot in range(MAX_STATES):
             state, weight = int(entries[at, STATES + slot]), entries[at, WEIGHTS + slot]
-            # "Terribly good" holds nothing terrible.
-            if weight > 0 and not (is_degree and modifies and state == negative):
+            # "Terribly good" holds nothing terrible, and "pretty bad" nothing pretty.
+            if weight > 0 and not (is_degree and modifies and state in poles):
                 count = _add(spans, count, at, last, state, negated, weight * factor)
-        is_fault = entries[at, WEIGHTS] > 0 and entries[at, STATES] == negative
+        is_fault = has_state and entries[at, STATES] == negative
         if negated and not is_degree and (is_fault or entries[at, WEIGHTS] >= rules.negatable):
             # It may still reach the second word of "not good or cheap".
             negator, reach = -1, min(reach, 3)
@@ -182,23 +217,39 @@ def _read_sentence(
         else:
             degree, reach = 1.0, reach - 1
         at = after
-    return at, _close(negator, ends, negative, sentence * clause, rules, spans, count)
 
 
 @leaf_kernel
-def _close(
-    negator: int,
-    ends: IntArray,
-    negative: int,
-    factor: float,
-    rules: Rules,
-    spans: Spans,
-    count: int,
-) -> int:
-    """Count a negator that has reached no word as mildly negative itself."""
-    if negator < 0 or negative < 0:
-        return count
-    return _add(spans, count, negator, ends[negator], negative, False, rules.lone_negator * factor)
+def _holds(entries: FloatArray, at: int, state: int) -> bool:
+    for slot in range(MAX_STATES):
+        if entries[at, STATES + slot] == state and entries[at, WEIGHTS + slot] > 0:
+            return True
+    return False
+
+
+@leaf_kernel
+def _negates_earlier(
+    entries: FloatArray, negator: int, rules: Rules, spans: Spans, start: int, end: int
+) -> bool:
+    """Give a negator that has reached no word the last span before it, if it is of that kind.
+
+    One that follows a negated span only repeats its negator: "ничего плохого не скажу".
+    """
+    span = end - 1
+    while span >= start and spans.places[span, 1] > negator:
+        span -= 1
+    if span < start or negator - spans.places[span, 1] > rules.short_scope + 1:
+        return False
+    if int(entries[negator, CUE]) == Cue.NEGATOR_EITHER:
+        _negate(spans, start, span + 1, spans.places[span, 1])
+    return spans.places[span, 3] == 1
+
+
+@leaf_kernel
+def _negate(spans: Spans, start: int, end: int, last: int) -> None:
+    """Negate those of the latest spans that end at a token."""
+    for span in range(max(start, end - MAX_STATES), end):
+        spans.places[span, 3] |= spans.places[span, 1] == last
 
 
 @leaf_kernel

@@ -1,19 +1,19 @@
 """What each token and each phrase means to a lexicon, out of context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
 
-from models.arrays import FloatArray
+from models.arrays import Array, FloatArray
 from models.cancellation import cancellation_point
 from models.choice import language_by_script
 from models.kernels.hash_table import KeyIndex
 from models.lexicon import context
 from models.lexicon.context import Phrases
 from models.lexicon.coverage import HELD
-from models.lexicon.cues import HOMOGRAPHS, ROLES, Cue
+from models.lexicon.cues import COMPARING, HOMOGRAPHS, ROLES, Cue
 from models.lexicon.emoji import gloss
 from models.lexicon.examples import word_key
 from models.lexicon.model import Lexicon
@@ -46,6 +46,8 @@ _MARKS = (
     | {"!": Cue.EXCLAMATION, "?": Cue.QUESTION}
 )
 _DEGREE_STATES = {"intensity-up": Cue.BOOSTER, "intensity-down": Cue.DAMPENER}
+# Words with these cues may have states of their own.
+_VERBS = (Cue.RELIEF, Cue.LOSS)
 _HOMOGRAPHS = frozenset().union(*HOMOGRAPHS.values())
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
 
@@ -57,6 +59,7 @@ class Entries:
         self._lexicon = lexicon
         self._remembered: dict[str, bytes] = {}
         self._stop_words = stop_words("en") | stop_words("ru")
+        self._unstemmed = self._stop_words | ROLES.keys()
         self._stem_numbers: dict[str, int] = {}
         self._by_stem: dict[str, str] = {}
         edges: dict[int, int] = {}
@@ -96,50 +99,60 @@ class Entries:
         return np.frombuffer(joined, np.float32).reshape(-1, context.WIDTH)
 
     def _describe(self, tokens: list[str]) -> FloatArray:
-        examples = self._lexicon.example_rows
+        examples, count = self._lexicon.example_rows, len(tokens)
         keys = [token.lower() if token.isascii() else _unstressed(token) for token in tokens]
-        kinship = self._lexicon.coverage.kinship(keys).tolist()
-        stemmed, words, heads = self._stems(keys), [], []
-        inflected = self._inflected_examples(keys, stemmed, kinship)
-        for token, key, held, stem in zip(tokens, keys, kinship, stemmed, strict=True):
-            cue, word, letters = 0, "", 0.0
-            if key in ROLES and not key[0].isalpha():
-                cue = ROLES[key]
-            elif face := gloss(token):
-                cue, word = Cue.SYMBOL, key if key in examples else face
-            elif token[0] in _MARKS:
-                cue = Cue.QUESTION if "?" in token else _MARKS[token[0]]
-            elif key[:1].isalpha() and "/" not in key and "." not in key:
-                word = inflected.get(key) or (key if held == 1 else self._shortened(key))
-                # A name says little about the language of its text.
-                letters = min(len(key), _TELLING_LETTERS) / (1 if token == key or held == 1 else 3)
-            elif key in examples:
-                word = key
-            held_letters = letters * (held >= HELD or word in examples or word in ROLES)
-            shouted = len(word) > 2 and cue != Cue.SYMBOL and token.isupper()
-            words.append(word)
-            heads.append(
-                (
-                    cue,
-                    self._stem_numbers.get(stem, 0),
-                    letters,
-                    held_letters,
-                    shouted,
-                    key in _HOMOGRAPHS or key.startswith("))"),
-                )
-            )
-        entries, found = self._weigh(words), np.array(heads, np.float32)
-        found[:, context.CUE] = np.maximum(found[:, context.CUE], entries[:, context.CUE])
-        entries[:, : context.STATES] = found
+        kinship, stemmed = self._lexicon.coverage.kinship(keys), self._stems(keys)
+        inflected = self._inflected_examples(keys, stemmed, kinship.tolist())
+        cues, words, is_word = np.zeros(count), list(keys), np.ones(count, bool)
+        for at, (key, held) in enumerate(zip(keys, kinship.tolist(), strict=True)):
+            # Shorter ones may be emoticons, as "xD" is.
+            if not (key.isalpha() and len(key) > 3):
+                cues[at], words[at], is_word[at] = self._classify(tokens[at], key)
+            if (held < 1 or key in inflected) and is_word[at]:
+                words[at] = inflected.get(key) or self._shortened(key)
+
+        entries = self._weigh(words)
+        # A name says little about the language of its text.
+        is_name = _flags(map(str.__ne__, tokens, keys)) & (kinship < 1)
+        letters = np.fromiter(map(len, keys), float, count).clip(max=_TELLING_LETTERS)
+        letters *= is_word / np.where(is_name, 3, 1)
+        is_held = (kinship >= HELD) | _flags([word in examples or word in ROLES for word in words])
+        entries[:, context.CUE] = np.maximum(cues, entries[:, context.CUE])
+        entries[:, context.STEM] = [self._stem_numbers.get(stem, 0) for stem in stemmed]
+        entries[:, context.LETTERS], entries[:, context.HELD_LETTERS] = letters, letters * is_held
+        for at in np.flatnonzero(_flags(map(str.isupper, tokens)) & (cues != Cue.SYMBOL)).tolist():
+            entries[at, context.SHOUTED] = len(words[at]) > 2
+        entries[:, context.HOMOGRAPH] = [
+            key in _HOMOGRAPHS or token in _HOMOGRAPHS or key[:2] == "))"
+            for token, key in zip(tokens, keys, strict=True)
+        ]
+        entries[:, context.COMPARES] = [key in COMPARING or key[-3:] == "ier" for key in keys]
         return entries
+
+    def _classify(self, token: str, key: str) -> tuple[int, str, bool]:
+        """Give a token's cue, what to judge in its place, and whether it is a word."""
+        is_example = key in self._lexicon.example_rows
+        if key in ROLES and not key[0].isalpha():
+            return ROLES[key], "", False
+        if face := gloss(token):
+            return Cue.SYMBOL, key if is_example else face, False
+        if token[0] in _MARKS:
+            return Cue.QUESTION if "?" in token else _MARKS[token[0]], "", False
+        is_word = key[:1].isalpha() and "/" not in key and "." not in key
+        return Cue.NONE, key if is_word or is_example else "", is_word
 
     def _stems(self, keys: list[str]) -> list[str]:
         """Examples match in any inflection, but function words only as they are."""
-        found: dict[str, str] = {}
-        for language in ("en", "ru"):
-            some = [key for key in keys if language_by_script(key) == language]
-            found.update(zip(some, stems(some, language), strict=True))
-        return [key if key in self._stop_words or key in ROLES else found[key] for key in keys]
+        found = stems(keys, "en")
+        russian = [at for at, key in enumerate(keys) if not key.isascii()]
+        russian = [at for at in russian if language_by_script(keys[at]) == "ru"]
+        for at, stem in zip(russian, stems([keys[at] for at in russian], "ru"), strict=True):
+            found[at] = stem
+        # "Cant wait" is "can't wait".
+        return [
+            key.replace("n't", "nt") if key in self._unstemmed else stem
+            for key, stem in zip(keys, found, strict=True)
+        ]
 
     def _inflected_examples(
         self, keys: list[str], stemmed: list[str], kinship: list[float]
@@ -168,20 +181,22 @@ class Entries:
         """Give entries that hold each word's or phrase's cue and heaviest states."""
         lexicon, examples = self._lexicon, self._lexicon.example_rows
         entries = np.zeros((len(keys), context.WIDTH), np.float32)
-        cues = [Cue.NEGATOR if is_negator(key) else ROLES.get(key, Cue.NONE) for key in keys]
+        cues = [ROLES.get(key) or (Cue.NEGATOR if key[-3:] == "n't" else 0) for key in keys]
         rows = []
-        for row, key in enumerate(keys):
+        for row, (key, cue) in enumerate(zip(keys, cues, strict=True)):
             # "Kind" is an example and "kind of" a cue; a lexicon may also say that "no" is bad.
-            if key in examples and (" " in key or cues[row] != Cue.NEGATOR):
+            if key in examples and (" " in key or not is_negator(key)):
                 rows.append(row)
-                if " " in key or cues[row] == Cue.IDIOM:
+                if " " in key or cue == Cue.IDIOM:
                     cues[row] = Cue.NONE
-            elif not (cues[row] or len(key) < 2 or key in self._stop_words):
+            elif len(key) < 2 or key in self._stop_words:
+                continue
+            elif not cue or (cue in _VERBS and " " not in key):
                 rows.append(row)
         entries[:, context.CUE] = cues
         for start in range(0, len(rows), _CHUNK):
             chunk = np.array(rows[start : start + _CHUNK])
-            weights = self._state_weights([keys[row] for row in chunk])
+            weights = self._state_weights([keys[row] for row in chunk.tolist()])
             heaviest = np.argsort(-weights, axis=1, kind="stable")[:, : context.MAX_STATES]
             kept = heaviest.shape[1]
             entries[chunk, context.STATES : context.STATES + kept] = heaviest
@@ -199,7 +214,7 @@ class Entries:
         rows = np.array([lexicon.example_rows.get(key, -1) for key in keys])
         new = rows < 0
         scores, strengths = lexicon.members[rows].astype(float), lexicon.strengths[rows]
-        judged = lexicon.judge(list(compress(keys, new)))
+        judged = lexicon.judge_keys(list(compress(keys, new.tolist())))
         scores[new], strengths[new] = np.nan_to_num(judged.scores), judged.strengths
         likeliest = np.arange(len(lexicon.states)) == judged.best[:, None]
         weights = scores.copy()
@@ -213,6 +228,10 @@ class Entries:
         weights[new] *= _PREDICTED * trust[:, None]
         weights *= lexicon.relative_strengths(strengths)[:, None]
         return weights * (~new[:, None] | (weights >= _MIN_WEIGHT))
+
+
+def _flags(values: Iterable[bool]) -> Array:
+    return np.fromiter(values, bool)
 
 
 def _unstressed(token: str) -> str:

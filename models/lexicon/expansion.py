@@ -1,12 +1,13 @@
 """Choose a state's new words from a vocabulary, which also lists inflections and foreign words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import compress
 
 from models.choice import language_by_script
 from models.lexicon.examples import word_key
 from models.lexicon.model import Lexicon
 from models.text import identify_language, stems
+from models.vocabulary.index import Vocabulary
 
 # A frequency list's commonest words are all of its own language.
 _SURELY_NATIVE = 3000
@@ -19,11 +20,14 @@ _MIN_SHARED_STEM = 4
 
 
 def native_words(
-    lexicon: Lexicon, column: int, listed: Sequence[str], language: str
+    lexicon: Lexicon, column: int, starter: Vocabulary, count: int, language: str
 ) -> Iterator[tuple[str, float]]:
-    """Rank a starter's words, which come commonest first, without those of other languages."""
+    """Rank a starter's commonest words, without names and words of other languages."""
+    listed = starter.words[:count]
     # A borrowed vector only repeats what a word with a row says, or is a lookalike's.
-    words = list(compress(listed, lexicon.coverage.kinship(listed) == 1))
+    words = list(
+        compress(listed, (lexicon.coverage.kinship(listed) == 1) & ~starter.is_unusual[:count])
+    )
     places = {word: place for place, word in enumerate(listed)}
     for word, score in lexicon.rank(column, words):
         if places[word] >= _SURELY_NATIVE:

@@ -59,7 +59,7 @@ class Lexicon:
         self.columns = {label_key(state): column for column, state in enumerate(self.states)}
         self.opposites = opposites(self.states)
         poles = [self.columns[pole] for pole in ("positive", "negative") if pole in self.columns]
-        self.poles = poles if len(poles) == 2 else None
+        self.poles = (poles[0], poles[1]) if len(poles) == 2 else None
         self.coverage = Coverage(vectors)
 
         self.examples = weights.strings("words")
@@ -109,6 +109,12 @@ class Lexicon:
         # Vectors of one other language lack the English word that stands for an emoji.
         lost = (judged.kinship < 1) & (judged.examples < 0) & glossed
         judged.scores[lost], judged.best[lost], judged.strengths[lost] = np.nan, -1, np.nan
+        self._negate(keys, judged)
+        return judged
+
+    def judge_keys(self, keys: Sequence[str]) -> Judgement:
+        """Give `judge` of what are `word_key`s already, and no emoji."""
+        judged = self._judge_plainly(keys, keys)
         self._negate(keys, judged)
         return judged
 

@@ -18,6 +18,8 @@ _SUFFIXED = re.compile(
     r"(\w{3,}?)(?:less(?:ly|ness)?|-free|s?lös(?:a|t|het\w*)?|s?los(?:e[mnrs]?|igkeit)?"
     r"|s[ıiuü]z(?:[lcd]\w+|[ıiuü][mn]|[ıiuüae])?|с[ыі]з(?:[дб]\w+|[ғг][ае])?)"
 )
+# Rules out most words five times as fast.
+_SUFFIX = re.compile("l[eoö]s|-f|s[ıiuü]z|с[ыі]з")
 # These only look negated, and mean much the same as what is left of them.
 _LOOKALIKES = re.compile(
     r"invaluabl|inflam|impassion|imperil|impoverish|imprison|improv|impress|imprint|intens"
@@ -32,7 +34,7 @@ _OPPOSITE_ENDS = (("positive", "negative"), ("up", "down"), ("good", "bad"), ("h
 
 def affix_root(key: str) -> str | None:
     """Give what is left of a folded word without its negating affix, if it seems to have one."""
-    found = _SUFFIXED.fullmatch(key) or _PREFIXED.fullmatch(key)
+    found = (_SUFFIX.search(key) and _SUFFIXED.fullmatch(key)) or _PREFIXED.fullmatch(key)
     return found[1] if found and not _LOOKALIKES.match(key) else None
 
 

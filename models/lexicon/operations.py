@@ -123,11 +123,11 @@ def expand(request: ExpandRequest, choice: Choice[Lexicon]) -> ExpandReply:
         ranked = lexicon.rank(column, request.candidates or [], language)
     else:
         reply["vocabulary"] = vocabulary.reference
-        listed = vocabulary.model.words[: _ranked_count(request, lexicon)]
+        count = _ranked_count(request, lexicon)
         if vocabularies.named:
-            ranked = lexicon.rank(column, listed, language)
+            ranked = lexicon.rank(column, vocabulary.model.words[:count], language)
         else:
-            ranked = native_words(lexicon, column, listed, spoken)
+            ranked = native_words(lexicon, column, vocabulary.model, count, spoken)
         ranked = distinct_words(lexicon, ranked, language)
     reply["results"] = [{"word": word, "score": p} for word, p in islice(ranked, request.limit)]
     return reply

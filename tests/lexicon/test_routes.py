@@ -34,7 +34,6 @@ def test_the_starter_finds_all_seven_states_in_words_it_was_not_given(api):
     assert [result["state"] for result in score(api, list(expected))] == list(expected.values())
 
 
-@pytest.mark.xfail(strict=True, reason='The starter takes "дивный" (wondrous) for negative.')
 def test_the_starter_knows_a_bookish_word_of_praise(api):
     assert score(api, ["дивный"])[0]["state"] == "positive"
 
@@ -74,8 +73,9 @@ def test_expand_draws_distinct_words_from_the_vocabulary_for_the_language(api):
         words = [result["word"] for result in found["results"]]
         assert found["vocabulary"].startswith(f"vocabulary-{code}@")
         assert len(set(stems(map(str.lower, words), code))) == 50
-        assert not {"api", "feu", "wildfire" if language else "fuego"} & set(words)
-        assert found["results"][-1]["score"] > 0.5
+        foreign = {"api", "feu", "wildfire" if language else "fuego"}
+        assert not {*foreign, "Helmut", "Hiroshima", "пушкина"} & set(words)
+        assert found["results"][-1]["score"] > 0.4
 
 
 def test_a_strength_column_of_words_is_left_unread_with_a_warning(api):

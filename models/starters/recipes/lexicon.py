@@ -16,6 +16,8 @@ CREDIT = [
 ]
 # VADER's raters disagree about the sign of words weaker than this.
 WEAKEST = 0.8
+# By the mark that ends a listed word: a German adjective's, and a Spanish one's.
+_ENDINGS = {"*": ("", "e", "en", "er", "es"), "@": ("o", "a", "os", "as")}
 
 
 def read_word_lists(path: Path) -> list[Row]:
@@ -33,8 +35,15 @@ def read_polar_words(path: Path) -> list[Row]:
             "strength": "" if state == "-" else strength,
         }
         for state, strength, *words in lines
-        for word in words
+        for listed in words
+        for word in _forms(listed)
     ]
+
+
+def _forms(listed: str) -> list[str]:
+    if endings := _ENDINGS.get(listed[-1]):
+        return [listed[:-1] + ending for ending in endings]
+    return [listed]
 
 
 def starter_rows(data: Path) -> list[Row]:
