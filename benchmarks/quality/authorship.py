@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -23,7 +23,7 @@ from models.authorship.trials import auc, pair_metrics
 from models.authorship.verification import verify
 from models.choice import Choice, Versioned
 from models.starters.catalogue import load_starter
-from models.starters.recipes.authorship import LANGUAGES, OPTIONS, corpora_of, read_genres
+from models.starters.recipes.authorship import LANGUAGES, corpora_of, read_genres, refitted
 from models.starters.recipes.common import data_parser, read_corpus
 from models.training.run import Run
 
@@ -41,7 +41,6 @@ UNSEEN_GENRES = {
     "en-fanfic": "en",
     "en-git-commits": "en",
     "en-newswire": "en",
-    "en-scotus": "en",
     "es-fanfic": "es",
     "fr-eltec": "any",
     "pt-eltec": "any",
@@ -165,12 +164,10 @@ def unseen_genres(data: Path) -> None:
 
 def unseen_authors(language: str, data: Path) -> None:
     """Fit the starter's space without each third of the authors. Its calibration is kept."""
-    rows, starter = read_genres(data, corpora_of(language)), load_starter(f"authorship-{language}")
+    rows = read_genres(data, corpora_of(language))
     parts: dict[str, list[Fold]] = defaultdict(list)
-    genres = training.large_genres(read_works(rows))
     for taught, held in folds(rows):
-        fitted = training.uncalibrated(read_works(taught), genres, OPTIONS)
-        model = replace(starter, features=fitted.features, space=fitted.space, genres=fitted.genres)
+        model = refitted(language, read_works(taught))
         for genre in corpora_of(language):
             split = of_genre(taught, genre), of_genre(held, genre)
             for words in (500, 2000) if genre in ("en-novels", "ru-prose") else (500,):

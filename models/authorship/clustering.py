@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import logit
 
 from models.arrays import FloatArray
 from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
 from models.authorship.odds import CONFIDENT, probability
 from models.authorship.quotations import shared_runs, without_any_shared, without_shared
+from models.authorship.stylometric.all_pairs import all_log_odds
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.domain import CAUTION
 from models.authorship.stylometric.model import Stylometric
@@ -27,8 +27,6 @@ from models.cancellation import cancellation_point
 from models.choice import Choice, Versioned
 
 MOST_TEXTS = 1000
-# Out-of-domain texts may be alike by genre alone: they can join, but only by these log-odds.
-_OUT_OF_DOMAIN_MARGIN = 0.1
 # For texts that no one model reads. Low enough to keep any average below the threshold.
 UNRELATED_LOG_ODDS = -1e6
 # A distance is this minus the log-odds, since `linkage` takes none below zero.
@@ -43,9 +41,19 @@ _TOO_FEW = (
 )
 
 
+class Clusters(TypedDict):
+    groups: list[int]
+    linkage: list[list[float]]
+    models: list[str | None]
+    reasons: list[str | None]
+    log_odds: FloatArray
+    # The probability from which groups join.
+    confident: float
+
+
 def cluster(
     choice: Choice[Stylometric], texts: Sequence[str], background: BackgroundSource | None = None
-) -> dict[str, Any]:
+) -> Clusters:
     """Join by average log-odds. A text that no model can read stays alone, with the reason."""
     read = [tokenise_bounded([text])[0] for text in texts]
     models: list[str | None] = [None] * len(texts)
@@ -88,7 +96,7 @@ def pairwise_log_odds(
     model: Stylometric, texts: Sequence[Tokens], background: Background | None
 ) -> FloatArray:
     """Give every pair the log-odds that `verify` would, without the passages that it shares."""
-    log_odds = _whole_log_odds(model, texts, background)
+    log_odds = all_log_odds(model, texts, background)
     words = np.array([text.words for text in texts])
     shares = np.triu(shared_runs(texts) / np.minimum.outer(words, words), 1)
     first, second = np.nonzero(shares > _NEGLIGIBLE_SHARE)
@@ -107,7 +115,7 @@ def pairwise_log_odds(
         # The others are compared all at once, without what they share with any text.
         stripped = without_any_shared(texts)
         usable = np.array([text.words >= WINDOW_WORDS for text in stripped])
-        rough = _whole_log_odds(model, stripped, background) * np.outer(usable, usable)
+        rough = all_log_odds(model, stripped, background) * np.outer(usable, usable)
         rest = first[~exact], second[~exact]
         log_odds[rest] = log_odds[rest[::-1]] = rough[rest]
     return log_odds
@@ -123,24 +131,6 @@ def _statistics(
     if len(texts) < MIN_BACKGROUND_TEXTS:
         return _TOO_FEW.format(MIN_BACKGROUND_TEXTS)
     return BackgroundTexts(texts).statistics(model, language)
-
-
-def _whole_log_odds(
-    model: Stylometric, texts: Sequence[Tokens], background: Background | None
-) -> FloatArray:
-    styles = model.styles(texts)
-    if background or not model.domain or len(texts) <= 2:
-        return model.log_odds(styles, styles, background)
-    if model.is_out_of_domain(styles):
-        # Out-of-domain texts share a large common offset, which is their genre: centre on it.
-        styles.centre(1 - 2 / len(texts), model.space)
-        return model.in_domain_log_odds(styles, styles)
-    log_odds, out_of_domain = (
-        model.in_domain_log_odds(styles, styles),
-        model.out_of_domain(styles, styles),
-    )
-    ceiling = float(logit(model.confident)) + _OUT_OF_DOMAIN_MARGIN
-    return log_odds - out_of_domain * np.maximum(log_odds - ceiling, 0)
 
 
 def _link(log_odds: FloatArray, joining: dict[int, float]) -> tuple[list[int], list[list[float]]]:

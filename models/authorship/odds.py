@@ -1,7 +1,7 @@
 """Put a pair's scores on a common scale, by a line for each length of text."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,14 +28,31 @@ class Lines:
     def longest(self) -> float:
         return float(self.rows[-1, 0])
 
-    def of(self, scores: Iterable[Array], words: Array) -> FloatArray:
+    def of(self, scores: Sequence[Array] | Array, words: Array) -> FloatArray:
         place = np.interp(np.log(words), np.log(self.rows[:, 0]), np.arange(len(self.rows)))
-        row = place.astype(np.int64)
-        share, steps = place - row, np.diff(self.rows, axis=0, append=self.rows[-1:])
-        total = self.rows[row, -1] + share * steps[row, -1]
-        for score, column in zip(scores, range(1, self.rows.shape[1] - 1), strict=True):
-            total = total + (self.rows[:, column][row] + share * steps[:, column][row]) * score
-        return total
+        below, lines = place.astype(np.int64), self.rows[:, 1:]
+        above, share = np.minimum(below + 1, len(lines) - 1), (place - below)[..., None]
+        lines = (1 - share) * lines[below] + share * lines[above]
+        return lines[..., -1] + np.einsum("...k,k...->...", lines[..., :-1], np.asarray(scores))
+
+
+@dataclass(frozen=True)
+class Odds:
+    """Lines for texts of any genre, and others for each genre that a model was trained on."""
+
+    general: Lines
+    by_genre: Mapping[str, Lines] = field(default_factory=dict)
+
+    def lines(self, genre: str) -> Lines:
+        return self.by_genre.get(genre, self.general)
+
+
+def mixed(log_odds: FloatArray, weights: FloatArray) -> FloatArray:
+    """Give the log-odds of the weighted mean of probabilities, along the first axis."""
+    with np.errstate(divide="ignore"):
+        priors = np.log(weights)
+    one, two = (np.logaddexp.reduce(priors - np.logaddexp(0, x)) for x in (-log_odds, log_odds))
+    return one - two
 
 
 def checked_threshold(confident: float) -> float:

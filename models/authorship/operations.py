@@ -1,13 +1,14 @@
 """Verify and cluster texts by their authors' style."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 import orjson
 from pydantic import Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
+from models.arrays import FloatArray
 from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
 from models.authorship.clustering import MOST_TEXTS, UNRELATED_LOG_ODDS, cluster
 from models.authorship.dendrogram import draw_dendrogram
@@ -16,7 +17,7 @@ from models.authorship.odds import probability
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.text_map import draw_map, map_points
-from models.authorship.verification import verify
+from models.authorship.verification import Verification, verify
 from models.choice import Choice
 from models.errors import InputError, TooLargeError
 from models.limits import limits
@@ -79,34 +80,6 @@ class VerifyRequest(BackgroundRequest):
     explain: bool = Field(default=False, description="Add the habits that counted most.")
 
 
-class Habit(TypedDict):
-    habit: Annotated[
-        str, Field(description="A word, a mark or two of them; 0 stands for any number.")
-    ]
-    kind: Literal["shared", "differs"]
-    known_rate: Annotated[float, Field(description="Uses in 1,000 words.")]
-    questioned_rate: float
-    weight: Annotated[float, Field(description="What it adds to the cosine of the two styles.")]
-
-
-class Verification(TypedDict):
-    verdict: Literal["same", "different", "undecided"]
-    probability: Annotated[float | None, Field(description="Of one author, at even prior odds.")]
-    log_likelihood_ratio: Annotated[
-        float | None, Field(description="For one author against two, in base 10.")
-    ]
-    evidence: Annotated[
-        list[Habit] | None, Field(description="With `explain`; empty from an `a2d` model.")
-    ]
-    reason: Annotated[str | None, Field(description="Why the verdict is `undecided`.")]
-    model: str | None
-    known_words: Annotated[int, Field(description="Words compared, without the shared passages.")]
-    questioned_words: int
-    shared_words: Annotated[
-        int, Field(description="Words of the questioned text that a known text has too.")
-    ]
-
-
 class VerifyReply(TypedDict):
     model: str
     results: list[Verification]
@@ -151,25 +124,39 @@ def verify_pairs(request: VerifyRequest, choice: Choice[Any]) -> VerifyReply:
         verify(choice, pair.known, pair.questioned, request.explain, background)
         for pair in request.pairs
     ]
-    return {"model": choice.asked, "results": cast(list[Verification], results)}
+    return {"model": choice.asked, "results": results}
 
 
 def cluster_texts(request: ClusterRequest, choice: Choice[Stylometric]) -> ClusterReply | Document:
     """Group texts by author, or draw their dendrogram or map."""
     choice = pinned_choice(choice)
     found = cluster(choice, request.texts, request.background_source(choice))
-    log_odds, confident = found.pop("log_odds"), found.pop("confident")
+    log_odds, groups, reasons = found["log_odds"], found["groups"], found["reasons"]
     if request.format == "json":
-        chances = np.where(log_odds > UNRELATED_LOG_ODDS, probability(log_odds), 0)
-        np.fill_diagonal(chances, 1)
-        # A row at a time, since orjson holds the GIL while it writes.
-        found["probabilities"] = [orjson.Fragment(to_json(row)) for row in chances.round(6)]
-        found["points"] = map_points(log_odds).tolist()
-        return cast(ClusterReply, {"model": choice.asked, **found})
+        return {
+            "model": choice.asked,
+            "groups": groups,
+            "linkage": found["linkage"],
+            "probabilities": _probabilities(log_odds),
+            "points": map_points(log_odds).tolist(),
+            "models": found["models"],
+            "reasons": reasons,
+        }
     labels = without_paths(request.labels or [f"text {row}" for row in range(len(request.texts))])
     if request.picture == "map":
-        return Document(draw_map(map_points(log_odds), found["groups"], labels), SVG)
-    return Document(draw_dendrogram(found["linkage"], found["groups"], labels, confident), SVG)
+        return Document(draw_map(map_points(log_odds), groups, labels, reasons), SVG)
+    tree = draw_dendrogram(found["linkage"], groups, labels, found["confident"], reasons)
+    return Document(tree, SVG)
+
+
+def _probabilities(log_odds: FloatArray) -> list[Any]:
+    """Write a row at a time, since orjson holds the GIL while it writes."""
+    rows = []
+    for row, own in enumerate(log_odds):
+        chances = np.where(own > UNRELATED_LOG_ODDS, probability(own), 0)
+        chances[row] = 1
+        rows.append(orjson.Fragment(to_json(chances.round(6))))
+    return rows
 
 
 def pinned_choice(choice: Choice[Any]) -> Choice[Any]:

@@ -56,7 +56,7 @@ TASK = Task(
         "stylometric": Method(
             StylometricOptions,
             train="models.authorship.stylometric.training:train",
-            load="models.authorship.stylometric.model:load",
+            load="models.authorship.stylometric.storage:load",
             columns=_COLUMNS,
             optional_columns=_OPTIONAL_COLUMNS,
             check=check,

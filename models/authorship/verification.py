@@ -1,18 +1,37 @@
 """Say whether a questioned text is by the author of some known texts."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from models.authorship.backgrounds import BackgroundSource
 from models.authorship.odds import log_likelihood_ratio, probability
 from models.authorship.quotations import without_shared
-from models.authorship.stylometric.habits import habits
+from models.authorship.stylometric.habits import Habit, habits
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import join, tokenise_bounded
 from models.authorship.verifier import common_language, language_of, pick_model, too_short
 from models.choice import Choice
 
-Result = dict[str, Any]
+
+class Verification(TypedDict):
+    verdict: Literal["same", "different", "undecided"]
+    probability: Annotated[float | None, Field(description="Of one author, at even prior odds.")]
+    log_likelihood_ratio: Annotated[
+        float | None, Field(description="For one author against two, in base 10.")
+    ]
+    evidence: Annotated[
+        list[Habit] | None, Field(description="With `explain`; empty from an `a2d` model.")
+    ]
+    reason: Annotated[str | None, Field(description="Why the verdict is `undecided`.")]
+    model: str | None
+    known_words: Annotated[int, Field(description="Words compared, without the shared passages.")]
+    questioned_words: int
+    shared_words: Annotated[
+        int, Field(description="Words of the questioned text that a known text has too.")
+    ]
 
 
 def verify(
@@ -21,10 +40,10 @@ def verify(
     questioned: str,
     explain: bool = False,
     background: BackgroundSource | None = None,
-) -> Result:
+) -> Verification:
     whole = join(tokenise_bounded(known)), join(tokenise_bounded([questioned]))
     first, second = without_shared(*whole)
-    result: Result = {
+    result: Verification = {
         "verdict": "undecided",
         "probability": None,
         "log_likelihood_ratio": None,

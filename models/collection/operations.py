@@ -9,7 +9,6 @@ from models.authorship.backgrounds import BackgroundSource
 from models.authorship.figures import without_paths
 from models.authorship.operations import (
     BackgroundRequest,
-    Habit,
     KnownTexts,
     check_background,
     check_stylometric,
@@ -18,6 +17,7 @@ from models.authorship.operations import (
     reading_cost,
 )
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.stylometric.habits import Habit
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.verifier import common_language, language_of
 from models.choice import Choice

@@ -112,6 +112,7 @@ def _background(weights: Weights, size: int) -> Background:
         members=members,
         products=weights.array("background.products", len(members.codes)),
         distances=weights.array("background.distances", len(members.codes)),
+        whitener=weights.array("background.whitener", len(members.codes), len(members.codes)),
         spread=float(weights.array("background.spread")),
         words=float(weights.array("background.words", low=1)),
     )

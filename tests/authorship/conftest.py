@@ -1,7 +1,6 @@
 import pytest
 
-from models.authorship.stylometric import model as stylometric
-from models.authorship.stylometric import training
+from models.authorship.stylometric import storage, training
 from models.authorship.task import StylometricOptions
 from models.choice import Choice
 from models.starters.catalogue import task_starters
@@ -13,7 +12,7 @@ from tests.authorship.writers import library, named
 def trained():
     """A stored and reloaded model of writers 0 to 13; those from 100 on are unseen."""
     model = training.train(library(14), StylometricOptions(), Run())
-    return named(stylometric.load(model.save()))
+    return named(storage.load(model.save()))
 
 
 @pytest.fixture(scope="session")

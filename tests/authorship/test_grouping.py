@@ -5,6 +5,7 @@ from models.authorship import clustering
 from models.authorship.clustering import cluster
 from models.authorship.odds import probability
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
+from models.authorship.stylometric import all_pairs
 from models.authorship.tokens import tokenise
 from models.authorship.verification import verify
 from tests.authorship.writers import write
@@ -34,6 +35,16 @@ def test_an_unfamiliar_pair_among_other_texts_joins_but_not_with_certainty(train
     found = cluster(trained, texts)
     assert found["groups"] == [0, 0, 1, 2]
     assert 0.77 < 1 - found["linkage"][0][2] < 0.8
+
+
+@pytest.mark.parametrize("genres", [(0, 0), (0, 1), (1, 1)], ids=["known", "mixed", "unknown"])
+def test_texts_that_are_scored_a_few_at_a_time_get_the_same_odds(trained, monkeypatch, genres):
+    texts = [tokenise(write(100 + at // 2, at, 300, genres[at % 2])) for at in range(9)]
+    together = all_pairs.all_log_odds(trained.only.model, texts, None)
+    monkeypatch.setattr(all_pairs, "_HELD_TEXTS", 4)
+    monkeypatch.setattr(all_pairs, "_PASSING_TEXTS", 3)
+    apart = all_pairs.all_log_odds(trained.only.model, texts, None)
+    assert apart == pytest.approx(together, rel=1e-4, abs=1e-3)
 
 
 @pytest.mark.parametrize("budget", [10**6, 0], ids=["pair by pair", "all at once"])

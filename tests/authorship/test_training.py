@@ -9,8 +9,9 @@ from models.authorship.a2d import training as a2d_training
 from models.authorship.corpus import read_works, sample_passages
 from models.authorship.evaluation import evaluate
 from models.authorship.genres import with_genres
-from models.authorship.stylometric import model as stylometric
-from models.authorship.stylometric import training
+from models.authorship.stylometric import storage, training
+from models.authorship.stylometric.background import Adaptation
+from models.authorship.stylometric.known_genres import GenreSamples
 from models.authorship.task import A2dOptions, StylometricOptions, check
 from models.authorship.tokens import tokenise
 from models.authorship.trials import auc, draw_pairs, pair_metrics
@@ -64,7 +65,7 @@ def test_time_that_runs_out_after_the_last_row_stops_the_reading_too():
 
 @pytest.mark.parametrize(("authors", "works", "words"), [(2, 1, 200), (2, 1, 900), (3, 3, 400)])
 def test_a_tiny_corpus_trains_but_gives_no_verdict(authors, works, words):
-    model = stylometric.load(train(library(authors, works, words)).save())
+    model = storage.load(train(library(authors, works, words)).save())
     result = verify(named(model), [write(100, 0)], write(100, 1))
     assert result["verdict"] == "undecided"
     assert "fewer than 4 authors" in result["reason"]
@@ -132,6 +133,33 @@ def test_a_model_for_other_genres_gives_verdicts_on_them():
         training.train(library(6), options, Run())
 
 
+def test_a_sample_of_a_genre_keeps_its_look_from_passing_for_likeness():
+    works, options = read_works(library(8)), StylometricOptions()
+    sample = tokenise(" ".join(write(author, 0, 200, genre=1) for author in range(200, 240)))
+    strangers = [tokenise(write(author, 0, genre=1)) for author in (100, 101)]
+    without, damped = (
+        training.uncalibrated(works, options, samples).styles(strangers).vectors.prod(axis=0).sum()
+        for samples in (GenreSamples(), GenreSamples([sample]))
+    )
+    assert damped < without / 2
+
+
+def test_a_genre_that_others_draft_gets_no_verdicts_from_the_line_of_another():
+    def drafted(first_author):
+        """In genre b, every work has a writer of its own."""
+        return [
+            row | {"text": write(1000 + 3 * first_author + at, 0, 200, genre=2)}
+            if row["genre"] == "b"
+            else row
+            for at, row in enumerate(two_genres(first_author))
+        ]
+
+    model = storage.load(train(drafted(0)).save())
+    own, staff = (evaluate(model, [r for r in drafted(100) if r["genre"] == g]) for g in "ab")
+    assert own["decided"] > 0.4
+    assert staff["wrong"] < 0.08
+
+
 def test_cllr_is_one_bit_for_no_knowledge():
     same = np.array([True, False, False])
     assert pair_metrics(np.full(3, 0.5), same)["cllr"] == 1
@@ -157,45 +185,47 @@ def test_evaluation_scores_a_datasets_pairs(trained):
 def test_damaged_weights_are_refused(trained, name):
     weights = trained.only.model.save()
     with pytest.raises(InputError, match="damaged"):
-        stylometric.load(
+        storage.load(
             Weights(weights.arrays | {name: weights.arrays[name][..., :-1]}, weights.config)
         )
 
 
 def with_config(weights, **changes):
-    config = {name: value for name, value in weights.config.items() if name != "confident"}
-    return Weights(weights.arrays, config | changes)
+    return Weights(weights.arrays, weights.config | changes)
 
 
 def test_a_verdict_needs_the_probability_that_the_weights_hold(trained):
     weights, pair = trained.only.model.save(), ([write(100, 0)], write(100, 1))
     assert verify(trained, *pair)["verdict"] == "same"
-    strict = verify(named(stylometric.load(with_config(weights, confident=0.9999))), *pair)
+    strict = verify(named(storage.load(with_config(weights, confident=0.9999))), *pair)
     assert strict["verdict"] == "undecided"
     assert "0.9999" in strict["reason"]
 
 
-def test_weights_without_a_threshold_get_the_one_they_were_made_with(trained, network):
-    for model, load in (trained.only.model, stylometric.load), (network, a2d.load):
-        assert "confident" in model.save().config
-        assert load(with_config(model.save())).confident == 0.77
+def test_a_threshold_that_is_no_probability_over_a_half_is_refused(trained, network):
+    for model, load in (trained.only.model, storage.load), (network, a2d.load):
         for wrong in 0.5, 1, "high", None:
             with pytest.raises(InputError, match="damaged"):
                 load(with_config(model.save(), confident=wrong))
 
 
-@pytest.mark.parametrize(("name", "usual"), [("copy_cosine", 0.5), ("prior_members", 10)])
-def test_a_background_is_read_with_the_numbers_that_the_weights_hold(trained, name, usual):
-    weights = trained.only.model.save()
-    geometry = dict(weights.config["geometry"])
-    del geometry[name]
+def test_a2d_weights_without_a_threshold_get_the_one_they_were_made_with(network):
+    weights = network.save()
+    del weights.config["confident"]
+    assert a2d.load(weights).confident == 0.77
 
-    def log_odds(**stored):
-        model = stylometric.load(with_config(weights, geometry=geometry | stored))
+
+@pytest.mark.parametrize("name", vars(Adaptation()))
+def test_a_background_is_read_with_the_numbers_that_the_weights_hold(trained, name):
+    weights = trained.only.model.save()
+    stored = weights.config["adaptation"]
+
+    def log_odds(adaptation):
+        model = storage.load(with_config(weights, adaptation=adaptation))
         styles = model.styles([tokenise(write(author, 0, 300)) for author in range(100, 112)])
         return model.log_odds(styles[:1], styles[1:2], model.background(styles[:])).item()
 
-    assert log_odds() == log_odds(**{name: usual}) != log_odds(**{name: 4 * usual})
+    assert log_odds(stored) != log_odds(stored | {name: 4 * stored[name]})
 
 
 def test_disagree_parts_two_writers_better_than_one(network):

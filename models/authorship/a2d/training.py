@@ -15,6 +15,7 @@ from models.authorship.calibration import Trials, fit_odds, held_out_metrics
 from models.authorship.corpus import Work, languages_of, read_works, sample_passages
 from models.authorship.genres import with_genres
 from models.authorship.ngrams import most_widespread
+from models.authorship.odds import Odds
 from models.authorship.task import A2dOptions
 from models.authorship.tokens import WINDOW_WORDS
 from models.authorship.trials import author_folds, caution_for, draw_pairs
@@ -44,7 +45,7 @@ def train(rows: Rows, options: A2dOptions, run: Run) -> AgreeToDisagree:
         authors=len(folds),
         works=len(works),
         warning=caution_for(folds),
-        held_out=held_out_metrics(trials, odds),
+        held_out=held_out_metrics(trials, Odds(odds)),
     )
     return replace(model, odds=odds, caution=caution_for(folds))
 

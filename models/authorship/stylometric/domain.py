@@ -30,6 +30,8 @@ class Guard:
     slope: float = 3
     # Below a verdict's threshold, so that out-of-domain pairs stay undecided.
     max_log_odds: float = 1.1
+    # In a cluster they can join, but only by these log-odds past the threshold.
+    joining_margin: float = 0.1
 
     def remoteness(self, first: Styles, second: Styles, spreads: FloatArray) -> FloatArray:
         """Score every pair by its unfamiliar phrasing, the unusual register that it shares, and

@@ -1,8 +1,10 @@
 """The habits that two texts share and those that part them, in words that a reader can check."""
 
-from typing import Any
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from models.arrays import Array, FloatArray
 from models.authorship.ngrams import grams
@@ -17,7 +19,17 @@ _MAX_FREQUENCY_RANK = 600
 _MIN_USES = 2
 
 
-def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[str, Any]]:
+class Habit(TypedDict):
+    habit: Annotated[
+        str, Field(description="A word, a mark or two of them; 0 stands for any number.")
+    ]
+    kind: Literal["shared", "differs"]
+    known_rate: Annotated[float, Field(description="Uses in 1,000 words.")]
+    questioned_rate: float
+    weight: Annotated[float, Field(description="What it adds to the cosine of the two styles.")]
+
+
+def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[Habit]:
     """List the words, marks and phrases that add most to the pair's cosine, or take most away."""
     texts, features = (known, questioned), model.features
     profiles = features.profiles(texts)
@@ -36,7 +48,7 @@ def habits(model: Stylometric, known: Tokens, questioned: Tokens) -> list[dict[s
 
 def _describe(
     texts: tuple[Tokens, Tokens], found: list[Array], span: int, weights: FloatArray, above: Array
-) -> list[dict[str, Any]]:
+) -> list[Habit]:
     size = len(weights)
     counts = np.array([np.bincount(side + 1, minlength=size + 1)[1 : size + 1] for side in found])
     rates = 1000 * counts / [[text.words] for text in texts]
@@ -45,8 +57,8 @@ def _describe(
     close = 2 * rates.min(axis=0) >= rates.max(axis=0)
     shared = used & (weights > 0) & (above[0] == above[1]) & close
     differing = used & (weights < 0) & (above[0] != above[1]) & ~close
-    described = []
-    for kind, chosen in ("shared", shared), ("differs", differing):
+    described: list[Habit] = []
+    for chosen in shared, differing:
         candidates = np.flatnonzero(chosen)
         for feature in candidates[np.argsort(-np.abs(weights[candidates]))[:_MAX_LISTED]]:
             side = counts[:, feature].argmax()
@@ -54,7 +66,7 @@ def _describe(
             described.append(
                 {
                     "habit": " ".join(map(texts[side].spell, range(at, at + span))),
-                    "kind": kind,
+                    "kind": "shared" if shared[feature] else "differs",
                     "known_rate": float(rates[0, feature]),
                     "questioned_rate": float(rates[1, feature]),
                     "weight": float(weights[feature]),

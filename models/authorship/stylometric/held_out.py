@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models.arrays import Array, FloatArray
-from models.authorship.calibration import Trials, by_length, held_out_metrics
+from models.authorship.calibration import Trials
 from models.authorship.corpus import (
     Work,
     bundles,
@@ -14,20 +14,17 @@ from models.authorship.corpus import (
     of_prolific_authors,
     sample_passages,
 )
-from models.authorship.odds import Lines
 from models.authorship.stylometric.background import MIN_MEMBERS
 from models.authorship.stylometric.domain import Guard
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import WINDOW_WORDS
 from models.authorship.trials import draw_pairs
-from models.task import Metrics
 
 # For each calibrated length, the passages cut from one fold's authors in one genre.
 _TRIAL_PASSAGES = {WINDOW_WORDS: 180, 500: 180, 2000: 120, 8000: 60, 24_000: 40}
-# Of each class, at each length: drawn from those passages, and needed from all folds together.
+# Of each class, drawn from those passages.
 _PAIRS = 800
-_MIN_PAIRS = 10
 # Backgrounds are tried at these sizes, and with texts of these lengths.
 _BACKGROUND_SIZES = (20, 50, 120)
 _BACKGROUND_WORDS = (WINDOW_WORDS, 500, 2000)
@@ -71,26 +68,8 @@ class HeldOut:
         for words, (styles, owners) in cuts.items() if pools else ():
             pool = pools[random.integers(len(pools))]
             background = model.background(pool[random.permutation(len(pool))[:size]])
-            scores = background.scores(styles, styles, model.geometry)
+            scores = background.scores(styles, styles, model.adaptation)
             self.with_background += _trials(owners, words, scores, random)
-
-
-def well_tried(trials: Sequence[Trials]) -> list[Trials]:
-    """Keep a greater length only where it has pairs enough of both kinds."""
-    kept = []
-    for words, parts in by_length(trials).items():
-        same = np.concatenate([part.same for part in parts])
-        if words == WINDOW_WORDS or min(same.sum(), (~same).sum()) >= _MIN_PAIRS:
-            kept += parts
-    return kept
-
-
-def metrics_by_genre(trials: Sequence[Trials], odds: Lines) -> Metrics:
-    genres = sorted({found.genre for found in trials} - {""})
-    return {
-        genre: held_out_metrics([found for found in trials if found.genre == genre], odds)
-        for genre in genres
-    }
 
 
 def _cut(works: Sequence[Work], counts: dict[int, int], model: Stylometric) -> _Cuts:

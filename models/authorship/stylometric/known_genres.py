@@ -1,85 +1,98 @@
 """Recognise pairs of a genre that the model was trained on, which are calibrated on their own.
 
 The space takes off what the texts of such a genre share. In any other genre that stays, and two
-authors score as one author does here.
+authors score as one author does here. And where staff draft the texts, even one author scores low.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.arrays import FloatArray
-from models.authorship.stylometric.style import SCORES, Styles
+from models.authorship.stylometric.style import Styles
+from models.authorship.tokens import Tokens
 
-# How many scores `with_own_lines` adds for a genre.
-GENRE_SCORES = SCORES + 1
 # Added to a covariance as a share of its diagonal, so that a few passages give an inverse.
 _RIDGE = 0.05
-# Narrow enough to keep modern fiction out of old novels.
-_NARROW_REACH = 2.7
-# With fewer directions between genres, near kinds cannot be told apart, and only far ones are.
-_MIN_NARROW_DIRECTIONS = 3
-_WIDE_REACH = 8.0
+# Drifts within authors fill up the traits to so many, where few lie between genres.
+_MIN_DRIFTS = 16
+# A genre ends no nearer to its centre than this many of its standard deviations.
+_MIN_BORDER = 1.1
+
+
+@dataclass(frozen=True)
+class GenreSamples:
+    """A long text of each of some other genres, by no known authors."""
+
+    texts: Sequence[Tokens] = ()
+    # A known genre ends this share of the way to a sample. The real texts lie nearer than it does.
+    border: float = 0.25
+
+
+NO_SAMPLES = GenreSamples()
 
 
 @dataclass(frozen=True)
 class KnownGenres:
     """A Gaussian for each genre, over `_traits`."""
 
+    names: list[str]
     centres: FloatArray
-    # Each takes a genre's deviations to unit variance. Zero for a genre that a fold left out.
+    # Each takes a genre's deviations to unit variance.
     whiteners: FloatArray
-    # A pair belongs by half when its chi-squared is this many standard deviations above the usual.
-    reach: float
-    # Short texts scatter more: their reach is at least this over their number of words.
-    short_reach: float = 4000
-    # Past the reach, belonging falls as this power of the chi-squared.
-    steepness: float = 6
+    # For each genre, the chi-squared of a trait at which a pair of long texts belongs by half.
+    reaches: FloatArray
+    # For each genre, a column for each sampled genre: a pair belongs by half where its product with
+    # that is 1. This keeps modern fiction out of old novels, but not an author who is merely odd.
+    borders: FloatArray
+    # Short texts scatter more: their reach grows by this over their number of words.
+    short_reach: float = 450
+    # Belonging falls from all to none between this share below a limit and as much above it.
+    ramp: float = 0.2
 
     @classmethod
-    def of(cls, genres: list[Styles | None], between: int) -> "KnownGenres":
-        """Take each genre's styles, in a space whose first drifts lie between the genres."""
-        centres = np.zeros((len(genres), between + 2))
-        whiteners = np.zeros((len(genres), between + 2, between + 2))
-        for row, styles in enumerate(genres):
-            if styles and len(styles) > 1:
-                traits = _traits(styles, between)
-                covariance = np.cov(traits.T)
-                covariance += np.diag(_RIDGE * covariance.diagonal() + 1e-6)
-                centres[row] = traits.mean(axis=0)
-                whiteners[row] = np.linalg.cholesky(np.linalg.inv(covariance))
-        return cls(
-            centres, whiteners, _NARROW_REACH if between >= _MIN_NARROW_DIRECTIONS else _WIDE_REACH
+    def of(
+        cls,
+        genres: Mapping[str, Styles],
+        authors: Sequence[int],
+        samples: Styles,
+        border: float,
+        between: int,
+    ) -> "KnownGenres":
+        """Take each genre's styles and its number of authors, and a style of each other genre."""
+        drifts = max(between, _MIN_DRIFTS)
+        traits = [_traits(styles, drifts) for styles in genres.values()]
+        centres = np.array([own.mean(axis=0) for own in traits])
+        covariances = np.array([np.cov(own.T) for own in traits])
+        covariances += (_RIDGE * covariances + 1e-6) * np.eye(centres.shape[1])
+        whiteners = np.linalg.cholesky(np.linalg.inv(covariances))
+        # New authors lie further out than the few from whom a Gaussian was fitted.
+        reaches = 1 + 2 * centres.shape[1] / np.array(authors)
+        towards = (_traits(samples, drifts) - centres[:, None]) @ whiteners
+        distances = np.linalg.norm(towards, axis=2, keepdims=True) + 1e-9
+        borders = towards / distances / np.maximum(border * distances, _MIN_BORDER)
+        return cls(list(genres), centres, whiteners, reaches, borders.transpose(0, 2, 1))
+
+    def memberships(self, first: Styles, second: Styles) -> dict[str, FloatArray]:
+        """Share every pair among the genres whose centre its mean is near. The rest is of none."""
+        size = self.centres.shape[1]
+        shortness = np.add.outer(*(0.5 / np.maximum(side.words, 1) for side in (first, second)))
+        ours, theirs = (
+            (_traits(side, size - 2) - self.centres[:, None]) @ self.whiteners
+            for side in (first, second)
         )
-
-    @property
-    def between(self) -> int:
-        return self.centres.shape[1] - 2
-
-    def memberships(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
-        """For each genre, rate every pair from 0 to 1 by how near its mean is to the centre."""
-        traits = _traits(first, self.between), _traits(second, self.between)
-        ours, theirs = (self.short_reach / np.maximum(side.words, 1) for side in (first, second))
-        reach = np.maximum(self.reach, np.add.outer(ours, theirs) / 2)
-        limit = self.centres.shape[1] + reach * np.sqrt(2 * self.centres.shape[1])
-        for centre, whitener in zip(self.centres, self.whiteners, strict=True):
-            ours, theirs = ((side - centre) @ whitener for side in traits)
-            squares = np.add.outer(np.square(ours).sum(axis=1), np.square(theirs).sum(axis=1))
-            distances = np.maximum(squares / 2 + ours @ theirs.T, 0) / limit
-            yield whitener.any() / (1 + distances**self.steepness)
+        squares = np.square(ours).sum(axis=2)[:, :, None] + np.square(theirs).sum(axis=2)[:, None]
+        distances = (squares / 2 + ours @ theirs.transpose(0, 2, 1)) / size
+        distances /= self.reaches[:, None, None] + self.short_reach * shortness
+        ours, theirs = ours @ self.borders / 2, theirs @ self.borders / 2
+        for border in range(self.borders.shape[2]):
+            distances = np.maximum(distances, ours[:, :, None, border] + theirs[:, None, :, border])
+        shares = np.interp(distances, (1 - self.ramp, 1 + self.ramp), (1, 0))
+        shares /= np.maximum(shares.sum(axis=0), 1)
+        return {name: own for name, own in zip(self.names, shares, strict=True) if own.any()}
 
 
-def with_own_lines(
-    scores: Iterable[FloatArray], memberships: Iterable[FloatArray]
-) -> Iterator[FloatArray]:
-    """Add, for each genre, the scores of an intercept and of slopes of its own."""
-    yield from (shared := list(scores))
-    for membership in memberships:
-        yield membership
-        yield from (membership * score for score in shared)
-
-
-def _traits(styles: Styles, between: int) -> FloatArray:
+def _traits(styles: Styles, drifts: int) -> FloatArray:
     energies = np.maximum(styles.signals, 0) * np.square(styles.lengths)
-    return np.column_stack([styles.registers[:, :between], styles.coverage, np.sqrt(energies)])
+    return np.column_stack([styles.registers[:, :drifts], styles.coverage, np.sqrt(energies)])

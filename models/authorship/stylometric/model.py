@@ -1,27 +1,21 @@
 """The default model: rates of habits, whitened by how they vary within an author."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.arrays import Array, FloatArray
-from models.authorship.odds import CONFIDENT, Lines, checked_threshold
-from models.authorship.stylometric.background import BACKGROUND_SCORES, Background
-from models.authorship.stylometric.directions import Directions
-from models.authorship.stylometric.domain import CAUTION, Domain, Guard, masked_cosines
-from models.authorship.stylometric.features import Features, View
-from models.authorship.stylometric.known_genres import GENRE_SCORES, KnownGenres, with_own_lines
-from models.authorship.stylometric.migration import migrated
+from models.arrays import FloatArray
+from models.authorship.odds import CONFIDENT, Lines, Odds, mixed
+from models.authorship.stylometric.background import Adaptation, Background
+from models.authorship.stylometric.domain import CAUTION, Domain, masked_cosines
+from models.authorship.stylometric.features import Features
+from models.authorship.stylometric.known_genres import KnownGenres
 from models.authorship.stylometric.space import Space
-from models.authorship.stylometric.style import SCORES, Geometry, Styles
-from models.authorship.tokens import Tokens, tokenise, tokenise_bounded
+from models.authorship.stylometric.style import Geometry, Styles
+from models.authorship.tokens import Tokens, tokenise_bounded
 from models.authorship.verifier import Comparison
-from models.kernels.hash_table import KeyIndex
-from models.weights import Weights, reports_damage, require
-
-_QUANTISED = ("drifts", "contrasts")
-_GENRE_SETTINGS = ("reach", "short_reach", "steepness")
+from models.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +24,16 @@ class Stylometric:
     space: Space
     geometry: Geometry
     # None in a model of no one language, which answers only with a background.
-    odds: Lines | None = None
+    odds: Odds | None = None
     # None where training had too few authors to try a background.
-    background_odds: Lines | None = None
+    background_odds: Odds | None = None
     # None in a model that was calibrated on genres left out of its training.
     domain: Domain | None = None
     languages: list[str] = field(default_factory=list)
     caution: str | None = None
     # None in a model of one genre.
     genres: KnownGenres | None = None
+    adaptation: Adaptation = field(default_factory=Adaptation)
     confident: float = CONFIDENT
     dimensions = 4096
     seconds_per_word = 5e-7
@@ -48,7 +43,7 @@ class Stylometric:
 
     def background(self, styles: Styles) -> Background:
         """Give the statistics of `MIN_MEMBERS` texts or more, of one kind and by many authors."""
-        return Background.of(styles, self.geometry)
+        return Background.of(styles, self.space, self.adaptation)
 
     def log_odds(
         self, first: Styles, second: Styles, background: Background | None = None
@@ -56,8 +51,10 @@ class Stylometric:
         """Give every pair's log-odds of one author against two."""
         if background:
             assert self.background_odds
-            scores = background.scores(first, second, self.geometry)
-            return self._calibrated(self.background_odds, scores, first, second)
+            scores = background.scores(first, second, self.adaptation)
+            return self._calibrated(
+                self.background_odds, scores, background.shortened, first, second
+            )
         log_odds = self.in_domain_log_odds(first, second)
         if not self.domain or not self.out_of_domain(first, second).any():
             return log_odds
@@ -69,25 +66,18 @@ class Stylometric:
     def in_domain_log_odds(self, first: Styles, second: Styles) -> FloatArray:
         """As `log_odds`, taking every pair to be like the training texts."""
         assert self.odds
-        return self._calibrated(self.odds, self.scores(first, second), first, second)
+        scores = self.scores(first, second)
+        return self._calibrated(self.odds, scores, self.geometry.shortened, first, second)
 
     def scores(self, first: Styles, second: Styles) -> Iterator[FloatArray]:
         """Give the matrices that `odds` weighs."""
-        if not self.genres:
-            return self.geometry.scores(first, second, 0)
-        scores = self.geometry.scores(first, second, self.genres.between)
-        return with_own_lines(scores, self.genres.memberships(first, second))
+        return self.geometry.scores(first, second, self.space.between)
 
     def out_of_domain(self, first: Styles, second: Styles) -> FloatArray:
         """Rate every pair from 0, of a kind that the model is calibrated for, to 1."""
         if not self.domain:
             return np.zeros((len(first), len(second)))
         return self.domain.guard.share(self._deviations(self.domain, first, second))
-
-    def is_out_of_domain(self, styles: Styles) -> bool:
-        """Say whether most pairs of two or more texts are far from the training texts."""
-        pairs = np.triu_indices(len(styles), 1)
-        return bool(self.out_of_domain(styles, styles)[pairs].mean() > 0.5)
 
     def compare(
         self, known: Tokens, questioned: Tokens, background: Background | None = None
@@ -107,110 +97,33 @@ class Stylometric:
         return vectors
 
     def _calibrated(
-        self, odds: Lines, scores: Iterable[FloatArray], first: Styles, second: Styles
+        self,
+        odds: Odds,
+        scores: Iterable[FloatArray],
+        shortened: Callable[[FloatArray, FloatArray], FloatArray],
+        first: Styles,
+        second: Styles,
     ) -> FloatArray:
-        words, reliability = self.geometry.pair_words(first, second), self.geometry.reliability
-        # Scores go on growing past the longest length that was calibrated.
-        excess = np.maximum(reliability(words) / reliability(odds.longest), 1)
-        return odds.of((score / excess for score in scores), words)
+        stacked, words = np.array(list(scores)), self.geometry.pair_words(first, second)
+        reliability = self.geometry.reliability
+
+        def along(lines: Lines) -> FloatArray:
+            # Scores go on growing past the longest length that was calibrated.
+            excess = np.maximum(reliability(words) / reliability(lines.longest), 1)
+            return lines.of(shortened(stacked, excess), words)
+
+        shares = self.genres.memberships(first, second) if self.genres else {}
+        if not shares:
+            return along(odds.general)
+        found = np.array([along(odds.general), *(along(odds.lines(genre)) for genre in shares)])
+        weights = np.array([np.maximum(1 - sum(shares.values()), 0), *shares.values()])
+        return mixed(found, weights)
 
     def _deviations(self, domain: Domain, first: Styles, second: Styles) -> FloatArray:
         remoteness = domain.guard.remoteness(first, second, self.space.spreads)
         return domain.deviations.of([remoteness], self.geometry.pair_words(first, second))
 
     def save(self) -> Weights:
-        features = self.features
-        arrays: dict[str, Array] = dict(vars(self.space))
-        for name in _QUANTISED:
-            directions = getattr(self.space, name)
-            arrays |= {name: directions.codes, f"{name}.steps": directions.steps}
-        arrays["function_words"] = features.function_words.keys
-        arrays |= {f"view.{name}": view.listed.keys for name, view in features.views.items()}
-        lines = {
-            "odds": self.odds,
-            "background_odds": self.background_odds,
-            "deviations": self.domain.deviations if self.domain else None,
-        }
-        arrays |= {name: found.rows for name, found in lines.items() if found}
-        genres = None
-        if self.genres:
-            arrays |= {"centres": self.genres.centres, "whiteners": self.genres.whiteners}
-            genres = {name: getattr(self.genres, name) for name in _GENRE_SETTINGS}
-        config = {
-            "genres": genres,
-            "buckets": {name: view.buckets for name, view in features.views.items()},
-            "short_letters": features.short_letters,
-            "parts": features.parts,
-            "geometry": asdict(self.geometry),
-            "guard": asdict(self.domain.guard) if self.domain else None,
-            "languages": self.languages,
-            "caution": self.caution,
-            "confident": self.confident,
-        }
-        return Weights(arrays, config)
+        from models.authorship.stylometric.storage import save
 
-
-def count_scores(genres: KnownGenres | None) -> int:
-    return SCORES + (GENRE_SCORES * len(genres.centres) if genres else 0)
-
-
-@reports_damage()
-def load(weights: Weights) -> Stylometric:
-    weights = migrated(weights)
-    config, features = weights.config, _load_features(weights)
-
-    def directions(name: str) -> Directions:
-        codes = weights.array(name, None, len(features))
-        return Directions(codes, weights.array(f"{name}.steps", len(codes), 1))
-
-    def lines(name: str, scores: int) -> Lines | None:
-        return Lines(weights.array(name, None, scores + 2)) if name in weights.arrays else None
-
-    drifts = directions("drifts")
-    space = Space(
-        mean=weights.array("mean", len(features)),
-        scale=weights.array("scale", len(features)),
-        drifts=drifts,
-        spreads=weights.array("spreads", len(drifts.codes)),
-        damping=weights.array("damping", len(drifts.codes)),
-        contrasts=directions("contrasts"),
-    )
-    genres = None
-    if config["genres"]:
-        centres = weights.array("centres", None, None)
-        whiteners = weights.array("whiteners", *centres.shape, centres.shape[1])
-        genres = KnownGenres(centres, whiteners, **config["genres"])
-    odds = lines("odds", count_scores(genres))
-    background_odds = lines("background_odds", BACKGROUND_SCORES)
-    require(odds or (background_odds and not config["languages"]), "odds")
-    domain = None
-    if config["guard"]:
-        domain = Domain(Guard(**config["guard"]), Lines(weights.array("deviations", None, 3)))
-    model = Stylometric(
-        features,
-        space,
-        Geometry(**config["geometry"]),
-        odds,
-        background_odds,
-        domain,
-        config["languages"],
-        config["caution"],
-        genres,
-        checked_threshold(config["confident"]),
-    )
-    require(model.geometry.copy_cosine > 0 and model.geometry.prior_members > 0, "geometry")
-    # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
-    styles = model.styles([tokenise("a trial")])
-    tried = model.log_odds(styles, styles) if odds else styles.vectors
-    require(np.isfinite(tried).all(), "spreads")
-    return model
-
-
-def _load_features(weights: Weights) -> Features:
-    config, views = weights.config, {}
-    for name, buckets in config["buckets"].items():
-        require(isinstance(buckets, int) and buckets >= 0, "buckets")
-        views[name] = View(KeyIndex(weights.array(f"view.{name}", None)), buckets)
-    require(config["parts"] in (1, 2) and isinstance(config["parts"], int), "parts")
-    function_words = KeyIndex(weights.array("function_words", None))
-    return Features(function_words, config["short_letters"], views, config["parts"])
+        return save(self)

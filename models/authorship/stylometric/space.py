@@ -1,7 +1,7 @@
 """The space in which styles are compared: genres and within-author variation are damped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -30,6 +30,8 @@ class Space:
     # Orthonormal directions between the genres' means, then the principal components of
     # within-author variation (dialogue, person, tense).
     drifts: Directions
+    # How many of them lie between genres.
+    between: int
     # Each drift's standard deviation, and the share of it that whitening removes.
     spreads: FloatArray
     damping: FloatArray
@@ -56,12 +58,14 @@ def fit_space(
     owners: Sequence[Work],
     words: Sequence[int],
     weights: FloatArray,
+    other_genres: FloatArray,
     components: tuple[int, int],
     seed: int,
 ) -> Space:
     """Learn from passages' profiles, which are overwritten to save memory.
 
     `words` are the passages' lengths, and `weights` the features' prior weights in a cosine.
+    `other_genres` are the mean profiles of genres of which no authors are known.
     `components` are the most kept of the within-author and of the between-author covariance.
     """
     genres = np.unique([work.genre for work in owners], return_inverse=True)[1]
@@ -88,12 +92,13 @@ def fit_space(
         profile -= centres[author]
         profile *= np.sqrt(share)
     mean = genre_shares @ genre_means
-    between = _principal_rows((genre_means - mean) * scale, len(genre_means) - 1)
-    drifts, spreads, damping = _drifts(profiles, unit_rows(between), components[0], seed)
-    plain = Space(mean, scale, Directions.of(drifts), spreads, damping, Directions.of(drifts[:0]))
+    offsets = (np.concatenate([genre_means, other_genres]) - mean) * scale
+    between = unit_rows(_principal_rows(offsets, len(offsets) - 1))
+    drifts, spreads, damping = _drifts(profiles, between, components[0], seed)
     placed = unit_rows(centres - (centres @ drifts.T * damping) @ drifts)
     placed *= np.sqrt(np.bincount(authors, shares), dtype=np.float32)[:, None]
-    return replace(plain, contrasts=Directions.of(_leading_rows(placed, components[1], seed)))
+    contrasts = Directions.of(_leading_rows(placed, components[1], seed))
+    return Space(mean, scale, Directions.of(drifts), len(between), spreads, damping, contrasts)
 
 
 def _averaging(groups: IntArray, weights: FloatArray | None = None) -> csr_array:

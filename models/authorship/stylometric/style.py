@@ -53,13 +53,13 @@ class Styles:
             vectors[row] = np.bincount(slots, vector * signs, dimensions)
         return replace(self, vectors=unit_rows(vectors))
 
-    def centre(self, share: float, space: Space) -> None:
-        """Subtract a share of the mean vector, in place."""
-        offset = share * self.vectors.mean(axis=0)
+    def shifted(self, offset: FloatArray, space: Space) -> "Styles":
+        """Subtract a vector from each, in place."""
         for row, vector in enumerate(self.vectors):
             cancellation_point()
             vector[:] = unit_rows(vector - offset)
             self.contrasts[row] = unit_rows(space.contrasts.project(vector[None]))
+        return self
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,6 @@ class Geometry:
     contrast_words: float = 500
     # A cosine is also taken as a share of the texts' signals, plus this.
     signal_floor: float = 0.12
-    # A model with no mean or scale of its own takes them from a background: a feature's weight in
-    # a cosine is its mean there, plus this floor, to minus this power.
-    rarity_floor: float = 0.04
-    rarity_power: float = 0
-    # A background's member this like a text is that text, or most of it, and is left out for it.
-    copy_cosine: float = 0.5
-    # A text's spread is shrunk to the members' own, as if they were this many more cosines.
-    prior_members: float = 10
 
     def styles(self, texts: Sequence[Tokens], features: Features, space: Space) -> Styles:
         words = np.array([text.words for text in texts], np.int64)
@@ -118,7 +110,7 @@ class Geometry:
 
         A genre that the space does not know adds to the cosine. It adds as much to the likeness
         of each text's own halves, and shows along the drifts, so a calibration can take it off.
-        The first `between` drifts lie between the known genres, and are left out.
+        The first `between` drifts lie between genres, and are left out.
         """
         yield (cosines := dots(first.vectors, second.vectors))
         words = np.maximum(self.pair_words(first, second), self.contrast_words)
@@ -128,6 +120,12 @@ class Geometry:
         ours, theirs = (s.registers[:, between:] / s.lengths[:, None] for s in (first, second))
         yield ours @ theirs.T
         yield np.outer(np.linalg.norm(ours, axis=1), np.linalg.norm(theirs, axis=1))
+
+    def shortened(self, scores: FloatArray, excess: FloatArray) -> FloatArray:
+        """Give the `scores` that texts would have, were they this many times less reliable."""
+        shortened = scores / excess
+        shortened[3] = shortened[0] / (shortened[2] + self.signal_floor)
+        return shortened
 
     def _tempered(self, vectors: FloatArray, words: IntArray) -> FloatArray:
         shortness = np.maximum(self.tempered_words / np.maximum(words, 1), 1) ** 1.5

@@ -7,9 +7,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.authorship.calibration import Trials, by_length, fit_odds, held_out_metrics
+from models.authorship.calibration import (
+    Trials,
+    by_length,
+    fit_genre_odds,
+    held_out_metrics,
+    metrics_by_genre,
+    well_tried,
+)
 from models.authorship.corpus import (
     Work,
+    bundles,
     by_genre,
     languages_of,
     of_prolific_authors,
@@ -17,13 +25,13 @@ from models.authorship.corpus import (
     sample_passages,
 )
 from models.authorship.genres import with_genres
-from models.authorship.odds import Lines
+from models.authorship.odds import Lines, Odds
 from models.authorship.stylometric.background import BACKGROUND_SCORES
 from models.authorship.stylometric.domain import Domain, Guard
 from models.authorship.stylometric.features import Features, Plan, learn_features
-from models.authorship.stylometric.held_out import HeldOut, metrics_by_genre, well_tried
-from models.authorship.stylometric.known_genres import KnownGenres
-from models.authorship.stylometric.model import Stylometric, count_scores
+from models.authorship.stylometric.held_out import HeldOut
+from models.authorship.stylometric.known_genres import NO_SAMPLES, GenreSamples, KnownGenres
+from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.space import Space, fit_space
 from models.authorship.stylometric.style import SCORES, Geometry
 from models.authorship.task import StylometricOptions
@@ -50,34 +58,41 @@ PLAN = Plan(
     function_words=150,
 )
 # Principal components kept of the within-author and of the between-author covariance.
-_COMPONENTS = (38, 20)
+_COMPONENTS = (24, 20)
 _PASSAGE_WORDS = 2000
 _VOCABULARY_PASSAGES = 600
+# A genre is described by about so many passages, of this length.
 _GENRE_PASSAGES = 150
-# Of the training passages.
-_LARGE_SHARE = 0.22
+_MIN_GENRE_PASSAGES = 40
+_GENRE_WORDS = 1000
 _AUTHOR_FOLDS = 3
-_GENRE_FOLDS = 3
-# A genre is left out once, and tried in every fold of authors: its authors count this many times.
-_UNSEEN_WEIGHT = 2
-# The genres left out are few, and nearer to the rest than some that will come. Log-odds times
-# these keep wrong verdicts to about 8% on corpora that no fit has seen.
-_UNSEEN_SHRINKAGE = 0.75
-_BACKGROUND_SHRINKAGE = 0.85
+_GENRE_FOLDS = 4
 # So few training authors double a guard's allowance.
 _SMALL_SAMPLE_AUTHORS = 4
 
 
-def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
+def train(
+    rows: Rows, options: StylometricOptions, run: Run, samples: GenreSamples = NO_SAMPLES
+) -> Stylometric:
     works = with_genres(read_works(rows, run))
     if options.other_genres and len(by_genre(works)) < 2:
         raise TrainingError(
             f"other_genres needs two genres or more, each with {MIN_AUTHORS} authors of two works. "
             'This dataset has one: name them in a column "genre".'
         )
+    model = uncalibrated(works, options, samples)
+    return calibrated(model, works, *cross_validate(model, works, options, run, samples), run)
+
+
+def cross_validate(
+    model: Stylometric,
+    works: Sequence[Work],
+    options: StylometricOptions,
+    run: Run,
+    samples: GenreSamples,
+) -> tuple[HeldOut, HeldOut]:
+    """Give the trials of authors left out, and those of whole genres left out."""
     folds, random = author_folds(works, _AUTHOR_FOLDS), np.random.default_rng(options.seed)
-    genres = large_genres(works)
-    model = uncalibrated(works, genres, options)
     seen, unseen = HeldOut(), HeldOut()
     splits = [
         (seen, [folds[work.author] == fold for work in works]) for fold in range(folds.max() + 1)
@@ -92,76 +107,70 @@ def train(rows: Rows, options: StylometricOptions, run: Run) -> Stylometric:
             break
         taught, tried = _split(works, held)
         # The features are learnt anew too, or the held-out authors would look too familiar.
-        found.add(uncalibrated(taught, genres, options), taught, tried, random)
+        found.add(Stylometric(*fit(taught, options, samples), Geometry()), taught, tried, random)
+    seen.plain = _recentred(seen.plain, np.count_nonzero(folds == 0) / len(folds))
+    return seen, unseen
 
-    plain = _recentred(seen.plain, np.count_nonzero(folds == 0) / len(folds))
-    strange = [replace(found, authors=_UNSEEN_WEIGHT * found.authors) for found in unseen.plain]
-    odds = fit_odds(well_tried(plain + strange), count_scores(model.genres))
-    with_background = well_tried(seen.with_background + unseen.with_background)
-    background_odds = fit_odds(with_background, BACKGROUND_SCORES) if with_background else None
-    if unseen.plain:
-        odds = _shrunk(odds, _UNSEEN_SHRINKAGE, SCORES)
-        if background_odds:
-            background_odds = _shrunk(background_odds, _BACKGROUND_SHRINKAGE, BACKGROUND_SCORES)
-    caution = caution_for(folds)
+
+def calibrated(
+    model: Stylometric, works: Sequence[Work], seen: HeldOut, unseen: HeldOut, run: Run
+) -> Stylometric:
+    """The trials may include those of other models, which then steady the lines for any genre."""
+    folds, genres = author_folds(works, _AUTHOR_FOLDS), by_genre(works)
+    known, caution = model.genres.names if model.genres else [], caution_for(folds)
+    odds = fit_genre_odds(seen.plain, unseen.plain, SCORES, known)
+    own, left_out = ([t for t in found.plain if t.genre in genres] for found in (seen, unseen))
     run.metrics.update(
         authors=len(folds),
         works=len(works),
         features=len(model.features),
         warning=caution,
-        held_out={} if caution else held_out_metrics(well_tried(plain), odds),
-        genres={} if caution else metrics_by_genre(plain, odds),
+        held_out={} if caution else held_out_metrics(well_tried(own), odds),
+        genres={} if caution else metrics_by_genre(own, odds),
     )
-    if unseen.plain:
-        run.metrics["genres_left_out"] = metrics_by_genre(unseen.plain, odds)
-    domain = None if unseen.plain else _fit_domain(seen.remoteness, len(folds))
+    if left_out:
+        run.metrics["genres_left_out"] = metrics_by_genre(left_out, Odds(odds.general))
+    backgrounds = seen.with_background, unseen.with_background
     return replace(
         model,
         odds=odds,
-        background_odds=background_odds,
-        domain=domain,
+        background_odds=(
+            fit_genre_odds(*backgrounds, BACKGROUND_SCORES, known) if any(backgrounds) else None
+        ),
+        domain=None if unseen.plain else _fit_domain(seen.remoteness, len(folds)),
         languages=languages_of(works),
         caution=caution,
     )
 
 
-def large_genres(works: Sequence[Work]) -> list[str]:
-    """List the genres that shape the space, if there are several genres.
-
-    A small one gains less from a line of its own than its unknown neighbours would lose by it.
-    """
-    genres = by_genre(works)
-    shares = _shares(genres.values()) if len(genres) > 1 else [0]
-    return [name for name, share in zip(genres, shares, strict=True) if share >= _LARGE_SHARE]
-
-
 def uncalibrated(
-    works: Sequence[Work], genres: Sequence[str], options: StylometricOptions
+    works: Sequence[Work], options: StylometricOptions, samples: GenreSamples = NO_SAMPLES
 ) -> Stylometric:
-    """`genres` get lines of their own. They are the same in every fold."""
-    model, own = Stylometric(*fit(works, options), Geometry()), by_genre(works)
-    if not genres:
+    model, genres = Stylometric(*fit(works, options, samples), Geometry()), by_genre(works)
+    genres = {name: own for name, own in genres.items() if len(own) > 1}
+    if len(genres) < 2:
         return model
-    styles = [
-        model.styles(_sample(own[genre], _GENRE_PASSAGES)[0]) if genre in own else None
-        for genre in genres
-    ]
-    between = min(len(own) - 1, len(model.space.spreads))
-    return replace(model, genres=KnownGenres.of(styles, between))
+    styles = {name: model.styles(_typical(own)) for name, own in genres.items()}
+    authors = [len({work.author for work in own}) for own in genres.values()]
+    known = KnownGenres.of(
+        styles, authors, model.styles(samples.texts), samples.border, model.space.between
+    )
+    return replace(model, genres=known)
 
 
-def fit(works: Sequence[Work], options: StylometricOptions) -> tuple[Features, Space]:
+def fit(
+    works: Sequence[Work], options: StylometricOptions, samples: GenreSamples = NO_SAMPLES
+) -> tuple[Features, Space]:
     by_author: dict[int, list[Tokens]] = defaultdict(list)
     for text, work in zip(*_sample(works, _VOCABULARY_PASSAGES), strict=True):
         by_author[work.author].append(text)
-    features = learn_features([join(texts) for texts in by_author.values()], PLAN)
+    features = learn_features([*map(join, by_author.values()), *samples.texts], PLAN)
     if not len(features.function_words):
         raise TrainingError("No two authors share a word. Train on texts in one language.")
     texts, owners = _sample(works, options.passages)
     words, weights = [text.words for text in texts], PLAN.weights(features)
-    return features, fit_space(
-        features.profiles(texts), owners, words, weights, _COMPONENTS, options.seed
-    )
+    profiles, others = features.profiles(texts), features.profiles(samples.texts)
+    return features, fit_space(profiles, owners, words, weights, others, _COMPONENTS, options.seed)
 
 
 def _genre_folds(works: Sequence[Work]) -> Iterator[list[bool]]:
@@ -196,6 +205,15 @@ def _sample(works: Sequence[Work], total: int) -> tuple[list[Tokens], list[Work]
     return texts, owners
 
 
+def _typical(works: Sequence[Work]) -> list[Tokens]:
+    """Cut passages of one length. Short ones scatter so widely that any text would fit in."""
+    for words in _GENRE_WORDS, WINDOW_WORDS:
+        joined = of_prolific_authors(bundles(works, words), _GENRE_PASSAGES)
+        if len(texts := sample_passages(joined, words, _GENRE_PASSAGES)[0]) >= _MIN_GENRE_PASSAGES:
+            break
+    return texts
+
+
 def _recentred(trials: Sequence[Trials], held_share: float) -> list[Trials]:
     """Sampling error in the training mean raises every held-out cosine.
 
@@ -207,17 +225,6 @@ def _recentred(trials: Sequence[Trials], held_share: float) -> list[Trials]:
         scores[0] -= held_share * scores[0, ~found.same].mean()
         moved.append(replace(found, scores=scores))
     return moved
-
-
-def _shrunk(odds: Lines, factor: float, scores: int) -> Lines:
-    """Scale the line that all pairs share. A genre's own line takes up the difference."""
-    rows, slopes = odds.rows.copy(), slice(1, scores + 1)
-    shared = np.column_stack([rows[:, -1], rows[:, slopes]])
-    rows[:, slopes] *= factor
-    rows[:, -1] *= factor
-    own = rows[:, scores + 1 : -1]
-    own += np.tile((1 - factor) * shared, own.shape[1] // (scores + 1))
-    return Lines(rows)
 
 
 def _fit_domain(remoteness: Sequence[Trials], authors: int) -> Domain:

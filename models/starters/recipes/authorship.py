@@ -1,24 +1,29 @@
 """Train the authorship starters: one for each of four languages, and one for any other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from models.authorship.calibration import fit_odds
-from models.authorship.corpus import read_works
+from models.authorship.calibration import fit_odds, metrics_by_genre, well_tried
+from models.authorship.corpus import Work, read_works
+from models.authorship.odds import Odds
 from models.authorship.stylometric import training
 from models.authorship.stylometric.background import BACKGROUND_SCORES
 from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.features import Plan, learn_features
-from models.authorship.stylometric.held_out import HeldOut, metrics_by_genre, well_tried
+from models.authorship.stylometric.held_out import HeldOut
+from models.authorship.stylometric.known_genres import GenreSamples
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.space import Space
 from models.authorship.stylometric.style import Geometry
 from models.authorship.task import StylometricOptions
+from models.authorship.tokens import tokenise
 from models.authorship.verifier import OTHER_LANGUAGES
+from models.starters.catalogue import load_starter
+from models.starters.recipes import genre_samples
 from models.starters.recipes.common import data_parser, read_corpus, write_starter
 from models.training.run import Run
 
@@ -35,6 +40,8 @@ CREDIT = {
     "en-stackexchange": "Questions and answers of seven Stack Exchange sites: CC BY-SA",
     "en-congress": "The Congressional Record (github.com/unitedstates/congressional-record): "
     "a US government work",
+    "en-scotus": "Opinions of the US Supreme Court (github.com/jphampton/capstone-SC-NLP): "
+    "US government works",
     "ru-prose": "RusLit (github.com/d0rj/RusLit): public-domain texts",
     "ru-duma": "Speeches in the State Duma (github.com/infoculture/opengosduma): CC0",
     "de-eltec": _ELTEC,
@@ -46,6 +53,8 @@ CREDIT = {
     "uk-eltec": _ELTEC,
 }
 LANGUAGES = ("en", "ru", "de", "es")
+# Two or three genres are too few to show what a new one is like.
+_CALIBRATED_TOGETHER = (("en",), ("ru", "de", "es"))
 _RELEASED = ("en", "ru")
 OPTIONS = StylometricOptions(passages=3600, other_genres=True)
 # No word is listed: all are hashed, and the short ones stand for function words.
@@ -66,7 +75,7 @@ _ANY_PLAN = Plan(
     short_letters=4,
 )
 # With no mean taken off, tempering would make a style depend on its text's length.
-_ANY_GEOMETRY = Geometry(knee=1e6, rarity_power=0.7)
+_ANY_GEOMETRY = Geometry(knee=1e6)
 
 
 def corpora_of(language: str) -> list[str]:
@@ -81,6 +90,20 @@ def read_genres(data: Path, names: Iterable[str]) -> list[dict[str, Any]]:
     ]
 
 
+def samples_of(language: str) -> GenreSamples:
+    texts = list(map(tokenise, genre_samples.texts(language)))
+    # The short samples of the other languages stray further from real texts than GPT-2's.
+    return GenreSamples(texts) if language == "en" else GenreSamples(texts, border=0.12)
+
+
+def refitted(language: str, works: Sequence[Work], passages: int = OPTIONS.passages) -> Stylometric:
+    """Give a starter as it would be with only these works. Its calibration is kept."""
+    options = OPTIONS.model_copy(update={"passages": passages})
+    fitted = training.uncalibrated(works, options, samples_of(language))
+    starter = load_starter(f"authorship-{language}")
+    return replace(starter, features=fitted.features, space=fitted.space, genres=fitted.genres)
+
+
 def train_for_any_language(rows: list[dict[str, Any]], run: Run) -> Stylometric:
     """Only the calibration is fitted: a background gives the rest."""
     works = read_works(rows)
@@ -90,39 +113,55 @@ def train_for_any_language(rows: list[dict[str, Any]], run: Run) -> Stylometric:
         mean=np.zeros(len(features), np.float32),
         scale=np.sqrt(_ANY_PLAN.weights(features)),
         drifts=Directions.of(nothing),
+        between=0,
         spreads=nothing[:, 0],
         damping=nothing[:, 0],
         contrasts=Directions.of(nothing),
     )
     model, found = Stylometric(features, space, _ANY_GEOMETRY), HeldOut()
     found.add(model, [], works, np.random.default_rng(OPTIONS.seed))
-    odds = fit_odds(well_tried(found.with_background), BACKGROUND_SCORES)
+    odds = Odds(fit_odds(well_tried(found.with_background), BACKGROUND_SCORES))
     run.metrics["genres"] = metrics_by_genre(found.with_background, odds)
     return replace(model, background_odds=odds)
 
 
+def train_together(languages: Sequence[str], data: Path) -> Iterator[tuple[str, Stylometric, Run]]:
+    """Fit a space for each language, and calibrate each on the trials of all."""
+    fitted, pooled = [], (HeldOut(), HeldOut())
+    for language in languages:
+        works, samples = read_works(read_genres(data, corpora_of(language))), samples_of(language)
+        model = training.uncalibrated(works, OPTIONS, samples)
+        fitted.append((language, model, works))
+        trials = training.cross_validate(model, works, OPTIONS, Run(), samples)
+        for pool, found in zip(pooled, trials, strict=True):
+            pool.plain += found.plain
+            pool.with_background += found.with_background
+    for language, model, works in fitted:
+        run = Run()
+        yield language, training.calibrated(model, works, *pooled, run), run
+
+
+def write(language: str, model: Stylometric, run: Run) -> None:
+    credit = list(dict.fromkeys(CREDIT[name] for name in corpora_of(language)))
+    write_starter(
+        model,
+        task="authorship",
+        method="stylometric",
+        options=OPTIONS,
+        metrics=run.metrics,
+        credit=credit + genre_samples.credit(language),
+        language=language,
+        version=2 if language in _RELEASED else 1,
+    )
+
+
 def main() -> None:
-    parser, languages = data_parser(__doc__), (*LANGUAGES, OTHER_LANGUAGES)
-    parser.add_argument("--only", nargs="+", choices=languages, default=languages)
-    arguments = parser.parse_args()
-    for language in arguments.only:
-        corpora, run = corpora_of(language), Run()
-        rows = read_genres(arguments.data, corpora)
-        if language == OTHER_LANGUAGES:
-            model = train_for_any_language(rows, run)
-        else:
-            model = training.train(rows, OPTIONS, run)
-        write_starter(
-            model,
-            task="authorship",
-            method="stylometric",
-            options=OPTIONS,
-            metrics=run.metrics,
-            credit=list(dict.fromkeys(CREDIT[name] for name in corpora)),
-            language=language,
-            version=2 if language in _RELEASED else 1,
-        )
-        print(language, run.metrics)
+    data = data_parser(__doc__).parse_args().data
+    for languages in _CALIBRATED_TOGETHER:
+        for trained in train_together(languages, data):
+            write(*trained)
+    run, rows = Run(), read_genres(data, corpora_of(OTHER_LANGUAGES))
+    write(OTHER_LANGUAGES, train_for_any_language(rows, run), run)
 
 
 if __name__ == "__main__":

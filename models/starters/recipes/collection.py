@@ -10,9 +10,7 @@ import torch
 
 from models.arrays import FloatArray, IntArray
 from models.authorship.corpus import read_works
-from models.authorship.stylometric import training
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.task import StylometricOptions
 from models.authorship.tokens import tokenise
 from models.authorship.verifier import OTHER_LANGUAGES
 from models.collection.building import build, survey
@@ -25,7 +23,7 @@ from models.collection.calibration import (
 )
 from models.collection.discriminants import Regression
 from models.starters.catalogue import load_starter
-from models.starters.recipes.authorship import CREDIT, LANGUAGES, corpora_of, read_genres
+from models.starters.recipes.authorship import CREDIT, LANGUAGES, corpora_of, read_genres, refitted
 from models.starters.recipes.common import data_parser, read_corpus
 
 # Each author's works, as lists of words.
@@ -80,17 +78,13 @@ def readers_by_corpus(data: Path) -> dict[str, list[Stylometric]]:
     A starter is surer of the genres that it was trained on than it will be of a user's. So the
     English one is fitted again without each genre, and reads it as a new one.
     """
-    starter, english = load_starter("authorship-en"), corpora_of("en")
+    english = corpora_of("en")
     works = read_works(read_genres(data, english))
     unseen: dict[str, Stylometric] = {}
-    genres = training.large_genres(works)
     for fold in range(_GENRE_FOLDS):
         held = english[fold::_GENRE_FOLDS]
         taught = [work for work in works if work.genre not in held]
-        fitted = training.uncalibrated(taught, genres, StylometricOptions(passages=2000))
-        reader = replace(
-            starter, features=fitted.features, space=fitted.space, genres=fitted.genres
-        )
+        reader = refitted("en", taught, passages=2000)
         unseen |= dict.fromkeys(held, reader)
     readers = {}
     for corpus in CREDIT:

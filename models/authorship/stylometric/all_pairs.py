@@ -1,0 +1,56 @@
+"""Score every pair of many texts, with only some of their styles in memory at a time."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import logit
+
+from models.arrays import FloatArray
+from models.authorship.stylometric.background import Background
+from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.style import Styles
+from models.authorship.tokens import Tokens
+
+# A style takes 180 KB. So many are held, while the later texts pass by a few at a time.
+_HELD_TEXTS = 200
+_PASSING_TEXTS = 50
+
+
+def all_log_odds(
+    model: Stylometric, texts: Sequence[Tokens], background: Background | None
+) -> FloatArray:
+    if background or not model.domain or len(texts) <= 2:
+        return _matrix(texts, model.styles, partial(model.log_odds, background=background))
+    remote = _matrix(texts, model.styles, model.out_of_domain)
+    if remote[np.triu_indices(len(texts), 1)].mean() > 0.5:
+        # Out-of-domain texts share a large common offset, which is their genre: centre on it.
+        total = sum(model.styles([text]).vectors[0] for text in texts)
+        offset = np.asarray(total) * (1 - 2 / len(texts)) / len(texts)
+        return _matrix(
+            texts,
+            lambda some: model.styles(some).shifted(offset, model.space),
+            model.in_domain_log_odds,
+        )
+    log_odds = _matrix(texts, model.styles, model.in_domain_log_odds)
+    # The few that are out of domain may be alike by genre alone.
+    ceiling = float(logit(model.confident)) + model.domain.guard.joining_margin
+    return log_odds - remote * np.maximum(log_odds - ceiling, 0)
+
+
+def _matrix(
+    texts: Sequence[Tokens],
+    styles: Callable[[Sequence[Tokens]], Styles],
+    score: Callable[[Styles, Styles], FloatArray],
+) -> FloatArray:
+    matrix = np.empty((len(texts), len(texts)))
+    for first in range(0, len(texts), _HELD_TEXTS):
+        rows = slice(first, first + _HELD_TEXTS)
+        held = styles(texts[rows])
+        matrix[rows, rows] = score(held, held)
+        for later in range(rows.stop, len(texts), _PASSING_TEXTS):
+            columns = slice(later, later + _PASSING_TEXTS)
+            matrix[rows, columns] = score(held, styles(texts[columns]))
+            matrix[columns, rows] = matrix[rows, columns].T
+        del held
+    return matrix
