@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from models.choice import Choice
 from models.cores import CORES, map_on_cores
 from models.errors import InputError
+from models.long_replies import LongContent, Piece, PieceMaker, joined
 from models.panics import RustPanicError, panics_as_errors
 from models.task import Columns, Row
 
@@ -33,7 +34,7 @@ _MAX_SPLIT_OVERHEAD = 1.2
 class Document:
     """A reply as it is sent."""
 
-    content: bytes | str
+    content: bytes | str | LongContent
     media_type: str
     model: str | None = None
 
@@ -89,15 +90,17 @@ class Operation(Generic[Request, Reply]):
         if len(parts) == 1:
             return as_document(self.run(request, choice), choice)
         whole: dict[str, Any] = {}
-        models = []
-        for model, reply in map_on_cores(lambda part: self._written(choice, *part), parts):
+        models, maker = [], PieceMaker()
+        for model, reply in map_on_cores(lambda part: self._written(choice, maker, *part), parts):
             models.append(model)
             for name, value in reply.items():
-                if isinstance(value, orjson.Fragment):
+                if isinstance(value, Piece):
                     whole.setdefault(name, []).append(value)
                 elif whole.get(name) is None:
                     whole[name] = value
-        return _as_json(whole, next(filter(None, models), None))
+        if model := next(filter(None, models), None):
+            whole["model"] = model
+        return Document(joined(list(_pieces(whole))), JSON)
 
     def run(self, request: Request, choice: Choice[Any], start: int = 0) -> Reply | Document:
         """Answer the request, whose items begin at `start` in the caller's list."""
@@ -152,7 +155,7 @@ class Operation(Generic[Request, Reply]):
         yield start, request
 
     def _written(
-        self, choice: Choice[Any], start: int, part: Request
+        self, choice: Choice[Any], maker: PieceMaker, start: int, part: Request
     ) -> tuple[str | None, dict[str, Any]]:
         """Give the first starter that answered a part, and the part's reply.
 
@@ -161,7 +164,7 @@ class Operation(Generic[Request, Reply]):
         reply = self.run(part, choice, start)
         assert not isinstance(reply, Document)
         return _first_starter(reply, choice), {
-            name: orjson.Fragment(to_json(value)[1:-1]) if isinstance(value, list) else value
+            name: maker(to_json(value)[1:-1]) if isinstance(value, list) else value
             for name, value in reply.items()
         }
 
@@ -187,11 +190,23 @@ def to_json(value: object) -> bytes:
 
 
 def as_document(reply: Mapping[str, Any] | Document, choice: Choice[Any]) -> Document:
-    return reply if isinstance(reply, Document) else _as_json(reply, _first_starter(reply, choice))
-
-
-def _as_json(reply: Mapping[str, Any], model: str | None) -> Document:
+    if isinstance(reply, Document):
+        return reply
+    model = _first_starter(reply, choice)
     return Document(to_json({**reply, "model": model} if model else reply), JSON)
+
+
+def _pieces(reply: Mapping[str, Any]) -> Iterator[Piece]:
+    """Write a reply whose lists hold a piece from each part."""
+    for number, (name, value) in enumerate(reply.items()):
+        yield Piece.plain((b"," if number else b"{") + to_json(name) + b":")
+        if isinstance(value, list):
+            for position, piece in enumerate(value):
+                yield from (Piece.plain(b"," if position else b"["), piece)
+            yield Piece.plain(b"]")
+        else:
+            yield Piece.plain(to_json(value))
+    yield Piece.plain(b"}")
 
 
 def _first_starter(reply: Mapping[str, Any], choice: Choice[Any]) -> str | None:

@@ -83,8 +83,13 @@ class Gate:
             return message
 
         async def sending(message: Message) -> None:
+            nonlocal held
             if message["type"] == "http.response.start":
-                check_room(int(dict(message["headers"]).get(b"content-length", 0)))
+                size = int(dict(message["headers"]).get(b"content-length", 0))
+                check_room(size)
+                # Of a reply that is sent in pieces, the connection counts only the latest.
+                self._pending_bytes += size
+                held += size
             await send(message)
 
         check_body(int(headers.get(b"content-length", 0)))

@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 from fastapi import FastAPI, Request, Response, params
+from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
@@ -17,6 +18,7 @@ from app.logs import log
 from app.routes.context import Call, call
 from app.service import Service
 from app.serving.scheduler import INLINE_SECONDS, Disconnect
+from models.long_replies import LongContent
 from models.operation import JSON, Document, Operation
 from models.operations import OPERATIONS
 from models.schemas import Schema
@@ -36,7 +38,10 @@ def add_operation(
 ) -> None:
     async def endpoint(request: Request) -> Response:
         document = await _serve(operation, request)
-        headers = {"Lexigraph-Model": document.model} if document.model else None
+        headers = {"Lexigraph-Model": document.model} if document.model else {}
+        if isinstance(document.content, LongContent):
+            headers["Content-Length"] = str(len(document.content))
+            return StreamingResponse(document.content, 200, headers, document.media_type)
         return Response(document.content, headers=headers, media_type=document.media_type)
 
     app.router.add_api_route(

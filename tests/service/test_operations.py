@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import tracemalloc
 from dataclasses import replace
 from functools import partial
 
@@ -50,6 +51,18 @@ def test_a_costly_list_is_answered_in_parts_and_an_error_keeps_its_position():
     assert sorted(calls) == [["a"], ["b"], ["c"]]
     with pytest.raises(InputError, match=r"words\[2\]: it is bad"):
         operation.respond(ShoutRequest(words=["a", "b", "bad"]), NAMED, cost=3)
+
+
+def test_a_long_reply_is_never_whole_in_memory():
+    words = [f"{number} " + "ferry " * 50_000 for number in range(300)]
+    request = ShoutRequest.model_construct(words=words)
+    tracemalloc.start()
+    content = shouting([]).respond(request, NAMED, cost=len(words)).content
+    assert sum(map(len, content)) == len(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(content) / 3
+    assert orjson.loads(b"".join(content))["results"] == [word.upper() for word in words]
 
 
 def test_a_rust_panic_is_an_input_error():

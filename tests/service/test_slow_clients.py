@@ -14,6 +14,7 @@ from tests.servers import Api, eventually
 ENCODE = "/v1/words/encode"
 # Under 64 KiB, so always let in; its reply is some 7 MB.
 WORDS = orjson.dumps({"words": ["ab"] * 10_000})
+MANY_WORDS = orjson.dumps({"words": ["ab"] * 30_000})
 LARGE = b'{"words": ["a"]}'.ljust(600_000)
 
 
@@ -60,10 +61,20 @@ def test_a_trickling_sender_is_dropped_and_frees_its_share(strict):
     assert status(strict, LARGE) == 200
 
 
-@pytest.mark.parametrize("connection", ["keep-alive", "close"])
-def test_an_unread_reply_counts_until_its_reader_is_dropped(strict, connection):
-    with begin(strict, len(WORDS), connection) as client:
-        client.sendall(WORDS)
+def test_a_reply_that_is_sent_in_pieces_is_whole(strict):
+    reply = strict.post(ENCODE, content=MANY_WORDS)
+    assert int(reply.headers["Content-Length"]) == len(reply.content) > 16 << 20
+    assert reply.json()["vectors"] == strict.post(ENCODE, content=WORDS).json()["vectors"] * 3
+
+
+@pytest.mark.parametrize(
+    ("connection", "words"),
+    [("keep-alive", WORDS), ("close", WORDS), ("keep-alive", MANY_WORDS)],
+    ids=["keep-alive", "close", "in pieces"],
+)
+def test_an_unread_reply_counts_until_its_reader_is_dropped(strict, connection, words):
+    with begin(strict, len(words), connection) as client:
+        client.sendall(words)
         reply = reply_to(client)
         received = 0
         for body in (LARGE, WORDS):
