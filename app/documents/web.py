@@ -1,6 +1,7 @@
 """HTML: parsing a page, and the text of its elements."""
 
 import re
+from contextlib import suppress
 from typing import IO
 
 from selectolax.lexbor import LexborHTMLParser
@@ -10,6 +11,7 @@ from app.documents.formats import HEAD_BYTES, Document
 from app.documents.paragraphs import LINE, PARAGRAPH, plain_text
 from app.uploads.decoding import decode_pieces
 from app.uploads.source import Source
+from models.errors import InputError
 
 _BLOCKS = """address, article, aside, blockquote, caption, center, dd, details, div, dt, figure,
     footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, p, pre, section, summary, td, th"""
@@ -45,7 +47,13 @@ def read_html(source: Source) -> Document:
 def parse_page(file: IO[bytes], name: str, encoding: str | None) -> LexborHTMLParser:
     if declared := _DECLARED.search(file.read(HEAD_BYTES)):
         label = declared[1].decode().lower()
-        encoding = _WEB_ENCODINGS.get(label, label)
+        # A page may declare an unknown encoding or a wrong one, which its reader cannot correct.
+        with suppress(InputError):
+            return _parse_as(file, name, _WEB_ENCODINGS.get(label, label))
+    return _parse_as(file, name, encoding)
+
+
+def _parse_as(file: IO[bytes], name: str, encoding: str | None) -> LexborHTMLParser:
     file.seek(0)
     content = "".join(decode_pieces(file, name, encoding))
     return LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", content))

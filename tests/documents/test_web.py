@@ -54,3 +54,10 @@ def test_a_pages_encoding_is_declared_and_never_guessed(extract):
     assert extract("a.txt", "<html>Привет".encode("utf-16")).text == "Привет"
     with pytest.raises(InputError, match="cp1251"):
         extract("a.html", content)
+
+
+@pytest.mark.parametrize("label", ["utf-8", "no-such-encoding"])
+def test_a_declaration_that_cannot_be_right_gives_way(extract, label):
+    page = f'<meta charset="{label}"><p>Привет'
+    assert extract("a.html", page).text == "Привет"
+    assert extract("a.html", page.encode("cp1251"), "cp1251").text == "Привет"
