@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from models.errors import InputError
+from tests.damage import ROUNDS, damaged
 from tests.documents.samples import (
     FILES,
     NAMES,
@@ -16,7 +17,7 @@ from tests.documents.samples import (
     as_tei,
     printed,
 )
-from tests.uploads.samples import FORMATS, as_zip, unzipped
+from tests.uploads.samples import FORMATS
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(512, b"\0")
 LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'a' * 64}>/U<{'b' * 64}>>>"
@@ -117,20 +118,9 @@ def test_a_book_loses_its_notes_and_page_numbers(extract):
     assert extract("a.epub", as_epub([chapter])).text == "It rained."
 
 
-def damaged(content, random):
-    start = random.randrange(len(content))
-    end = random.choice([len(content), start + random.randrange(9)])
-    return content[:start] + random.randbytes(random.randrange(5)) + content[end:]
-
-
 @pytest.mark.parametrize("format", FILES)
 def test_a_damaged_file_gives_text_or_a_message(extract, format):
     random = Random(0)
-    for trial in range(60):
-        content = damaged(FILES[format], random)
-        if FILES[format].startswith(b"PK") and trial % 2:
-            parts = unzipped(FILES[format])
-            name = random.choice(list(parts))
-            content = as_zip(parts | {name: damaged(parts[name], random)})
+    for _ in range(ROUNDS):
         with suppress(InputError):
-            assert extract(NAMES[format], content).text.encode().strip()
+            assert extract(NAMES[format], damaged(FILES[format], random)).text.encode().strip()

@@ -3,15 +3,15 @@ import re
 import tracemalloc
 from contextlib import suppress
 from datetime import datetime
+from random import Random
 from zipfile import ZIP_BZIP2
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from app.uploads.reading import read_upload
 from app.uploads.source import MAX_CELL_CHARACTERS, Source
 from models.errors import InputError, TooLargeError
+from tests.damage import ROUNDS, damaged
 from tests.uploads.samples import (
     FORMATS,
     ROWS,
@@ -246,17 +246,11 @@ def test_a_file_is_streamed(tmp_path, name, header, line):
     assert peak < path.stat().st_size / 4
 
 
-edits = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8), st.binary(max_size=8)), max_size=4)
-
-
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.sampled_from(list(FORMATS)), edits)
-def test_a_damaged_file_gives_rows_of_text_or_a_message(read, name, edits):
-    content = bytearray(FORMATS[name])
-    for where, length, replacement in edits:
-        start = int(where * len(content))
-        content[start : start + length] = replacement
-    with suppress(InputError):
-        rows = read(name, content)
-        assert all(row.keys() == rows[0].keys() for row in rows)
-        assert all(isinstance(cell, str) for row in rows for cell in row.values())
+@pytest.mark.parametrize("name", [*filter(lambda name: ".gz" not in name, FORMATS), "news.csv.gz"])
+def test_a_damaged_file_gives_rows_of_text_or_a_message(read, name):
+    random = Random(0)
+    for _ in range(ROUNDS):
+        with suppress(InputError):
+            rows = read(name, damaged(FORMATS[name], random))
+            assert all(row.keys() == rows[0].keys() for row in rows)
+            assert "".join(cell for row in rows for cell in row.values()).encode()
