@@ -1,9 +1,14 @@
+import os
 import shutil
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.servers import eventually
+
+# The program of a Firefox, to run the tests in it.
+FIREFOX = os.environ.get("CONSOLE_FIREFOX")
 # Only keeps a broken run from hanging.
 PATIENCE_MILLISECONDS = 120_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
@@ -19,6 +24,10 @@ DROP = """(element, files) => {
     dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
   element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+PASTE = """(field, text) => {
+  field.value = text;
+  field.dispatchEvent(new InputEvent("input", { bubbles: true }));
+}"""
 REPORT_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) => {
   console.error(`${event.violatedDirective} blocked ${event.blockedURI}`);
@@ -29,8 +38,9 @@ addEventListener("securitypolicyviolation", (event) => {
 class Console:
     """A tab, and the steps that a person takes in it."""
 
-    def __init__(self, page, api):
+    def __init__(self, page, api, downloads):
         self.page, self.api, self.main = page, api, page.get_by_role("main")
+        self.downloads = downloads
 
     def open(self, path):
         earlier = self.page.query_selector("h1")
@@ -48,11 +58,17 @@ class Console:
         self.press("Sign in")
 
     def open_as_admin(self, path):
-        self.page.add_init_script(f"sessionStorage.setItem('lexigraph-key', '{self.api.key}')")
+        # Firefox also runs it on the empty first page, which has no storage.
+        remember = f"sessionStorage.setItem('lexigraph-key', '{self.api.key}')"
+        self.page.add_init_script(f"if (location.host) {remember}")
         self.open(path)
 
     def field(self, label):
         return self.main.get_by_label(label, exact=True)
+
+    def paste(self, label, text):
+        """For a long text, which `fill` would type into Firefox key by key."""
+        self.field(label).evaluate(PASTE, text)
 
     def button(self, name):
         return self.main.get_by_role("button", name=name, exact=True)
@@ -83,9 +99,16 @@ class Console:
 
     def saved(self, button, within=None):
         """Press a button, and give the path of the file that it saves."""
-        with self.page.expect_download() as download:
-            (within or self.main).get_by_role("button", name=button, exact=True).click()
-        return download.value.path()
+        # Playwright is not told of a download in Firefox, so the folder is watched.
+        earlier = set(self.downloads.iterdir())
+
+        def finished():
+            new = set(self.downloads.iterdir()) - earlier
+            whole = (path for path in new if path.suffix not in (".crdownload", ".part"))
+            return next((path for path in whole if path.stat().st_size), None)
+
+        (within or self.main).get_by_role("button", name=button, exact=True).click()
+        return eventually(finished)
 
     def picture(self, filename):
         """Save a picture, and give its root element."""
@@ -118,17 +141,30 @@ class Console:
         return self.page.evaluate("document.documentElement.scrollWidth - innerWidth")
 
 
+@pytest.fixture(scope="package")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 # Playwright keeps an event loop running in this thread, which other folders' tests must not meet.
 @pytest.fixture(scope="package")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "chromium is not installed; scripts/test installs it"
+def browser(downloads):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        if FIREFOX:
+            # This channel speaks WebDriver BiDi, and so needs no patched build.
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, downloads_path=downloads
+            )
+        else:
+            chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+            assert chromium, "chromium is not installed; scripts/test installs it"
+            yield playwright.chromium.launch(
+                executable_path=chromium, args=["--disable-gpu"], downloads_path=downloads
+            )
 
 
 @pytest.fixture
-def console(browser, api):
+def console(browser, api, downloads):
     """Fails its test on a script's error, a breach of the policy, or a request to another host."""
     faults, own = [], (f"{api.url}/", f"blob:{api.url}/")
     page = browser.new_page(viewport={"width": 1280, "height": 800})
@@ -147,8 +183,8 @@ def console(browser, api):
 
     page.on("console", logged)
     page.on("dialog", asked)
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    yield Console(page, api)
+    yield Console(page, api, downloads)
     page.close()
     assert not faults

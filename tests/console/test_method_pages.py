@@ -7,6 +7,8 @@ import orjson
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.conftest import FIREFOX
+
 PAGES = [
     "words/correct",
     "words/vector",
@@ -110,7 +112,7 @@ def test_highlights_are_the_evidence_even_after_an_emoji(console, api):
 
 def test_the_command_for_a_long_text_works_with_the_file_that_is_offered(console, tmp_path):
     console.open("lexicon")
-    console.field("Text").fill("It's a wonderful day. " * 1000)
+    console.paste("Text", "It's a wonderful day. " * 1000)
     console.press("Read")
     console.unfold("The same with curl")
     (tmp_path / "request-1.json").write_bytes(console.saved("Save request-1.json").read_bytes())
@@ -150,7 +152,7 @@ def test_texts_stay_for_the_tab_until_signing_out(console):
 def test_texts_too_long_for_the_tabs_storage_still_outlast_another_page(console):
     console.open("patterns")
     console.page.evaluate("sessionStorage.setItem('ballast', 'x'.repeat(5_230_000))")
-    console.field("Words").fill(text := "walking " * 3000)
+    console.paste("Words", text := "walking " * 3000)
     console.press("Segment")
     expect(console.main).to_contain_text("too long to outlast a reload")
     console.follow("Lexicon")
@@ -281,6 +283,7 @@ def test_a_refusal_and_an_outage_are_explained(console):
     expect(console.main.get_by_role("alert")).to_contain_text("cannot be reached")
 
 
+@pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot set Firefox's colour scheme.")
 def test_colours_follow_the_system(console):
     console.open("wiener")
     for scheme, is_dark in (("light", False), ("dark", True)):

@@ -9,6 +9,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.conftest import FIREFOX
+
 pytestmark = pytest.mark.xdist_group("console-training")
 
 HEADLINES = Path(__file__).parents[2] / "examples" / "headlines.csv"
@@ -51,6 +53,7 @@ def test_a_new_version_starts_from_the_last_ones_dataset_columns_and_options(
     assert chosen(console, *fields) == [job["name"], "headline", "second", "7"]
 
 
+@pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot drop a reply in Firefox.")
 def test_the_form_refuses_in_plain_words_and_a_lost_reply_makes_no_second_job(console, api, job):
     name = f"my-{secrets.token_hex(3)}"
     files = {"file": ("test set.csv", "title,verdict\nA title,informative")}
