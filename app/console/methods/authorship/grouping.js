@@ -62,7 +62,7 @@ async function answer(values, models, ask) {
       actions(button("Save the probabilities", () => save(csv(matrix), "probabilities.csv"))),
       note("That table has the probability of one author for every pair of texts."),
     ),
-    card("Dendrogram", picture(tree, "The texts, grouped by author", "dendrogram.svg", AT_NAMES)),
+    wide(card("Dendrogram", picture(tree, "The texts, by author", "dendrogram.svg", AT_NAMES))),
     wide(card("Map", picture(map, "The texts, with like styles close together", "map.svg", WHOLE))),
   ];
 }
