@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import orjson
 
 from app.errors import is_disk_full
@@ -25,6 +26,7 @@ from app.store.leases import LeaseLostError
 from app.store.store import Store
 from app.store.tables import Job
 from models.errors import LexigraphError
+from models.kernels.hash_table import KeyIndex
 from models.task import Metrics
 from workers.answering import answer_shard, evaluate
 from workers.retries import with_retries
@@ -65,6 +67,8 @@ def main(device: str) -> None:
     # On a full disk, it is the job that fails and says so.
     with suppress(OSError):
         _open_store()
+        # The first kernel to load sets numba up, which a job need not wait for.
+        KeyIndex(np.arange(1))
     while True:
         job_id, token, began = assignments.get().decode().split()
         reporter.send(error=_attempt(job_id, int(token), float(began), device, reporter))

@@ -1,5 +1,7 @@
 """The `lexigraph` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -51,4 +53,6 @@ def main() -> None:
     # Windows would write to a pipe in a code page that cannot hold most words.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Collecting every module's objects on the way out would be a fifth of a command's time.
+    atexit.register(gc.freeze)
     app(prog_name="lexigraph")
