@@ -4,6 +4,7 @@ import re
 import socket
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,6 +65,17 @@ class Bench:
 
         return call
 
+    def run(self, program, *arguments, input=b""):
+        """Run a program of this Python's, which finds the service in its environment."""
+        # An installed package has its bytecode, whatever this environment says about writing it.
+        environment = self.api.process.environment | {
+            "LEXIGRAPH_URL": self.url,
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": f"{self.api.process.home}.bytecode",
+        }
+        command = [Path(sys.executable).with_name(program), *arguments]
+        subprocess.run(command, input=input, env=environment, capture_output=True, check=True)
+
     def train(self, task, rows, method=None, **options):
         job = self.api.train(task, rows, method, **options)
         assert job["status"] == "succeeded", job["error"]
@@ -121,12 +133,12 @@ def resident_megabytes(pid, field="VmRSS"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
-def median_seconds(call, once=False):
+def median_seconds(call, once=False, budget=_BUDGET_SECONDS):
     if not once:
         call()
     times = []
     while len(times) < (1 if once else _FEWEST_ROUNDS) or (
-        not once and sum(times) < _BUDGET_SECONDS and len(times) < _MOST_ROUNDS
+        not once and sum(times) < budget and len(times) < _MOST_ROUNDS
     ):
         started = time.perf_counter()
         call()

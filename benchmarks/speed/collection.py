@@ -23,14 +23,17 @@ AUTHORS = 100_000
 PARTS = 6
 
 
-def burrows_delta(known: Rows, questioned: Rows) -> Any:
+def tokenised_corpus(rows: Rows) -> Any:
+    corpus = Corpus()
+    for number, row in enumerate(rows):
+        corpus.add_book(row["author"], str(number), row["text"])
+    corpus.tokenise(tokenise_remove_pronouns_en)
+    return corpus
+
+
+def burrows_delta(known: Any, questioned: Rows) -> Any:
     """faststylometry as its README uses it, with its default of 50 words."""
-    corpora = Corpus(), Corpus()
-    for corpus, rows in zip(corpora, (known, questioned), strict=True):
-        for number, row in enumerate(rows):
-            corpus.add_book(row["author"], str(number), row["text"])
-        corpus.tokenise(tokenise_remove_pronouns_en)
-    return calculate_burrows_delta(*corpora).idxmin()
+    return calculate_burrows_delta(known, tokenised_corpus(questioned)).idxmin()
 
 
 def time_attribution(bench: Any, name: str, known: Rows, questioned: Rows) -> None:
@@ -41,7 +44,7 @@ def time_attribution(bench: Any, name: str, known: Rows, questioned: Rows) -> No
         return bench.post("/v1/authorship/attribute", {"candidates": candidates, "texts": texts})
 
     def peer() -> Any:
-        return burrows_delta(known, questioned)
+        return burrows_delta(tokenised_corpus(known), questioned)
 
     # Other names make other candidates, which the server has not seen.
     bench.compare(f"attribute, {name}", lambda: request(str(next(turns)))(), peer, "faststylometry")

@@ -13,6 +13,7 @@ from tests.documents.samples import as_pdf, in_every_format, typeset
 
 BOOK_WORDS = 100_000
 PAGES = 300
+PAGE_WORDS = 300
 NOVELS = 12
 NOVEL_WORDS = 5_000
 
@@ -33,6 +34,18 @@ def read_plainly(path):
         return [page.get_textpage().get_text_range() for page in pdf]
 
 
+def measure_interfaces(bench, client, path, name):
+    """A batch takes a document as a dataset, so its upload stands for it."""
+    files = {"file": (path.name, path.read_bytes())}
+    for interface, call in {
+        "HTTP": partial(bench.api.ask, "POST", "/v1/documents/extract", files=files),
+        "the client": partial(client.extract, path),
+        "the CLI": partial(bench.run, "lexigraph", "extract", path),
+        "an upload as a dataset": partial(client.upload, path),
+    }.items():
+        bench.compare(f"Read {name} from Word, through {interface}", call)
+
+
 def measure(bench):
     novels = [row["text"] for row in read_corpus(bench.data, "authorship/en-novels")]
     with TemporaryDirectory() as folder, Client(bench.url, bench.key) as client:
@@ -51,6 +64,9 @@ def measure(bench):
                 partial(read_plainly, path) if is_pdf else None,
                 "floor: PDFium's raw lines" if is_pdf else "",
             )
+        page = in_every_format(paragraphs(novels[0], PAGE_WORDS))
+        for name, own in (("a page", page), ("a book", files)):
+            measure_interfaces(bench, client, saved("docx", own["docx"]), name)
         moves = []
         for known, questioned in pairwise(novels[: NOVELS + 1]):
             story = paragraphs(questioned, NOVEL_WORDS)

@@ -1,9 +1,6 @@
 """Uploads beside plain readers of the same file; the client and the CLI beside raw HTTP."""
 
 import csv
-import os
-import subprocess
-import sys
 import tracemalloc
 from collections import deque
 from functools import partial
@@ -34,7 +31,7 @@ def measure(bench):
         measure_uploads(bench, client, Path(folder))
         measure_client(bench, client)
         measure_background(bench, client)
-        measure_commands(bench, client, Path(folder))
+        measure_commands(bench)
 
 
 def headlines(language, count):
@@ -133,25 +130,14 @@ def measure_background(bench, client):
     )
 
 
-def measure_commands(bench, client, folder):
-    # An installed package has its bytecode, whatever this environment says about writing it.
-    environment = os.environ | {
-        "LEXIGRAPH_URL": bench.url,
-        "LEXIGRAPH_KEY": bench.key,
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
-    }
-    run = partial(subprocess.run, env=environment, check=True, capture_output=True)
-    command = Path(sys.executable).with_name("lexigraph")
+def measure_commands(bench):
+    run = bench.run
     bench.compare(
         "lexigraph --help",
-        partial(run, [command, "--help"]),
-        partial(run, [sys.executable, "-c", "import typer"]),
+        partial(run, "lexigraph", "--help"),
+        partial(run, "python", "-c", "import typer"),
         "floor: Python importing Typer",
     )
-    (page := folder / "page.html").write_text("<p>" + "<p>".join(headlines("English", 1000)))
-    ours, in_process = partial(run, [command, "extract", page]), partial(client.extract, page)
-    bench.compare("lexigraph extract, 1,000 paragraphs", ours, in_process, "floor: the client")
     script = (
         "import sys, httpx; body = {'texts': sys.stdin.read().splitlines()}; "
         f"print(httpx.post('{bench.url}/v1/informativeness/classify', json=body).text)"
@@ -160,7 +146,7 @@ def measure_commands(bench, client, folder):
         lines = "\n".join(headlines("English", count)).encode()
         bench.compare(
             f"lexigraph classify --json, {count:,} on standard input",
-            partial(run, [command, "classify", "--json"], input=lines),
-            partial(run, [sys.executable, "-c", script], input=lines),
+            partial(run, "lexigraph", "classify", "--json", input=lines),
+            partial(run, "python", "-c", script, input=lines),
             "a script with httpx",
         )
