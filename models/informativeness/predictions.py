@@ -23,7 +23,10 @@ def predict(model: Classifier, texts: Sequence[str], language: str | None) -> Fl
     outputs = np.full((len(texts), len(model.labels)), np.nan)
     for rows, chunk in _chunks(texts, model.cleaning):
         cancellation_point()
-        outputs[rows] = as_outputs(model, model.score(chunk, language))
+        found = as_outputs(model, model.score(chunk, language))
+        if len(rows) == len(texts):
+            return found.astype(outputs.dtype, copy=False)
+        outputs[rows] = found
     return outputs
 
 

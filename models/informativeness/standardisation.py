@@ -5,18 +5,19 @@ import warnings
 import numpy as np
 
 from models.arrays import FloatArray
+from models.kernels import kernel
 
 # So that one outlying feature cannot decide an answer.
 _MAX_Z_SCORE = 4
 
 
+@kernel
 def standardise(features: FloatArray, centre: FloatArray, scale: FloatArray) -> None:
     """In place, give clipped z-scores. A missing value (NaN) becomes the mean."""
-    features -= centre
-    features *= scale
-    np.copyto(features, 0, where=np.isnan(features))
-    np.minimum(features, _MAX_Z_SCORE, out=features)
-    np.maximum(features, -_MAX_Z_SCORE, out=features)
+    for row in features:
+        for column in range(len(row)):
+            score = (row[column] - centre[column]) * scale[column]
+            row[column] = 0 if np.isnan(score) else min(max(score, -_MAX_Z_SCORE), _MAX_Z_SCORE)
 
 
 def centre_and_scale(features: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -35,20 +35,14 @@ class WordTable:
 
     def find(self, tokens: Tokens) -> tuple[Array, IntArray]:
         """Give each text's distinct words as rows of the table, and where each text's start."""
-        rows = self.token_rows(tokens)
-        known = np.flatnonzero(rows >= 0)
-        rows, starts = rows[known].view(np.uint32), known.searchsorted(tokens.first_tokens)
-        drop_repeats(rows, starts, len(self.table))
-        return rows, starts
+        return _distinct_rows(tokens, *self.index.table)
 
     def token_rows(self, tokens: Tokens) -> IntArray:
         """Give each token's row, or -1."""
         return _token_rows(tokens, *self.index.table)
 
     def sums(self, tokens: Tokens) -> FloatArray:
-        found = np.zeros((len(tokens.bodies), self.table.shape[1] - 1), np.float32)
-        add_normalised_sums(*self.find(tokens), np.arange(len(found)), self.table, PADDING, found)
-        return found
+        return _sums(tokens, *self.index.table, self.table)
 
     def projected(self, slopes: FloatArray) -> FloatArray:
         """Give the table whose `sums` are this one's times `slopes`, which has a row a label."""
@@ -81,6 +75,28 @@ def _token_keys(tokens: Tokens) -> IntArray:
         for at in range(tokens.places[token, 0], tokens.places[token, 1]):
             keys[token] = mix(keys[token], tokens.folded[at])
     return keys
+
+
+@kernel
+def _sums(tokens: Tokens, slots: IntArray, keys: IntArray, table: FloatArray) -> FloatArray:
+    rows, starts = _distinct_rows(tokens, slots, keys)
+    found = np.zeros((len(tokens.bodies), table.shape[1] - 1), np.float32)
+    add_normalised_sums(rows, starts, np.arange(len(found)), table, PADDING, found)
+    return found
+
+
+@kernel
+def _distinct_rows(tokens: Tokens, slots: IntArray, keys: IntArray) -> tuple[Array, IntArray]:
+    found = _token_rows(tokens, slots, keys)
+    rows, starts = np.empty(len(found), np.uint32), np.zeros(len(tokens.first_tokens), np.int64)
+    count = 0
+    for text in range(len(tokens.bodies)):
+        for token in range(tokens.first_tokens[text], tokens.first_tokens[text + 1]):
+            rows[count] = found[token]
+            count += found[token] >= 0
+        starts[text + 1] = count
+    drop_repeats(rows, starts, len(keys))
+    return rows[:count], starts
 
 
 @kernel

@@ -16,7 +16,7 @@ from models.informativeness.fused.ngrams import NGRAM_COUNT, list_ngrams, room_f
 from models.informativeness.fused.sums import add_normalised_sums
 from models.informativeness.standardisation import standardise
 from models.informativeness.tokens import Tokens, tokenise
-from models.kernels import vector_kernel
+from models.kernels import kernel, vector_kernel
 from models.weights import Weights, reports_damage, require
 
 _EMBEDDING_FEATURE = "topic (word vectors)"
@@ -61,19 +61,18 @@ class FusedClassifier:
         self.attributions("a", None, 0, 0)
 
     def score(self, texts: Sequence[str], language: str | None = None) -> FloatArray:
-        tokens = tokenise(texts)
+        padded = np.zeros((len(texts), len(self.labels)))
+        padded[:, self._reference_labels :] = self.log_odds(texts, tokenise(texts))
+        return padded
+
+    def log_odds(self, texts: Sequence[str], tokens: Tokens) -> FloatArray:
+        """Give a column for each label that has weights."""
         numbers, starts, dense = self._read(texts, tokens)
-        keep_known(self.index, numbers, starts)
-        drop_repeats(numbers, starts, len(self.table))
         scores = _dense_scores(dense, self.slopes, self.bias)
-        add_normalised_sums(
-            numbers, starts, np.arange(len(texts)), self.table, self.padding, scores
-        )
+        _add_ngrams(numbers, starts, self.index, self.table, self.padding, scores)
         if self.words:
             scores += self.words.sums(tokens)
-        padded = np.zeros((len(texts), len(self.labels)))
-        padded[:, self._reference_labels :] = scores
-        return padded
+        return scores
 
     def attributions(
         self, text: str, language: str | None, label: int, runner_up: int
@@ -135,6 +134,20 @@ def _effects(table: FloatArray, rows: Array, padding: float, contrast: FloatArra
     known = table[distinct]
     norm = np.sqrt(abs(known[:, 0].sum()) + padding)
     return (known[:, 1:] @ contrast / (repeats * norm))[which]
+
+
+@kernel
+def _add_ngrams(
+    numbers: Array,
+    starts: IntArray,
+    index: Array,
+    table: FloatArray,
+    padding: float,
+    scores: FloatArray,
+) -> None:
+    keep_known(index, numbers, starts)
+    drop_repeats(numbers, starts, len(table))
+    add_normalised_sums(numbers, starts, np.arange(len(scores)), table, padding, scores)
 
 
 @vector_kernel
