@@ -14,8 +14,8 @@ from models.arrays import FloatArray
 from models.informativeness.predictions import predict
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, read_corpus
-from models.starters.recipes.headline_rows import Row, as_seen, is_held_out
-from models.starters.recipes.informativeness import ENGLISH, truth
+from models.starters.recipes.headline_rows import Row, split_english
+from models.starters.recipes.informativeness import truth
 
 _QUESTION = re.compile(r"(?i)(?:which|what|who|how|why|is|are|do|does|did|can|could|should|will) ")
 # (headline, outlet) -> the headline as a feed might deliver it.
@@ -34,11 +34,6 @@ def flagged(texts: list[str]) -> FloatArray:
     return predict(load_starter("informativeness"), texts, None)[:, 1]
 
 
-def unseen(rows: list[Row]) -> list[Row]:
-    """The recipe holds a row out by its cleaned text, and the peer by its text as written."""
-    return [row for row in rows if is_held_out(row) and all(map(is_held_out, as_seen([row])))]
-
-
 def right(rows: list[Row], chances: FloatArray) -> float:
     """Give the balanced accuracy, in which a null is wrong."""
     labels, hits = truth(rows), np.where(truth(rows), chances > 0.5, chances <= 0.5)
@@ -52,9 +47,9 @@ def english(data: Path) -> None:
     def news(texts: list[str]) -> list[Row]:
         return [{"text": text, "label": "informative"} for text in texts]
 
-    corpora, stories = {name: read(name) for name in ENGLISH}, read("en-broadcaster")
+    (kept, held), stories = split_english(data), read("en-broadcaster")
     wire = column(read_corpus(data, "authorship/en-newswire")[::5], "text")
-    tests = {name: unseen(rows) for name, rows in corpora.items()} | {
+    tests = held | {
         "en-savedyouaclick": read("en-savedyouaclick"),
         "en-broadcaster": stories,
         "en-broadcaster, headlines": news([row["text"].partition("\n")[0] for row in stories]),
@@ -64,8 +59,7 @@ def english(data: Path) -> None:
             row | {"text": row["text"].partition("\n")[0]} for row in read("en-articles")
         ],
     }
-    labelled = corpora["en-webis17"] + corpora["en-headlines"]
-    tfidf = peer([row for row in labelled if not is_held_out(row)])
+    tfidf = peer(kept["en-webis17"] + kept["en-headlines"])
     heading("Rows", "Count", "Starter", "AUC", "Wrong and over 0.9", "TF-IDF", "AUC")
     for name, rows in tests.items():
         ours, theirs = flagged(column(rows, "text")), tfidf(column(rows, "text"))[:, 1]
@@ -88,16 +82,12 @@ def english(data: Path) -> None:
 
 
 def stability(data: Path) -> None:
-    chance = random.Random(0)
-    rows = [
-        row
-        for name in ("en-webis17", "en-headlines")
-        for row in unseen(read_corpus(data, f"informativeness/{name}"))
-    ]
+    chance, held = random.Random(0), split_english(data)[1]
+    rows = held["en-webis17"] + held["en-headlines"]
     texts = column(rows, "text")
-    outlets = sorted(set(column(read_corpus(data, "informativeness/en-googlenews2025"), "source")))
+    outlets = sorted(set(column(held["en-googlenews2025"], "source")))
     before = flagged(texts) > 0.5
-    heading("Change", "Labels changed")
+    heading(f"Change, with one of {len(outlets)} held-out outlets", "Labels changed")
     for name, wrap in _WRAPPINGS.items():
         after = flagged([wrap(text, chance.choice(outlets)) for text in texts]) > 0.5
         show(name, float(np.mean(before != after)))

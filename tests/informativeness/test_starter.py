@@ -40,6 +40,7 @@ def test_every_language_keeps_its_accuracy_in_one_batch_whatever_the_letter_case
         hits[language].append(answer == label)
     assert sorted(hits) == starter.languages
     assert min(map(np.mean, hits.values())) >= 0.8
+    assert np.mean(hits["en"]) >= 0.9
     assert sum(map(sum, hits.values())) >= 0.9 * len(ROWS)
 
 
@@ -52,6 +53,9 @@ def test_every_language_keeps_its_accuracy_in_one_batch_whatever_the_letter_case
         "{} (Reuters)",
         "{} - ABC News - Breaking News, Latest News and Videos",
         "BuzzFeed: {}",
+        "KXY 7 Ashby: {}",
+        "The Ashby Owl: {}",
+        "Port of Ashby (.gov): {}",
         "[kompas.com] {}",
         "Ashby Courant | {}",
         "[Ashby Courant] {}",
@@ -80,6 +84,9 @@ def test_an_outlets_name_changes_neither_the_answer_nor_the_evidence(starter, fo
         "Macron: France will not send troops",
         "Rates rise again - the third time this year",
         "Good News: The Weekend Is Here",
+        "WHOA: Look At That Dog Go",
+        "Study: Daily Coffee Helps",
+        "Review: The Last Ferry",
         "Leeds 2-1 Burnley",
         "Dog meets its owner again (VIDEO)",
         "Jane Doe (Labour) wins the seat",
@@ -129,6 +136,12 @@ def test_notices_and_gibberish_are_never_informative(starter):
 
 def test_a_few_words_are_answered(starter):
     assert None not in labels(starter, ["Rates rise again", "Messi", "Курс рубля"])
+    assert labels(starter, ["Ewww."], "en") == ["uninformative"]
+
+
+def test_foreign_names_do_not_make_an_english_headline_foreign(starter):
+    texts = ["Slovakia adopts euro budget", "Estonia adopts euro"]
+    assert None not in labels(starter, texts)
 
 
 @pytest.mark.parametrize("language", FOREIGN)
@@ -184,7 +197,7 @@ def test_the_first_versions_weights_answer_by_their_own_votes(starter, vectors):
     assert first.score([named, article], None) == pytest.approx(np.array(expected))
 
 
-@pytest.mark.parametrize("name", ["en/network:words", "en/network:hidden", "en/network:output"])
+@pytest.mark.parametrize("name", [f"en/network:{part}" for part in ("words", "context", "output")])
 def test_a_damaged_network_is_refused(starter, vectors, name):
     weights = starter.save()
     with pytest.raises(DamagedWeightsError):

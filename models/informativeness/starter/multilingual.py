@@ -1,6 +1,7 @@
 """The starter: an ensemble for headlines and one for articles, in each language that it covers."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,12 +17,17 @@ from models.informativeness.starter.known_words import known_shares
 from models.informativeness.starter.network import WordNetwork
 from models.informativeness.starter.outlets import without_outlets
 from models.informativeness.starter.views import VIEWS
-from models.informativeness.tokens import ARTICLE_CHARACTERS, is_article
+from models.informativeness.tokens import ARTICLE_CHARACTERS, Tokens, is_article, tokenise
 from models.kernels.hash_table import KeyIndex
-from models.text import identify_languages
+from models.text import Language, identify_language, identify_languages
 from models.weights import Weights, reports_damage, require
 
 _MIN_KNOWN_SHARE = 0.2
+# Foreign names can tip the detector's guess about an English headline, and this share overrules it.
+_ENGLISH_SHARE = 0.85
+# "Ewww." is in no word list, and is rightly flagged all the same.
+_is_outcry = re.compile(r"(?:[^\W\d_]++\W*+){1,2}").fullmatch
+_SECOND_LABEL = np.array([0.0, 1.0])
 _GIBBERISH = 'Too few of the text\'s words are known in "{}", so it may be gibberish.'
 
 
@@ -72,20 +78,10 @@ class MultilingualClassifier:
         groups = defaultdict(list)
         for row, found in enumerate(self._languages(read, language)):
             groups[found, is_article(read[row])].append(row)
-        scores = np.full((len(texts), 2), np.nan)
+        odds = np.empty(len(texts))
         for (found, _), rows in groups.items():
-            if found not in self.languages:
-                continue
-            own = [read[row] for row in rows]
-            votes, bias = self._ensemble(own[0], found)
-            total = sum(
-                weight * self.members[member].score(VIEWS[view](own))
-                for member, view, weight in votes
-            ) + np.array([0, bias])
-            if found in self.known:
-                total[known_shares(own, self.known[found]) < _MIN_KNOWN_SHARE] = np.nan
-            scores[rows] = total
-        return scores
+            odds[rows] = self._log_odds([read[row] for row in rows], found)
+        return odds[:, None] * _SECOND_LABEL
 
     def attributions(
         self, text: str, language: str | None, label: int, runner_up: int
@@ -109,6 +105,26 @@ class MultilingualClassifier:
     def save(self) -> Weights:
         return self.weights
 
+    def _log_odds(self, texts: list[str], language: str) -> FloatArray | float:
+        """The texts are all articles, or all headlines."""
+        if language not in self.languages:
+            return math.nan
+        # Each view is tokenised once, however many members read it.
+        start = "opening" if is_article(texts[0]) else "text"
+        views = {start: _tokenised(start, texts)}
+        votes, bias = self._ensemble(texts[0], language)
+        odds: Any = bias
+        for member, view, weight in votes:
+            if view not in views:
+                views[view] = _tokenised(view, texts)
+            odds = odds + weight * self.members[member].log_odds(*views[view])[:, 0]
+        if language in self.known:
+            shares = known_shares(views[start][1], *self.known[language].table)
+            for row, share in enumerate(shares.tolist()):
+                if share < _MIN_KNOWN_SHARE and not (odds[row] > 0 and _is_outcry(texts[row])):
+                    odds[row] = math.nan
+        return odds
+
     def _read(self, text: str) -> tuple[int, str]:
         return (0, text) if self.is_first_version else without_outlets(text)
 
@@ -118,11 +134,25 @@ class MultilingualClassifier:
     def _languages(self, texts: Sequence[str], language: str | None) -> list[str]:
         if language:
             return [language] * len(texts)
-        # A text of digits or emoji has no language, and is read as English.
+        # Alone, a text is identified in half the time that a batch takes to set up.
+        languages = identify_languages(texts) if len(texts) > 1 else map(identify_language, texts)
         return [
-            found.code or ("" if any(map(str.isalpha, text[:ARTICLE_CHARACTERS])) else "en")
-            for text, found in zip(texts, identify_languages(texts), strict=True)
+            found.code
+            if found.code and found.code in self.ensembles
+            else self._uncovered(text, found)
+            for text, found in zip(texts, languages, strict=True)
         ]
+
+    def _uncovered(self, text: str, found: Language) -> str:
+        """Give the language that was found, unless the text is better read as English."""
+        start = text[:ARTICLE_CHARACTERS]
+        if not found.code:
+            # Digits and emoji have no language.
+            return "" if any(map(str.isalpha, start)) else "en"
+        if found.clear or "en" not in self.known:
+            return found.code
+        (share,) = known_shares(tokenise([start]), *self.known["en"].table)
+        return "en" if share >= _ENGLISH_SHARE else found.code
 
     def _check(self) -> None:
         require(len(self.labels) == 2, "labels")
@@ -134,6 +164,11 @@ class MultilingualClassifier:
             require(
                 all(vote.member in self.members and vote.view in VIEWS for vote in votes), "parts"
             )
+
+
+def _tokenised(view: str, texts: list[str]) -> tuple[list[str], Tokens]:
+    parts = VIEWS[view](texts)
+    return parts, tokenise(parts)
 
 
 def _first_ensembles(config: dict[str, Any]) -> dict[str, Ensemble]:

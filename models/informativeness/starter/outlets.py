@@ -21,8 +21,15 @@ _TEASING = re.compile(
     r"|вот|что|как|почему|шок|işte|şok|ini|viral|фото|видео|fotos?|vídeo)\b"
 )
 _ADDRESS = re.compile(r"@\w+|[\w.-]*\.[a-zA-Z]{2,6}")
-# "TechRadar", "9to5Mac", "The Bulwark".
-_BRAND = re.compile(r"(?!Mc)[A-Z\d]\w*[a-z][A-Z]\w+|The [A-Z]\w+")
+# "Department of Energy (.gov): ", as aggregators name an official site.
+_OFFICIAL_SITE = re.compile(r"[^:()]{1,60} \(\.[a-z]{3}\): (?=\W*\w)")
+# An American station: "WIS 10", "ABC11", "10TV".
+_STATION = re.compile(r"(?:[KW][A-Z]{2}|ABC|CBS|NBC|FOX|Fox|News) ?\d\d?\b|\d\d?(?:TV|News|NEWS)")
+# "TechRadar", "9to5Mac", "eWeek", "PCMag", "The Motley Fool", and call signs such as "WPTV".
+_BRAND = re.compile(
+    r"(?!Mc)\w*[a-z\d][A-Z]\w+|[A-Z]{2,}[a-z]{2,}|The(?: [A-Z][\w'’]+){1,2}"
+    r"|(?!WAIT|WELL|WHEN|WHOA|WILD|WOAH)[KW][A-Z]{3}"
+)
 _WORD = re.compile(r"[\w'’&]+")
 _MAX_NAME_WORDS = 5
 # "ABC News - Breaking News, Latest News and Videos"
@@ -68,6 +75,8 @@ def _without_names(line: str) -> tuple[int, int]:
 
 
 def _first_name(text: str) -> _Name | None:
+    if site := _OFFICIAL_SITE.match(text):
+        return _Name(True, site.end(), len(text))
     found = _SEPARATOR.search(text, 1, _MAX_NAME_CHARACTERS)
     if not found or found[0] in "([@":
         return None
@@ -85,6 +94,9 @@ def _last_name(text: str) -> _Name | None:
         rest, part = text[: found.start()].rstrip().removesuffix("via"), text[found.start() :]
     else:
         rest, part = text[: found.start()], text[found.end() :]
+    # In "Study: Daily Coffee Helps", the headline is what follows the colon.
+    if found[0][0] == ":" and found[1] is None and len(part) > len(rest):
+        return None
     is_set_off = found[1] is not None or found[0] + text.rstrip()[-1] in _BRACKETS
     return _name(part, rest, is_set_off, 0, len(rest.rstrip()))
 
@@ -111,6 +123,10 @@ def _read_name(part: str) -> tuple[bool, bool]:
     is_short = len(words) <= _MAX_NAME_WORDS
     # "Daily Planet" and "The Planet Times", but not "18 Times That Cats Won".
     is_known = (
-        listed[-1] or sum(listed) > 1 or (is_short and any(listed[: 1 + (words[0] == "The")]))
+        listed[-1]
+        or sum(listed) > 1
+        or (is_short and "News" in words)
+        or (is_short and any(listed[: 1 + (words[0] == "The")]))
+        or bool(_STATION.match(part))
     )
     return shaped and (is_known or bool(_BRAND.fullmatch(part))), shaped and is_short

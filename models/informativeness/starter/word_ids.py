@@ -6,8 +6,8 @@ import numpy as np
 
 from models.arrays import IntArray
 from models.informativeness.tokens import NUMBER, Tokens, mix, tokenise
-from models.kernels import kernel
-from models.kernels.hash_table import KeyIndex
+from models.kernels import kernel, leaf_kernel
+from models.kernels.hash_table import HashTable, position
 
 # Ids: a text's edge, then the endings' buckets, then the known words.
 EDGE = 0
@@ -21,31 +21,41 @@ MAX_TOKENS = 60
 _ENDING_LETTERS = 3
 
 
-def word_ids(tokens: Tokens, vocabulary: KeyIndex) -> tuple[IntArray, IntArray]:
-    """Give each token's id and shape."""
-    keys, endings = word_keys(tokens)
-    found = vocabulary.find(keys)
-    return np.where(found < 0, endings, FIRST_WORD + found), np.minimum(tokens.shapes, MARK)
+@kernel
+def word_ids(tokens: Tokens, slots: IntArray, keys: IntArray) -> tuple[IntArray, IntArray]:
+    """Give each token's id and shape, by a vocabulary's `KeyIndex.table`."""
+    vocabulary, ids = HashTable(slots, keys), np.empty(len(tokens.shapes), np.int32)
+    for token in range(len(ids)):
+        found = position(vocabulary, word_key(tokens, token))
+        ids[token] = FIRST_WORD + found if found >= 0 else _ending(tokens, token)
+    return ids, np.minimum(tokens.shapes, MARK)
 
 
 def vocabulary_keys(words: Sequence[str]) -> tuple[IntArray, IntArray]:
     """Give the distinct keys of the words that are one token, and where in `words` each is."""
     tokens = tokenise(words)
     single = np.flatnonzero(np.diff(tokens.first_tokens) == 1)
-    keys, firsts = np.unique(word_keys(tokens)[0][tokens.first_tokens[single]], return_index=True)
+    keys, firsts = np.unique(_word_keys(tokens, tokens.first_tokens[single]), return_index=True)
     return keys, single[firsts]
 
 
 @kernel
-def word_keys(tokens: Tokens) -> tuple[IntArray, IntArray]:
-    """Give each token's hash, and the id of its ending. A number's ending is its length."""
-    keys, endings = np.empty(len(tokens.shapes), np.int64), np.empty(len(tokens.shapes), np.int32)
-    for token, shape in enumerate(tokens.shapes):
-        start, end = tokens.places[token, 0], tokens.places[token, 1]
-        key = ending = 1
-        for at in range(start, end):
-            key = mix(key, tokens.folded[at])
-        for at in range(max(start, end - _ENDING_LETTERS), end):
-            ending = mix(ending, end - start if shape == NUMBER else tokens.folded[at])
-        keys[token], endings[token] = key, 1 + (ending >> 64 - _ENDING_BITS & FIRST_WORD - 2)
-    return keys, endings
+def _word_keys(tokens: Tokens, chosen: IntArray) -> IntArray:
+    return np.array([word_key(tokens, token) for token in chosen])
+
+
+@leaf_kernel
+def _ending(tokens: Tokens, token: int) -> int:
+    """Give the id of a token's ending. A number's ending is its length."""
+    start, end, key = tokens.places[token, 0], tokens.places[token, 1], 1
+    for at in range(max(start, end - _ENDING_LETTERS), end):
+        key = mix(key, end - start if tokens.shapes[token] == NUMBER else tokens.folded[at])
+    return 1 + (key >> 64 - _ENDING_BITS & FIRST_WORD - 2)
+
+
+@leaf_kernel
+def word_key(tokens: Tokens, token: int) -> int:
+    key = 1
+    for at in range(tokens.places[token, 0], tokens.places[token, 1]):
+        key = mix(key, tokens.folded[at])
+    return key

@@ -1,17 +1,12 @@
-"""Train the starter's network for English headlines, from the word vectors of `fused`."""
-
-import random
-import re
-from collections import Counter
+"""Train the starter's network for English headlines, on a teacher's grades."""
 
 import numpy as np
 import torch
-import wordfreq
 from torch import Tensor, nn
 
 from models.arrays import FloatArray, IntArray, unit_rows
 from models.informativeness.fused.english import english_words
-from models.informativeness.starter.network import WINDOW
+from models.informativeness.starter.network import DILATION, WINDOW
 from models.informativeness.starter.word_ids import (
     FIRST_WORD,
     MAX_TOKENS,
@@ -21,56 +16,32 @@ from models.informativeness.starter.word_ids import (
 )
 from models.informativeness.tokens import tokenise
 from models.kernels.hash_table import KeyIndex
-from models.starters.recipes.headline_rows import (
-    LABELS,
-    Row,
-    is_held_out,
-    notices,
-    restyle,
-    written,
-)
+from models.starters.recipes.headline_lessons import OUTPUT_WEIGHTS, Lessons
+from models.starters.recipes.headline_teacher import piece_vectors
 from models.weights import Weights
 
-Corpora = dict[str, list[Row]]
-
-# How much each output counts. They are: how people scored a post; every corpus's labels; the
-# labels that follow from an outlet, with the written ones; and whether the text is a notice.
-_OUTPUT_WEIGHTS = (6.0, 1.0, 1.0, 1.0)
-# How often the network sees a row, on average.
-_PASSES = {
-    "en-webis17": 12,
-    "en-headlines": 3,
-    "en-googlenews2025": 0.5,
-    "written": 24,
-    "notices": 24,
-}
-# Targets stop this short of certainty. Top stories are unlabelled, and some are teasers.
-_SMOOTHING = 0.02
-_TEASING_TOP_STORIES = 0.06
-_COMMON_WORDS = 24_000
-_MIN_WORD_COUNT = 5
 # Only the commonest words are seen often enough to learn more than their vectors say.
-_TUNED_WORDS = 300
-_DIMENSIONS = 48
-_FILTERS = 96
+_TUNED_WORDS = 5000
+_PIECE_DIMENSIONS = 256
+_DIMENSIONS = 64
+_FILTERS = 64
+_CONTEXT_FILTERS = 32
 _HIDDEN_UNITS = 32
-_DROPOUT = 0.25
+_DROPOUT = 0.05
 _LEARNING_RATE = 5e-3
 _WEIGHT_DECAY = 0.1
 _BATCH_ROWS = 256
-_GIBBERISH_ROWS = 60
-_KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
+_ENCODED_ROWS = 20_000
 
 
 class Network(nn.Module):
-    """What `WordNetwork` computes. `words` come commonest first."""
+    """What `WordNetwork` computes. `words` are distinct tokens, the commonest first."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], vectors: FloatArray) -> None:
         super().__init__()
         keys, places = vocabulary_keys(words)
         self.vocabulary = KeyIndex(keys[places.argsort()])
-        vectors = unit_rows(english_words().sums(tokenise([words[at] for at in np.sort(places)])))
-        self.pretrained = torch.tensor(np.pad(vectors / vectors.std(), ((FIRST_WORD, 0), (0, 0))))
+        self.pretrained = torch.tensor(np.pad(vectors, ((FIRST_WORD, 0), (0, 0))))
         self.projection = nn.Linear(vectors.shape[1], _DIMENSIONS, bias=False)
         # For the endings and the commonest words; the last row stays zero, for the rest.
         self.tuned = nn.Embedding(FIRST_WORD + _TUNED_WORDS + 1, _DIMENSIONS, padding_idx=-1)
@@ -78,13 +49,14 @@ class Network(nn.Module):
         self.shapes = nn.Embedding(SHAPE_COUNT, _DIMENSIONS)
         nn.init.normal_(self.shapes.weight, std=0.1)
         self.filters = nn.Linear(WINDOW * _DIMENSIONS, _FILTERS)
-        self.hidden = nn.Linear(2 * _FILTERS, _HIDDEN_UNITS)
-        self.output = nn.Linear(_HIDDEN_UNITS, len(_OUTPUT_WEIGHTS))
+        self.context = nn.Linear(WINDOW * _FILTERS, _CONTEXT_FILTERS)
+        self.hidden = nn.Linear(2 * (_FILTERS + _CONTEXT_FILTERS), _HIDDEN_UNITS)
+        self.output = nn.Linear(_HIDDEN_UNITS, len(OUTPUT_WEIGHTS))
 
     def encode(self, texts: list[str]) -> IntArray:
         """Give a row for each text, with a token's id and shape in one number; 0 is the edge."""
         tokens = tokenise(texts)
-        words, shapes = word_ids(tokens, self.vocabulary)
+        words, shapes = word_ids(tokens, *self.vocabulary.table)
         rows = np.repeat(np.arange(len(texts)), np.diff(tokens.first_tokens))
         columns = np.arange(len(words)) - tokens.first_tokens[rows]
         read, codes = columns < MAX_TOKENS, np.zeros((len(texts), MAX_TOKENS), np.int32)
@@ -92,24 +64,32 @@ class Network(nn.Module):
         return codes
 
     def forward(self, codes: Tensor) -> Tensor:
-        present, length = (codes > 0)[..., None], codes.shape[1]
-        codes = nn.functional.pad(codes, (WINDOW // 2, WINDOW // 2)).long()
-        ids, places = (codes // SHAPE_COUNT).unique(return_inverse=True)
-        embedded = nn.functional.dropout(self._embed(ids), _DROPOUT, self.training)
-        inputs = nn.functional.embedding(places, embedded) + self.shapes(codes % SHAPE_COUNT)
-        windows = torch.cat([inputs[:, place : place + length] for place in range(WINDOW)], 2)
-        found = self.filters(windows).relu() * present
+        present = (codes > 0)[..., None]
+        distinct, places = nn.functional.pad(codes, (WINDOW // 2,) * 2).unique(return_inverse=True)
+        words = nn.functional.dropout(self._embed(distinct // SHAPE_COUNT), _DROPOUT, self.training)
+        inputs = nn.functional.embedding(places, words + self.shapes(distinct % SHAPE_COUNT))
+        near = self.filters(_windows(inputs, 1)).relu() * present
+        padded = nn.functional.pad(near, (0, 0, *(DILATION * (WINDOW // 2),) * 2))
+        found = torch.cat([near, self.context(_windows(padded, DILATION)).relu() * present], 2)
         pooled = torch.cat([found.max(1).values, found.sum(1) / present.sum(1).clamp(min=1)], 1)
         pooled = nn.functional.dropout(pooled, _DROPOUT, self.training)
         outputs: Tensor = self.output(self.hidden(pooled).relu())
         return outputs
 
+    @torch.no_grad()
+    def outputs(self, texts: list[str]) -> FloatArray:
+        codes = torch.tensor(self.encode(texts))
+        return np.vstack([self(batch).numpy() for batch in codes.split(_BATCH_ROWS)])
+
     def fit(self, texts: list[str], targets: FloatArray) -> None:
         """Pass once over the texts. A target is a probability, or NaN where there is none."""
-        codes, wanted = torch.tensor(self.encode(texts)), torch.tensor(targets)
-        weights, lengths = ~wanted.isnan() * torch.tensor(_OUTPUT_WEIGHTS), (codes > 0).sum(1)
+        starts, wanted = range(0, len(texts), _ENCODED_ROWS), torch.tensor(targets)
+        codes = torch.tensor(
+            np.vstack([self.encode(texts[at : at + _ENCODED_ROWS]) for at in starts])
+        )
+        weights, lengths = ~wanted.isnan() * torch.tensor(OUTPUT_WEIGHTS), (codes > 0).sum(1)
         # Rows of roughly one length share a batch, which saves padding.
-        batches = (lengths * (1 + torch.rand(len(lengths)))).argsort().split(_BATCH_ROWS)
+        batches = (lengths * (2 + torch.rand(len(lengths)))).argsort().split(_BATCH_ROWS)
         optimiser = torch.optim.AdamW(self.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimiser,
@@ -130,15 +110,18 @@ class Network(nn.Module):
         self.eval()
 
     def save(self) -> Weights:
+        context = self.context.weight.unflatten(1, (WINDOW, _FILTERS))
         tensors = {
             "words": self._embed(torch.arange(len(self.pretrained))).half(),
             "shapes": self.shapes.weight,
             "filters": self.filters.weight.unflatten(1, (WINDOW, _DIMENSIONS)),
             "filter_bias": self.filters.bias,
+            "context": context.permute(2, 1, 0).flatten(1).contiguous(),
+            "context_bias": self.context.bias,
             "hidden": self.hidden.weight,
             "hidden_bias": self.hidden.bias,
-            "output": self.output.weight,
-            "output_bias": self.output.bias,
+            "output": self.output.weight[[0, -1]],
+            "output_bias": self.output.bias[[0, -1]],
         }
         arrays = {name: tensor.detach().numpy() for name, tensor in tensors.items()}
         return Weights(arrays | {"keys": self.vocabulary.keys})
@@ -149,54 +132,18 @@ class Network(nn.Module):
         return embedded
 
 
-def train_network(corpora: Corpora) -> Network:
-    """Leave out the rows that are held out."""
-    chance = random.Random(0)
+def train_network(lessons: Lessons) -> Network:
+    """A word starts from its vector in `fused`, and from its pieces' vectors in the teacher."""
+    pieces = piece_vectors(lessons.words)
+    pieces = unit_rows(pieces - pieces.mean(0))
+    pieces = pieces @ np.linalg.eigh(pieces.T @ pieces)[1][:, -_PIECE_DIMENSIONS:]
+    parts = unit_rows(english_words().sums(tokenise(lessons.words))), pieces
     torch.manual_seed(0)
-    kept = {name: [row for row in rows if not is_held_out(row)] for name, rows in corpora.items()}
-    kept |= {"written": written("en"), "notices": _notices(chance)}
-    texts, targets = [], []
-    for name, rows in kept.items():
-        whole, part = divmod(_PASSES[name], 1)
-        for row in rows * int(whole) + chance.sample(rows, int(part * len(rows))):
-            texts.append(restyle(row["text"], chance))
-            targets.append(_targets(name, row))
-    network = Network(_vocabulary([row["text"] for rows in kept.values() for row in rows]))
-    network.fit(texts, np.array(targets, np.float32))
+    network = Network(lessons.words, np.hstack([part / part.std() for part in parts]))
+    network.fit(lessons.texts, lessons.targets)
     return network
 
 
-def _vocabulary(texts: list[str]) -> list[str]:
-    counts = Counter(word for text in texts for word in re.findall(r"\w+|\S", text.lower()))
-    common = [word for word, count in counts.most_common() if count >= _MIN_WORD_COUNT]
-    return common + wordfreq.top_n_list("en", _COMMON_WORDS)
-
-
-def _targets(name: str, row: Row) -> tuple[float, ...]:
-    if name == "notices":
-        return np.nan, np.nan, np.nan, 1 - _SMOOTHING
-    label = abs(LABELS.index(row["label"]) - _SMOOTHING)
-    if name == "en-webis17":
-        return row["score"], label, np.nan, 0
-    label = _TEASING_TOP_STORIES if name == "en-googlenews2025" else label
-    return np.nan, label, label, 0
-
-
-def _notices(chance: random.Random) -> list[Row]:
-    """Give the written notices, alone and strung together, and gibberish."""
-    lines = [row["text"] for row in notices("en")]
-    pages = [
-        chance.choice([". ", " ", "\n"]).join(chance.sample(lines, chance.randint(2, 5)))
-        for _ in lines
-    ]
-    gibberish = [_gibberish(chance) for _ in range(_GIBBERISH_ROWS)]
-    return [{"text": text} for text in lines + pages + gibberish]
-
-
-def _gibberish(chance: random.Random) -> str:
-    def word() -> str:
-        start, length = chance.randrange(len(_KEYBOARD) - 2), chance.randint(2, 8)
-        along_the_keys = _KEYBOARD[start : start + length]
-        return chance.choice([along_the_keys, "".join(chance.choices(_KEYBOARD, k=length))])
-
-    return " ".join(word() for _ in range(chance.randint(1, 8)))
+def _windows(padded: Tensor, step: int) -> Tensor:
+    length = padded.shape[1] - step * (WINDOW - 1)
+    return torch.cat([padded[:, at : at + length] for at in range(0, step * WINDOW, step)], 2)

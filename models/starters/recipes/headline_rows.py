@@ -1,5 +1,6 @@
 """The rows of the `informativeness` starter, as it reads them."""
 
+import math
 import random
 import re
 import zlib
@@ -18,10 +19,15 @@ from models.informativeness.starter.outlets import without_outlets
 from models.starters.recipes.common import read_corpus
 
 Row = dict[str, Any]
+Corpora = dict[str, list[Row]]
 
 LABELS = ("informative", "uninformative")
+ENGLISH = ("en-webis17", "en-headlines", "en-googlenews2025")
 # One row in this many of each English corpus is kept from every English model.
 _HELD_OUT_EVERY = 7
+# Targets stop this short of certainty. Top stories are unlabelled, and some are teasers.
+SMOOTHING = 0.02
+_TEASING_TOP_STORIES = 0.06
 _RECASED_SHARE = 0.3
 _CASES = (lower_case, sentence_case, sentence_case, start_case, title_case, title_case, str.upper)
 _QUESTION = re.compile(
@@ -42,6 +48,26 @@ def as_seen(rows: list[Row]) -> list[Row]:
 def is_held_out(row: Row) -> bool:
     """Where rows name their outlet, whole outlets are held out."""
     return zlib.crc32(str(row.get("source", row["text"])).encode()) % _HELD_OUT_EVERY == 0
+
+
+def split_english(data: Path) -> tuple[Corpora, Corpora]:
+    """Give the rows to train on and those held out, as published. No text is in both."""
+    corpora = {name: read_corpus(data, f"informativeness/{name}") for name in ENGLISH}
+    held = {name: list(filter(is_held_out, rows)) for name, rows in corpora.items()}
+    barred = {_letters(row) for rows in held.values() for row in rows}
+    kept = {
+        name: [row for row in rows if _letters(row) not in barred] for name, rows in corpora.items()
+    }
+    return kept, held
+
+
+def given_targets(name: str, row: Row) -> tuple[float, float, float]:
+    """Give how people scored a row, its label, and its label if that follows from the outlet."""
+    label = abs(LABELS.index(row["label"]) - SMOOTHING)
+    if name == "en-webis17":
+        return row["score"], label, math.nan
+    label = _TEASING_TOP_STORIES if name == "en-googlenews2025" else label
+    return math.nan, label, label
 
 
 def written(language: str, kind: str = "") -> list[Row]:
@@ -71,6 +97,10 @@ def restyle(text: str, chance: random.Random) -> str:
     if _QUESTION.match(text) and chance.random() < 0.6:
         return text + "?"
     return text + "." if chance.random() < 0.1 else text
+
+
+def _letters(row: Row) -> str:
+    return re.sub(r"\W", "", row["text"].lower())
 
 
 def _read(name: str) -> str:

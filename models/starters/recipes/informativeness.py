@@ -26,17 +26,19 @@ from models.informativeness.starter.multilingual import Ensemble, MultilingualCl
 from models.informativeness.starter.network import WordNetwork
 from models.informativeness.starter.views import VIEWS
 from models.informativeness.starter.word_ids import vocabulary_keys
-from models.informativeness.tokens import is_article
+from models.informativeness.tokens import is_article, tokenise
 from models.starters.catalogue import load_starter
 from models.starters.recipes.common import data_parser, write_starter
+from models.starters.recipes.headline_lessons import graded_corpora, linear_lessons, network_lessons
 from models.starters.recipes.headline_network import train_network
 from models.starters.recipes.headline_rows import (
     LABELS,
     Row,
+    as_seen,
     is_held_out,
     notices,
     read_rows,
-    restyle,
+    split_english,
     written,
 )
 from models.task import Metrics
@@ -51,6 +53,8 @@ CREDIT = [
     "English top stories: wklnd/news-archive (MIT)",
     "English articles: Horne and Adalı 2017, This Just In, BenjaminDHorne/fakenewsdata1 "
     "(free with its notice and a citation)",
+    "English teacher, and its input embeddings: RoBERTa, Liu et al. 2019, "
+    "FacebookAI/roberta-base (MIT)",
     "English word vectors: those of `fused`, from all-MiniLM-L6-v2 (Apache-2.0)",
     "Russian articles: the Wiener paper's texts, KlyachinVA/WordGraph (no terms stated; "
     "no text is shipped)",
@@ -63,9 +67,13 @@ CREDIT = [
     "Model-written, model-labelled headlines, articles and notices, beside the recipe",
 ]
 _WITH_VECTORS: tuple[View, ...] = ("ngrams", "style", "vectors")
-# How much each corpus's held-out rows count when the English votes are fitted. Top stories have
-# no labels of their own.
-ENGLISH = {"en-webis17": 1, "en-headlines": 0.1, "en-googlenews2025": 0}
+# The least rows that an n-gram of the English headlines needs.
+_ENGLISH_LEAST_ROWS = 14
+# The linear model's vote beside the network's. More suits labels that follow from the outlet, and
+# less suits people's.
+_LINEAR_VOTE = 0.6
+# How much the articles' headlines count beside the posts, when the probabilities are fitted.
+_ARTICLES_WEIGHT = 0.5
 # For a language of one corpus: the least rows that an n-gram needs, and what the model reads.
 TEASERS: dict[str, tuple[int, tuple[View, ...]]] = {
     "es-teasers": (2, _WITH_VECTORS),
@@ -77,7 +85,7 @@ TEASERS: dict[str, tuple[int, tuple[View, ...]]] = {
 _ARTICLE_PRIOR_ODDS = 2.5
 # A headline's vote beside the body's. Within one corpus the body looks better than it is, since
 # it gives away the site.
-_HEADLINE_SHARE = 0.4
+_HEADLINE_SHARE = 0.55
 # Those articles all date from one December. Neither that nor the people in its news should count.
 _PERIOD = re.compile(
     r"(?i)-elect\b|\b(?:december|dec\.|january|jan\.|christmas|transition|2016"
@@ -85,10 +93,10 @@ _PERIOD = re.compile(
 )
 # The inverse penalty on votes that are fitted to a few articles, from a few sites.
 _FEW_ROWS_C = 0.05
-_MANY_ROWS_C = 0.01
-# For the graded model: how many rows a corpus without scores gives, and the score of their labels.
-_SAMPLED = {"en-headlines": 8000, "en-googlenews2025": 3000}
-_GRADES = {"informative": 0.13, "uninformative": 0.78}
+# Where a label is not unanimous, one of three people gave the other.
+_DISSENT = 1 / 3
+# A few Turkish rows are the printed form of a list of words, and cut short.
+_LIST_DUMP = ("['", '["')
 _RUSSIAN_POSTS = 300
 _NOTICE_COPIES = 2
 _KNOWN_WORDS = 30_000
@@ -116,59 +124,40 @@ class Starter:
         return MultilingualClassifier(weights, load_starter("vectors"))
 
 
-def build(data: Path) -> Starter:
+def build(data: Path, teacher_folder: Path) -> Starter:
     starter = Starter()
-    add_english(starter, data)
+    add_english(starter, data, teacher_folder)
     add_russian(starter, data)
     for name in TEASERS:
         add_teasers(starter, data, name)
     return starter
 
 
-def add_english(starter: Starter, data: Path) -> None:
-    corpora = {name: read_rows(data, name) for name in ENGLISH}
-    network = train_network(corpora).save()
-    fused, reader = graded_model(corpora), WordNetwork(network)
+def add_english(starter: Starter, data: Path, teacher_folder: Path) -> None:
+    kept, held = split_english(data)
+    graded = graded_corpora(kept, teacher_folder)
+    network = WordNetwork(train_network(network_lessons(graded)).save())
+    linear = fit_scores(linear_lessons(graded), _ENGLISH_LEAST_ROWS, 0, _WITH_VECTORS)[0]
 
-    def members(rows: list[Row]) -> FloatArray:
-        outputs = reader.outputs([row["text"] for row in rows])
-        return np.column_stack((outputs[:, :-1], odds(fused, rows)))
+    def both(rows: list[Row]) -> FloatArray:
+        return odds(network, rows) + _LINEAR_VOTE * odds(linear, rows)
 
-    held = {name: list(filter(is_held_out, rows)) for name, rows in corpora.items()}
-    weights = np.concatenate([ENGLISH[name] * _shares(rows) for name, rows in held.items()])
-    rows = [row for own in held.values() for row in own]
-    mix, _ = stack(members(rows), rows, len(rows) * weights, _MANY_ROWS_C)
-    # Labels that follow from the outlet are too easy, so people's alone set the probabilities.
-    rows = held["en-webis17"]
-    (slope,), _ = stack((members(rows) @ mix)[:, None], rows, len(rows) * _shares(rows), 1)
-    mix = [slope * vote for vote in mix]
-    bias = -equal_error_threshold(members(rows) @ mix, rows)
-    # The network's first output becomes the mix of those for clickbait.
-    mixing = np.array([[*mix[:-1], 0], np.eye(len(mix))[-1]], np.float32)
-    mixed = {name: mixing @ network.arrays[name] for name in ("output", "output_bias")}
-    starter.parts |= {"en/network": Weights(network.arrays | mixed), "en": fused.save()}
-    votes = [Vote("en/network", "text", 1), Vote("en", "text", mix[-1])]
-    starter.ensembles["en"] = Ensemble(votes, bias)
-    _add_english_articles(starter, data, lambda rows: members(rows) @ mix + bias)
-
-
-def graded_model(corpora: dict[str, list[Row]]) -> FusedClassifier:
-    """Fit `fused` to people's scores, which teach more than their labels, and to given grades."""
-    chance, graded = random.Random(0), []
-    for name, rows in (corpora | {"written": written("en") * 2 + notices("en")}).items():
-        kept = [row for row in rows if name == "written" or not is_held_out(row)]
-        for row in chance.sample(kept, _SAMPLED.get(name, len(kept))):
-            score = row.get("score", _GRADES[row["label"]])
-            graded.append({"text": restyle(row["text"], chance), "score": str(score)})
-    scorer = _fit(graded, 5, 0, _WITH_VECTORS)[0].save()
-    as_labels = scorer.config | {"labels": list(LABELS), "target": "label"}
-    return FusedClassifier(Weights(scorer.arrays, as_labels), load_starter("vectors"))
+    # Labels that follow from the outlet are too easy, so they have no part in the probabilities.
+    # False stories have, since a sober headline does not rule one out.
+    posts, articles = as_seen(held["en-webis17"]), read_rows(data, "en-articles")
+    threshold = equal_error_threshold(both(posts), posts)
+    rows = posts + view(articles, "headline")
+    weights = len(rows) * np.append(_shares(posts), _ARTICLES_WEIGHT * _shares(articles))
+    (slope,), _ = stack(both(rows)[:, None] - threshold, rows, weights, 1)
+    starter.parts |= {"en/network": network.save(), "en": linear.save()}
+    votes = [Vote("en/network", "text", slope), Vote("en", "text", slope * _LINEAR_VOTE)]
+    starter.ensembles["en"] = Ensemble(votes, -slope * threshold)
+    _add_english_articles(starter, articles, lambda rows: slope * (both(rows) - threshold))
 
 
 def _add_english_articles(
-    starter: Starter, data: Path, headline_odds: Callable[[list[Row]], FloatArray]
+    starter: Starter, articles: list[Row], headline_odds: Callable[[list[Row]], FloatArray]
 ) -> None:
-    articles = read_rows(data, "en-articles")
     rows = articles + written("en", "articles")
     bodies = [row | {"text": _PERIOD.sub("", row["text"])} for row in view(rows, "narration")]
     body, body_odds = fit(bodies, 12, 1)
@@ -210,13 +199,25 @@ def add_russian(starter: Starter, data: Path) -> None:
 
 
 def add_teasers(starter: Starter, data: Path, name: str) -> None:
-    rows, language, (least_rows, features) = read_rows(data, name), name[:2], TEASERS[name]
-    member, found = fit(rows + notices(language) * _NOTICE_COPIES, least_rows, 0.1, features)
+    language, (least_rows, features) = name[:2], TEASERS[name]
+    rows = [row for row in read_rows(data, name) if not row["text"].startswith(_LIST_DUMP)]
+    taught, slope, shift = rows + notices(language) * _NOTICE_COPIES, 1.0, 0.0
+    if "unanimous" in rows[0]:
+        member, found = fit_scores(list(map(_with_share, taught)), least_rows, 0.1, features)
+        (slope,), shift = stack(found[:, None], taught, len(taught) * _shares(taught), 1)
+    else:
+        member, found = fit(taught, least_rows, 0.1, features)
     starter.parts[language] = member.save()
-    starter.ensembles[language] = Ensemble([Vote(language, "text", 1)])
-    starter.ensembles[f"{language}/articles"] = Ensemble([Vote(language, "headline", 1)])
+    starter.ensembles[language] = Ensemble([Vote(language, "text", slope)], shift)
+    starter.ensembles[f"{language}/articles"] = Ensemble([Vote(language, "headline", slope)], shift)
     tested = np.flatnonzero(~np.isnan(found[: len(rows)]))
-    starter.metrics[name] = measure([rows[at] for at in tested], found[tested])
+    starter.metrics[name] = measure([rows[at] for at in tested], slope * found[tested] + shift)
+
+
+def _with_share(row: Row) -> Row:
+    """Score a row by the share of people's votes, which teaches more than the majority's label."""
+    dissent = 0 if row.get("unanimous", True) else _DISSENT
+    return row | {"score": abs(LABELS.index(row["label"]) - dissent)}
 
 
 def fit(
@@ -228,6 +229,19 @@ def fit(
     found = np.full(len(rows), np.nan)
     found[held] = logit(probabilities[:, 1].clip(1e-6, 1 - 1e-6))
     return model, found
+
+
+def fit_scores(
+    rows: list[Row], least_rows: int, vary: float, features: tuple[View, ...]
+) -> tuple[FusedClassifier, FloatArray]:
+    """As `fit`, by regression on each row's `score`, from 0 for the first label to 1."""
+    scored = [{"text": row["text"], "score": str(row["score"])} for row in rows]
+    scorer, held, scores = _fit(scored, least_rows, vary, features)
+    found, weights = np.full(len(rows), np.nan), scorer.save()
+    low, high = weights.arrays["range"]
+    found[held] = logit(((scores[:, 0] - low) / (high - low)).clip(1e-6, 1 - 1e-6))
+    as_labels = weights.config | {"labels": list(LABELS), "target": "label"}
+    return FusedClassifier(Weights(weights.arrays, as_labels), load_starter("vectors")), found
 
 
 def _fit(
@@ -258,8 +272,9 @@ def view(rows: list[Row], name: str) -> list[Row]:
     return [row | {"text": text} for row, text in zip(rows, texts, strict=True)]
 
 
-def odds(member: FusedClassifier, rows: list[Row]) -> FloatArray:
-    return member.score([row["text"] for row in rows])[:, 1]
+def odds(member: FusedClassifier | WordNetwork, rows: list[Row]) -> FloatArray:
+    texts = [row["text"] for row in rows]
+    return member.log_odds(texts, tokenise(texts))[:, 0].astype(float)
 
 
 def truth(rows: list[Row]) -> Any:
@@ -277,11 +292,13 @@ def _shares(rows: list[Row]) -> FloatArray:
 
 
 def main() -> None:
-    data = data_parser(__doc__).parse_args().data
-    starter = build(data)
+    parser = data_parser(__doc__)
+    parser.add_argument("teacher", type=Path, help="a folder for the teacher's weights and grades")
+    arguments = parser.parse_args()
+    starter = build(arguments.data, arguments.teacher)
     model = starter.model()
-    for name in ENGLISH:
-        starter.metrics[name] = evaluate(model, filter(is_held_out, read_rows(data, name)))
+    for name, rows in split_english(arguments.data)[1].items():
+        starter.metrics[name] = evaluate(model, rows)
     write_starter(
         model,
         task="informativeness",
