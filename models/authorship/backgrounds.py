@@ -7,15 +7,18 @@ from functools import cached_property, lru_cache
 from typing import Protocol
 
 from models.authorship.corpus import Work, bundles
+from models.authorship.quotations import without_any_shared
 from models.authorship.stylometric.background import MIN_MEMBERS, Background, member_rows
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.tokens import WINDOW_WORDS, tokenise
+from models.authorship.tokens import WINDOW_WORDS, Tokens, tokenise
 from models.authorship.verifier import language_of
 from models.cancellation import cancellation_point
 
 MIN_BACKGROUND_TEXTS = 20
 # Read of each text.
 _MAX_TOKENS = 12_000
+# Of a member, without the passages that it shares.
+_MIN_WORDS_LEFT = 150
 # Each takes up to 7 MB.
 _REMEMBERED = 8
 
@@ -53,13 +56,19 @@ class BackgroundTexts:
             found = language_of(tokens)
             if not (language and found.clear and found.code != language):
                 works.append(Work(0, 0, tokens))
-        members = [work.tokens for work in bundles(works, WINDOW_WORDS)]
-        if len(members) < MIN_MEMBERS:
-            return (
-                f"The background is too small: without copies and other languages, it makes "
-                f"{len(members)} passages of {WINDOW_WORDS} words, and {MIN_MEMBERS} are needed."
-            )
-        return model.background(model.styles([members[row] for row in member_rows(len(members))]))
+        return background_of(model, [work.tokens for work in bundles(works, WINDOW_WORDS)])
+
+
+def background_of(model: Stylometric, texts: Sequence[Tokens]) -> Background | str:
+    """A footer or a form letter would move the mean, and make any two other texts look alike."""
+    stripped = without_any_shared([texts[row] for row in member_rows(len(texts))]) if texts else []
+    members = [text for text in stripped if text.words >= _MIN_WORDS_LEFT]
+    if len(members) < MIN_MEMBERS:
+        return (
+            "The background is too small: without other languages and the passages that its texts "
+            f"share, it makes {len(members)} of {WINDOW_WORDS} words, and {MIN_MEMBERS} are needed."
+        )
+    return model.background(model.styles(members))
 
 
 @lru_cache(_REMEMBERED)

@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from models.arrays import FloatArray
+from models.arrays import FloatArray, IntArray
 from models.authorship.backgrounds import MIN_BACKGROUND_TEXTS, BackgroundSource, BackgroundTexts
 from models.authorship.odds import CONFIDENT, probability
 from models.authorship.quotations import shared_runs, without_any_shared, without_shared
@@ -98,10 +98,7 @@ def pairwise_log_odds(
     """Give every pair the log-odds that `verify` would, without the passages that it shares."""
     log_odds = all_log_odds(model, texts, background)
     words = np.array([text.words for text in texts])
-    shares = np.triu(shared_runs(texts) / np.minimum.outer(words, words), 1)
-    first, second = np.nonzero(shares > _NEGLIGIBLE_SHARE)
-    order = np.argsort(-shares[first, second], kind="stable")
-    first, second = first[order], second[order]
+    first, second = _sharing_pairs(texts, words)
     exact = np.cumsum(words[first] + words[second]) <= _MAX_RECOMPARED_WORDS
     for at in np.flatnonzero(exact):
         one, other = first[at], second[at]
@@ -115,10 +112,18 @@ def pairwise_log_odds(
         # The others are compared all at once, without what they share with any text.
         stripped = without_any_shared(texts)
         usable = np.array([text.words >= WINDOW_WORDS for text in stripped])
-        rough = all_log_odds(model, stripped, background) * np.outer(usable, usable)
+        rough = all_log_odds(model, stripped, background)
+        rough *= np.outer(usable, usable)
         rest = first[~exact], second[~exact]
         log_odds[rest] = log_odds[rest[::-1]] = rough[rest]
     return log_odds
+
+
+def _sharing_pairs(texts: Sequence[Tokens], words: IntArray) -> IntArray:
+    """Give two rows of texts, the pairs that share most first."""
+    shares = np.triu(shared_runs(texts) / np.minimum.outer(words, words), 1)
+    counted = shares > _NEGLIGIBLE_SHARE
+    return np.array(np.nonzero(counted), np.int32)[:, np.argsort(-shares[counted], kind="stable")]
 
 
 def _statistics(

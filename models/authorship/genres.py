@@ -22,11 +22,7 @@ _MAX_DEPTH = 6
 
 def with_genres(works: Sequence[Work]) -> list[Work]:
     """Works of no named genre, or of one with too few authors to compare, are grouped by words."""
-    named = {
-        genre
-        for genre, own in by_genre(works).items()
-        if genre and np.count_nonzero(np.bincount([work.author for work in own]) > 1) >= MIN_AUTHORS
-    }
+    named = {genre for genre, own in by_genre(works).items() if genre and is_comparable(own)}
     rest = [work for work in works if work.genre not in named]
     groups = _neighbourhoods(rest) if rest else []
     unnamed = "other" if named else ""
@@ -36,6 +32,11 @@ def with_genres(works: Sequence[Work]) -> list[Work]:
         for author in group.tolist()
     }
     return [w if w.genre in named else replace(w, genre=names[w.author]) for w in works]
+
+
+def is_comparable(works: Sequence[Work]) -> bool:
+    """Say whether enough authors have two works or more."""
+    return np.count_nonzero(np.bincount([work.author for work in works]) > 1) >= MIN_AUTHORS
 
 
 def _neighbourhoods(works: Sequence[Work]) -> list[IntArray]:

@@ -38,7 +38,7 @@ Labelled = TypeVar("Labelled", bound=Any)
 class BackgroundRequest(ModelRequest):
     background: Annotated[Texts, Field(min_length=MIN_BACKGROUND_TEXTS)] | Reference | None = Field(
         default=None,
-        description="Texts of the same kind by other people, with no labels, or the name of a "
+        description="Texts of the same kind by many other people, with no labels, or the name of a "
         "`collection`. They sharpen the answer, and give one in languages that have no starter.",
     )
 

@@ -30,6 +30,12 @@ def verdicts(choice, others, **kind):
     ]
 
 
+def share_of_strangers_alike(model, others, genre):
+    styles = model.styles([tokenise(write(author, 0, 500, genre)) for author in range(100, 120)])
+    log_odds = model.log_odds(styles, styles, BackgroundTexts(others).statistics(model, "en"))
+    return np.mean(probability(log_odds[np.triu_indices(20, 1)]) >= model.confident)
+
+
 def test_a_background_gives_verdicts_on_a_genre_that_the_model_never_saw(trained):
     same, different = verdicts(trained, OTHERS, genre=1)
     assert same.count("same") >= 4
@@ -80,6 +86,24 @@ def test_a_background_with_too_little_in_it_is_named(trained, texts):
     result = verify(trained, [write(100, 0)], write(100, 1), background=BackgroundTexts(texts))
     assert result["probability"] is None
     assert "background is too small" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        [f"{text} {write(300, 0, 60)}" for text in OTHERS],
+        [f"{OTHERS[0]} Ref {number}." for number in range(8)] + OTHERS[8:],
+        OTHERS[:15] + [write(author, 0, 500, genre=2) for author in range(230, 245)],
+    ],
+    ids=["a footer", "near copies", "two kinds"],
+)
+def test_an_untidy_background_makes_no_strangers_alike(trained, others):
+    assert share_of_strangers_alike(trained.only.model, others, genre=1) < 0.2
+
+
+def test_a_background_by_one_hand_makes_no_strangers_alike(trained):
+    others = [write(200, work, 500) for work in range(20)]
+    assert share_of_strangers_alike(trained.only.model, others, genre=0) < 0.2
 
 
 def test_short_texts_are_joined(trained):

@@ -129,8 +129,10 @@ def test_a_model_for_other_genres_gives_verdicts_on_them():
     measured = evaluate(training.train(two_genres(), options, Run()), library(16, words=200))
     assert measured["decided"] > 0.1
     assert measured["wrong"] < 0.08
-    with pytest.raises(TrainingError, match="two genres"):
-        training.train(library(6), options, Run())
+    stray = {"author": "nobody", "text": write(50, 0)}
+    for rows in library(6), [*(row | {"genre": "a"} for row in library(6)), stray]:
+        with pytest.raises(TrainingError, match="two genres"):
+            training.train(rows, options, Run())
 
 
 def test_a_sample_of_a_genre_keeps_its_look_from_passing_for_likeness():

@@ -13,8 +13,10 @@ from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import Tokens
 
 # A style takes 180 KB. So many are held, while the later texts pass by a few at a time.
-_HELD_TEXTS = 200
-_PASSING_TEXTS = 50
+_HELD_TEXTS = 100
+_PASSING_TEXTS = 32
+# A larger request may take more memory: one more is held for each so many words.
+_WORDS_PER_HELD_TEXT = 6000
 
 
 def all_log_odds(
@@ -44,8 +46,9 @@ def _matrix(
     score: Callable[[Styles, Styles], FloatArray],
 ) -> FloatArray:
     matrix = np.empty((len(texts), len(texts)))
-    for first in range(0, len(texts), _HELD_TEXTS):
-        rows = slice(first, first + _HELD_TEXTS)
+    size = _HELD_TEXTS + sum(text.words for text in texts) // _WORDS_PER_HELD_TEXT
+    for first in range(0, len(texts), size):
+        rows = slice(first, first + size)
         held = styles(texts[rows])
         matrix[rows, rows] = score(held, held)
         for later in range(rows.stop, len(texts), _PASSING_TEXTS):

@@ -44,6 +44,8 @@ class Adaptation:
     # A text's spread is shrunk to the members' own, as if they were this many more cosines.
     spread_members: float = 10
     min_spread: float = 1e-3
+    # Past this spread, as in a background of mixed kinds, a greater one says little more.
+    usual_spread: float = 0.02
 
     def weights(self, vectors: FloatArray, space: Space) -> FloatArray:
         found, expected = vectors.var(axis=0), (space.mean + self.mean_floor) * space.scale**2
@@ -128,7 +130,11 @@ class Background:
         prior = adaptation.spread_members
         scatter = _lower_squares(counted).sum(axis=1) + prior * self.spread**2
         spreads = np.sqrt(scatter / (count + prior))
-        return Standing(products, distances, spreads, counted @ self.whitener)
+        # Two texts are no more alike for both lacking what the members share, such as one hand.
+        mean_length = np.sqrt(max(mean_square, 0) + np.square(self.distances).mean() / len(gram.T))
+        along_mean = (products - mean_square) / mean_length / distances
+        loadings = np.column_stack([counted @ self.whitener, along_mean])
+        return Standing(products, distances, spreads, loadings)
 
     def scores(self, first: Styles, second: Styles, adaptation: Adaptation) -> Iterator[FloatArray]:
         """Give matrices of scores for every pair, the normalised cosine first."""
@@ -144,7 +150,7 @@ class Background:
         yield (normalised := cosines / spreads)
         # One author's pairs stand out less where the background's own texts differ more.
         yield cosines
-        yield spreads
+        yield spreads / (spreads + adaptation.usual_spread)
         # Cosines with shorter texts spread less.
         yield normalised * np.add.outer(*(np.log(s.words / self.words) for s in (first, second)))
         # A small background is less sure.
@@ -154,7 +160,8 @@ class Background:
     def shortened(scores: FloatArray, excess: FloatArray) -> FloatArray:
         """As `Geometry.shortened`. Two authors' normalised cosine is the same at any length."""
         shortened = scores.copy()
-        shortened[1:3] /= excess
+        shortened[1] /= excess
+        shortened[2] /= scores[2] + (1 - scores[2]) * excess
         return shortened
 
     def _products(self, vectors: FloatArray) -> FloatArray:

@@ -24,7 +24,7 @@ from models.authorship.corpus import (
     read_works,
     sample_passages,
 )
-from models.authorship.genres import with_genres
+from models.authorship.genres import is_comparable, with_genres
 from models.authorship.odds import Lines, Odds
 from models.authorship.stylometric.background import BACKGROUND_SCORES
 from models.authorship.stylometric.domain import Domain, Guard
@@ -75,7 +75,7 @@ def train(
     rows: Rows, options: StylometricOptions, run: Run, samples: GenreSamples = NO_SAMPLES
 ) -> Stylometric:
     works = with_genres(read_works(rows, run))
-    if options.other_genres and len(by_genre(works)) < 2:
+    if options.other_genres and sum(map(is_comparable, by_genre(works).values())) < 2:
         raise TrainingError(
             f"other_genres needs two genres or more, each with {MIN_AUTHORS} authors of two works. "
             'This dataset has one: name them in a column "genre".'
