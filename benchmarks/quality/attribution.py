@@ -27,7 +27,6 @@ SEARCHES = (
     ("en-reddit-stories", 20, 6),
     ("en-fanfic", 20, 6),
     ("es-fanfic", 20, 6),
-    ("en-scotus", 10, 10),
     ("pt-eltec", 5, 20),
     ("fr-eltec", 5, 20),
 )
@@ -62,8 +61,7 @@ def held_out(rows: Iterable[Mapping[str, Any]]) -> tuple[Known, dict[str, str]]:
 
 
 def answers(known: Known, texts: Iterable[str]) -> list[dict[str, Any]]:
-    candidates = of_candidates(starters(), known)[1]
-    return [attribute(candidates, text) for text in texts]
+    return attribute(of_candidates(starters(), known)[1], list(texts))
 
 
 def svm_answers(known: Known, texts: Sequence[str]) -> list[str]:

@@ -21,7 +21,6 @@ CORPORA = (
     "en-fanfic",
     "en-git-commits",
     "en-newswire",
-    "en-scotus",
     "es-fanfic",
     "fr-eltec",
     "pt-eltec",

@@ -56,7 +56,7 @@ def crowded(real: Collection, parents: Any) -> tuple[Collection, Any, Any]:
     size = len(real.names)
     directions = np.array([real.index.direction(row) for row in range(size)])
     signs = SignIndex.empty(*directions.shape)
-    signs.put(slice(None), directions)
+    signs.put(slice(None), directions.T)
     sources = np.random.default_rng(0).choice(parents, (AUTHORS, PARTS))
     # The real authors come last, since the first are always scored in full.
     sources[-size:] = np.arange(size)[:, None]
@@ -83,11 +83,11 @@ def time_search(bench: Any, known: Any, questioned: dict[str, str]) -> None:
     for half in (0, 1):
         made, exact, sources = crowded(real, rows[1 - half :: 2])
         for row in rows[half::2]:
-            vector = real.placed(real.model.styles([tokenise(questioned[real.names[row]])]))[0]
+            vector = real.direction(tokenise(questioned[real.names[row]]))
             partial = np.einsum("apd,pd->ap", exact, rotated(vector).reshape(PARTS, -1))
             scores = made.index.scores(vector), partial[sources, np.arange(PARTS)].sum(axis=1)
             firsts.append([found.argmax() == AUTHORS - len(rows) + row for found in scores])
-    seconds = median_seconds(lambda: attribute(made, questioned[real.names[0]], limit=10))
+    seconds = median_seconds(lambda: attribute(made, [questioned[real.names[0]]], limit=10))
     bench.record(f"attribute among {AUTHORS:,} authors, in process", 1000 * seconds, "ms")
     bench.record("That collection in memory", deep_size(made, made.model) / 2**20, "MB")
     for name, share in zip(("its index", "an exact scan"), np.mean(firsts, axis=0), strict=True):

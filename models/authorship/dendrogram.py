@@ -94,7 +94,8 @@ def draw_dendrogram(
 
     edge, bottom = MARGIN + _TREE_WIDTH + 2 * _PADDING, MARGIN + _ROW_HEIGHT * count
     places: dict[int, tuple[float, float]] = {}
-    shapes, forks, lines = list(axis.draw(bottom, confident)), [], []
+    forks: list[tuple[float, float]] = []
+    shapes, lines = list(axis.draw(bottom, confident)), []
     for row, leaf in enumerate([*(leaves[-1] if count else []), *unread]):
         places[leaf] = x, y = edge, MARGIN + _ROW_HEIGHT * row
         fill = colours.get(groups[leaf], INK)

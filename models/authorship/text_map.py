@@ -62,7 +62,9 @@ def _scaled(log_odds: FloatArray) -> FloatArray:
     """Metric scaling by SMACOF, from the classical solution."""
     count = len(log_odds)
     pairs = log_odds[np.triu_indices(count, 1)]
-    distances = (pairs.max() + _NEAREST_SHARE * max(np.ptp(pairs), 1) - log_odds) / np.log(10)
+    distances = (pairs.max() + _NEAREST_SHARE * max(float(np.ptp(pairs)), 1) - log_odds) / np.log(
+        10
+    )
     np.fill_diagonal(distances, 0)
     squares = np.square(distances)
     products = (np.add.outer(*[squares.mean(axis=0)] * 2) - squares - squares.mean()) / 2

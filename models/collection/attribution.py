@@ -1,20 +1,25 @@
 """Name the candidate who wrote a text, or none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from models.arrays import FloatArray
 from models.authorship.odds import MAX_LOG_ODDS, bounded
-from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import Tokens, tokenise_bounded
 from models.authorship.verifier import language_of, too_short
+from models.collection.counts import BATCH_LETTERS, batches
 from models.collection.model import Collection
+from models.cores import map_on_cores
 from models.training.calibration import softmax
 
 Result = dict[str, Any]
 _MIN_WORDS = 50
+# Of the texts that are scored together, each against every author.
+_BATCH_SCORES = 200_000
 # Spread over all the candidates, so that a ranking is no surer than a verdict may be.
 _DOUBT = np.exp(-MAX_LOG_ODDS)
 
@@ -29,13 +34,21 @@ class Posterior:
     log_ratios: FloatArray
 
     @classmethod
-    def of(cls, collection: Collection, style: Styles, prior: float | None = None) -> "Posterior":
-        ratios = collection.log_ratios(style)
-        prior = prior or collection.stranger_prior
-        chances, best = softmax(ratios), ratios.argmax()
-        mean_ratio = bounded(ratios[best] - np.log(chances[best] * len(ratios)), MAX_LOG_ODDS)
-        stranger = prior / (prior + (1 - prior) * float(np.exp(mean_ratio)))
-        return cls(chances * (1 - _DOUBT) + _DOUBT / len(chances), stranger, prior, ratios)
+    def of(
+        cls, collection: Collection, texts: Sequence[Tokens], prior: float | None = None
+    ) -> list["Posterior"]:
+        if not texts:
+            return []
+        ratios, count = collection.log_ratios(texts), len(collection.names)
+        prior, chances = prior or collection.stranger_prior, softmax(ratios)
+        mean_ratios = bounded(
+            ratios.max(axis=1) - np.log(chances.max(axis=1) * count), MAX_LOG_ODDS
+        )
+        strangers = prior / (prior + (1 - prior) * np.exp(mean_ratios))
+        found = zip(
+            chances * (1 - _DOUBT) + _DOUBT / count, strangers.tolist(), ratios, strict=True
+        )
+        return [cls(own, stranger, prior, order) for own, stranger, order in found]
 
     def log_ratio_of_one(self, other: "Posterior") -> float:
         """Weigh what the candidates say for two texts having one author, against two."""
@@ -43,12 +56,15 @@ class Posterior:
         known *= (1 - self.stranger) * (1 - other.stranger) / (1 - self.stranger_prior)
         return float(np.log(known + self.stranger * other.stranger / self.stranger_prior))
 
+    def doubts_all(self, collection: Collection) -> bool:
+        return self.stranger >= collection.calibration.naming.max_stranger(len(self.candidates))
+
     def named(self, collection: Collection) -> tuple[str | None, float]:
         """Give the likeliest candidate, if likely enough, and their probability."""
         best = int(self.candidates.argmax())
         chance = float(self.candidates[best]) * (1 - self.stranger)
-        is_likely = self.candidates[best] > collection.calibration.naming_probability
-        is_likely &= self.stranger < collection.max_stranger
+        lead = collection.calibration.naming.least_lead(self.stranger_prior)
+        is_likely = self.candidates[best] > lead and not self.doubts_all(collection)
         return collection.names[best] if is_likely else None, chance
 
 
@@ -56,7 +72,8 @@ def unreadable(collection: Collection, text: Tokens, language: str | None) -> st
     """Say why a text cannot be compared with the authors, if it cannot."""
     if reason := too_short(text, "The text", _MIN_WORDS):
         return reason
-    if language or not collection.languages:
+    # Detecting the language would take as long as attributing the text.
+    if language or not collection.languages or collection.rates.is_usual(text):
         return None
     found, theirs = language_of(text), ", ".join(collection.languages)
     if found.clear and not {found.code, found.other} & {*collection.languages}:
@@ -66,36 +83,61 @@ def unreadable(collection: Collection, text: Tokens, language: str | None) -> st
 
 def attribute(
     collection: Collection | str,
-    text: str,
+    texts: Sequence[str],
     limit: int = 1,
     explain: bool = False,
     language: str | None = None,
     stranger_prior: float | None = None,
-) -> Result:
-    result: Result = {"author": None, "stranger": None, "ranking": [], "evidence": None}
+) -> list[Result]:
+    """In place of a collection, take the reason why there is none."""
     if isinstance(collection, str):
-        return result | {"reason": collection}
-    [tokens] = tokenise_bounded([text])
-    if reason := unreadable(collection, tokens, language):
-        return result | {"reason": reason}
-    style = collection.model.styles([tokens])
-    found = Posterior.of(collection, style, stranger_prior)
-    order = _leading(found.log_ratios, limit)
+        return [_unanswered(collection) for _ in texts]
+
+    def answer(batch: Sequence[str]) -> list[Result]:
+        read = [tokenise_bounded([text])[0] for text in batch]
+        reasons = [unreadable(collection, text, language) for text in read]
+        readable = [text for text, reason in zip(read, reasons, strict=True) if not reason]
+        found = iter(Posterior.of(collection, readable, stranger_prior))
+        return [
+            _unanswered(reason)
+            if reason
+            else _result(collection, text, next(found), limit, explain)
+            for text, reason in zip(read, reasons, strict=True)
+        ]
+
+    least = BATCH_LETTERS * len(collection.names) / _BATCH_SCORES
+    parts = list(batches(texts, (max(len(text), least) for text in texts), BATCH_LETTERS))
+    return list(chain.from_iterable(map_on_cores(answer, parts)))
+
+
+def _unanswered(reason: str) -> Result:
+    return {"author": None, "stranger": None, "ranking": [], "evidence": None, "reason": reason}
+
+
+def _result(
+    collection: Collection, text: Tokens, found: Posterior, limit: int, explain: bool
+) -> Result:
+    order, names = _leading(found.log_ratios, limit), collection.names
     ranked = zip(order, found.candidates[order].tolist(), strict=True)
-    result["ranking"] = [{"author": collection.names[at], "probability": p} for at, p in ranked]
-    result |= {"author": found.named(collection)[0], "stranger": found.stranger}
+    author, evidence, reason = found.named(collection)[0], None, None
     if explain:
-        products = collection.placed(style)[0] * collection.index.direction(order[0])
-        features = collection.model.features
-        result["evidence"] = collection.rates.habits(tokens, order[0], products, features)
-    if result["author"] is None:
-        reason = "The text fits none of the candidates."
-        if found.stranger < collection.max_stranger:
-            reason = "No one candidate is likelier than all the others together."
-    return result | {"reason": reason}
+        products = collection.direction(text) * collection.index.direction(order[0])
+        evidence = collection.rates.habits(text, order[0], products, collection.model.features)
+    if author is None and found.doubts_all(collection):
+        reason = "The text fits none of the candidates well enough."
+    elif author is None:
+        reason = "No one candidate stands out from the others."
+    return {
+        "author": author,
+        "stranger": found.stranger,
+        "ranking": [{"author": names[at], "probability": p} for at, p in ranked],
+        "evidence": evidence,
+        "reason": reason,
+    }
 
 
 def _leading(values: FloatArray, limit: int) -> list[int]:
-    last = -min(limit, len(values))
-    rows = np.flatnonzero(values >= np.partition(values, last)[last])
+    if limit >= len(values):
+        return np.argsort(-values, kind="stable").tolist()
+    rows = np.flatnonzero(values >= np.partition(values, -limit)[-limit])
     return rows[np.argsort(-values[rows], kind="stable")[:limit]].tolist()

@@ -1,34 +1,37 @@
 """Read authors' texts into a collection. Only a few authors' tokens are in memory at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray, unit_rows
+from models.arrays import Array, FloatArray, IntArray
 from models.authorship.corpus import passages
 from models.authorship.stylometric.background import MIN_MEMBERS, Background
-from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, tokenise_bounded
 from models.authorship.verifier import language_of
 from models.collection.calibration import Calibration
-from models.collection.discriminants import Cohort, Regression
+from models.collection.counts import Rows, profiles, stacked
+from models.collection.discriminants import Cohort, Genre, Regression
 from models.collection.habits import Rates, common_words, rates_of
-from models.collection.index import ExactIndex, empty_index
-from models.collection.model import FEW_AUTHORS, Collection
-from models.text import Language
+from models.collection.index import empty_index
+from models.collection.model import Collection
+from models.cores import map_on_cores
+from models.kernels.hash_table import KeyIndex
 
 Known = Mapping[str, Sequence[str]]
 MIN_KNOWN_WORDS = 100
 # The language and the common words are judged on this many authors, and this much of each.
-_SAMPLED_AUTHORS = 100
-_SAMPLED_CHARACTERS = 20_000
+_SAMPLED_AUTHORS = 64
+_SAMPLED_TEXTS = 8
+_SAMPLED_CHARACTERS = 12_000
 # Their directions are floats together, at 180 KB each.
 _CHUNK_AUTHORS = 32
-_CHUNK_PASSAGES = 8
+# With more, the other authors show well enough what a stranger is like.
+_MAX_GENRE_AUTHORS = 10
 _BACKGROUND_WORDS = 2000
 
 
@@ -36,160 +39,154 @@ _BACKGROUND_WORDS = 2000
 class Survey:
     # With the words that each has.
     too_short: dict[str, int]
-    # Of a sample of the other authors.
-    found: list[Language]
+    # Those that a fifth of the other authors or more write in.
+    languages: list[str]
+    common_words: KeyIndex
 
-    @property
-    def languages(self) -> list[str]:
-        """Those that a fifth of the sample or more are in."""
-        counts = Counter(found.code for found in self.found if found.clear)
-        return sorted(code for code, n in counts.items() if code and 5 * n >= len(self.found))
+
+@dataclass(frozen=True)
+class _Author:
+    passages: Rows
+    # For each passage, the first passage of its work.
+    works: IntArray
+    words: int
+    rates: FloatArray
 
 
 def survey(known: Known) -> Survey:
     too_short, step = {}, len(known) // _SAMPLED_AUTHORS + 1
-    found: list[Language] = []
+    samples: list[Tokens] = []
     for position, (name, texts) in enumerate(known.items()):
-        whole = join(tokenise_bounded(texts))
-        if whole.words < MIN_KNOWN_WORDS:
-            too_short[name] = whole.words
-        elif position // step >= len(found):
-            found.append(language_of(whole))
-    return Survey(too_short, found)
+        sample = _sample(texts)
+        if sample.words < MIN_KNOWN_WORDS:
+            sample = join(tokenise_bounded(texts))
+        if sample.words < MIN_KNOWN_WORDS:
+            too_short[name] = sample.words
+        elif position // step >= len(samples):
+            samples.append(sample)
+    counts = Counter(found.code for found in map_on_cores(language_of, samples) if found.clear)
+    languages = sorted(code for code, n in counts.items() if code and 5 * n >= len(samples))
+    return Survey(too_short, languages, common_words(samples or [tokenise("")]))
 
 
 def build(
     model: Stylometric,
     known: Known,
-    languages: list[str],
+    found: Survey,
     calibration: Calibration,
     background_authors: int = 0,
     report: Callable[[float], None] = lambda _: None,
 ) -> Collection:
     """Take two authors or more, none of whom is too short. Some may make a background too."""
     settings, names = calibration.regression, list(known)
-    if len(names) > settings.cohort_passages:
+    if len(names) > settings.cohort_authors:
         # The cohort and the index's sample are the first authors, who must be like the rest.
         names = [names[at] for at in np.random.default_rng(0).permutation(len(names))]
-    reader = _Reader(model, [known[name] for name in names], settings)
-    members = min(len(names), settings.cohort_passages)
-    cohort, averaging, traits = reader.cohort(members)
+    # Two passages show how alike one author's texts are.
+    quota = int(np.clip(settings.cohort_passages // len(names), 2, settings.author_passages))
+    words = np.zeros(len(names), np.int64)
+    rates = np.zeros((len(names), len(found.common_words)), np.float16)
+
+    def read(rows: slice) -> tuple[Rows, FloatArray, IntArray]:
+        """Give passages, the matrix that averages each author's, and the work of each."""
+        authors = map_on_cores(
+            lambda name: _read(model, known[name], settings, quota, found.common_words), names[rows]
+        )
+        words[rows], rates[rows] = [a.words for a in authors], [a.rates for a in authors]
+        sizes = np.array([len(author.works) for author in authors])
+        averaging = np.repeat(np.diag(1 / sizes).astype(np.float32), sizes, axis=1)
+        firsts = sizes.cumsum() - sizes
+        works = np.concatenate([a.works + first for a, first in zip(authors, firsts, strict=True)])
+        return stacked([author.passages for author in authors]), averaging, works
+
+    members = min(len(names), settings.cohort_authors)
+    cut, averaging, works = read(slice(members))
+    # Weighed so, chance in a short author's mean gives a stranger no lean to any author.
+    shares = model.geometry.reliability(words[:members]) @ averaging
+    # A model of no one language has no mean from which to measure a genre.
+    has_genre = len(names) <= _MAX_GENRE_AUTHORS and model.space.mean.any()
+    genre = Genre.of(averaging @ cut, model.space) if has_genre else None
+    cohort = Cohort(cut, (shares / shares.sum()).astype(np.float32), model.space, settings)
+    reliabilities = model.geometry.reliability(words[:members] @ averaging)
+    traits = _traits(cohort, averaging, works, reliabilities)
     index = empty_index(len(names), len(model.features))
-    for rows in _chunks(0, members, _CHUNK_AUTHORS):
+    for rows in _chunks(0, members):
         index.put(rows, cohort.own_directions(averaging[rows]))
-    for rows in _chunks(members, len(names), _CHUNK_AUTHORS):
+    for rows in _chunks(members, len(names)):
         report(rows.start / len(names))
-        means = [
-            unit_rows(
-                cohort.frame.place(np.concatenate([*reader.vectors(reader.read(row)[0])]))
-            ).mean(axis=0)
-            for row in range(rows.start, rows.stop)
-        ]
-        index.put(rows, cohort.other_directions(np.array(means)))
-    frame, styles = cohort.frame, None
-    del cohort
-    if len(names) <= FEW_AUTHORS and model.odds and not model.caution:
-        styles = model.styles([join(tokenise_bounded(known[name])) for name in names])
-    rates = Rates(reader.common, reader.rates, reader.rates.mean(axis=0, dtype=np.float64))
-    background = (
-        _background(model, reader.authors[:: -(-len(names) // background_authors)])
-        if background_authors
-        else None
-    )
+        index.put(rows, cohort.other_directions(*read(rows)[:2]))
+    frame, background = cohort.frame, None
+    # A background's members need the memory.
+    del cohort, cut
+    if background_authors and model.background_odds:
+        step = -(-len(names) // background_authors)
+        background = _background(model, [known[name] for name in names[::step]])
+    habits = Rates(found.common_words, rates, rates.mean(axis=0, dtype=np.float64))
     return Collection(
         model,
         calibration,
         names,
-        languages,
-        reader.words,
+        found.languages,
+        words,
         frame,
+        genre,
         index,
         traits,
-        rates,
-        styles,
+        habits,
         background,
     )
 
 
-class _Reader:
-    """Cuts authors' texts into passages, and notes their lengths and rates as it goes."""
-
-    def __init__(
-        self, model: Stylometric, authors: list[Sequence[str]], settings: Regression
-    ) -> None:
-        self._model, self.authors, self._settings = model, authors, settings
-        self._quota = int(
-            np.clip(settings.cohort_passages // len(authors), 1, settings.author_passages)
-        )
-        sample = authors[:: len(authors) // _SAMPLED_AUTHORS + 1]
-        self.common = common_words([_opening(texts) for texts in sample])
-        self.rates = np.zeros((len(authors), len(self.common)), np.float16)
-        self.words = np.zeros(len(authors), np.int64)
-
-    def read(self, author: int) -> tuple[list[Tokens], IntArray]:
-        """Give passages of equal length, and the work that holds the middle of each."""
-        works = tokenise_bounded(self.authors[author])
-        whole = join(works)
-        self.words[author] = whole.words
-        self.rates[author] = np.minimum(rates_of(self.common, whole), 1000)
-        count = int(np.clip(round(whole.words / self._settings.passage_words), 1, self._quota))
-        edges = np.arange(count + 1) * len(whole) // count
-        ends = np.cumsum(list(map(len, works)))
-        owners = np.searchsorted(ends, (edges[:-1] + edges[1:]) // 2, "right")
-        return [whole.cut(start, end) for start, end in pairwise(edges.tolist())], owners
-
-    def vectors(self, texts: Sequence[Tokens]) -> Iterator[FloatArray]:
-        """Give style vectors at their full lengths, whose mean does not depend on a text's."""
-        for rows in _chunks(0, len(texts), _CHUNK_PASSAGES):
-            styles = self._model.styles(texts[rows])
-            yield styles.vectors * styles.lengths[:, None]
-
-    def cohort(self, members: int) -> tuple[Cohort, FloatArray, FloatArray]:
-        """Give the first authors' cohort, the matrix that averages its passages, and traits."""
-        # Rows that are never filled take no memory.
-        coded = ExactIndex.empty(members * self._quota, len(self._model.features))
-        owners: list[int] = []
-        works: list[int] = []
-        for author in range(members):
-            cut, own_works = self.read(author)
-            works += (len(owners) + np.searchsorted(own_works, own_works)).tolist()
-            for vectors in self.vectors(cut):
-                coded.put(slice(len(owners), len(owners) + len(vectors)), vectors)
-                owners += [author] * len(vectors)
-        belongs = np.arange(members)[:, None] == owners
-        averaging = (belongs / belongs.sum(axis=1, keepdims=True)).astype(np.float32)
-        # Weighed so, chance in a short author's mean gives a stranger no lean to any author.
-        reliability = self._model.geometry.reliability
-        shares = reliability(self.words[:members]) @ averaging
-        filled = Directions(*(part[: len(owners)] for part in vars(coded.directions).values()))
-        cohort = Cohort(filled, (shares / shares.sum()).astype(np.float32), self._settings)
-        lengths = self.words[:members] @ averaging
-        traits = _traits(cohort, averaging, np.array(works), reliability(lengths))
-        return cohort, averaging, traits
+def _read(
+    model: Stylometric, texts: Sequence[str], settings: Regression, quota: int, common: KeyIndex
+) -> _Author:
+    """Cut an author's texts into passages of equal length, each of the work at its middle."""
+    works = tokenise_bounded(texts)
+    ends, whole = np.cumsum(list(map(len, works))), join(works)
+    del works
+    count = int(np.clip(round(whole.words / settings.passage_words), 1, quota))
+    edges = np.arange(count + 1) * len(whole) // count
+    owners = np.searchsorted(ends, (edges[:-1] + edges[1:]) // 2, "right")
+    cut = profiles(model.features, [whole.cut(*span) for span in pairwise(edges.tolist())])
+    rates = np.minimum(rates_of(common, whole), 1000)
+    return _Author(cut, np.searchsorted(owners, owners), whole.words, rates)
 
 
 def _traits(
     cohort: Cohort, averaging: FloatArray, works: IntArray, reliabilities: FloatArray
 ) -> FloatArray:
-    """Describe the passages, and how well one work of an author tells their others."""
-    belongs, weights = averaging > 0, averaging.sum(axis=0)
-    one_author = belongs.argmax(axis=0)[:, None] == belongs.argmax(axis=0)
+    """Describe the passages, and how their authors and strangers would score on them."""
+    belongs, weights = averaging.T > 0, averaging.sum(axis=0)
+    authors = belongs.argmax(axis=1)
+    one_author = authors[:, None] == authors
     siblings = one_author & (works[:, None] != works)
     tried = siblings.any(axis=1)
 
-    def mean_of_tried(values: Array) -> float:
-        return float(values @ (weights * tried) / max(weights @ tried, 1e-9))
+    def mean_of(values: Array, counted: Array | bool = True) -> float:
+        return float(values @ (weights * counted) / max((weights * counted).sum(), 1e-9))
 
-    contrast = _row_means(cohort.cosines, siblings) - _row_means(cohort.cosines, ~one_author)
-    own_scores = (cohort.held_out_scores(averaging, works) * belongs.T).sum(axis=1)
+    cosines = cohort.gram / np.outer(cohort.distances, cohort.distances)
+    contrasts = _row_means(cosines, siblings) - _row_means(cosines, ~one_author)
+    own = _row_means(cohort.held_out_cosines(averaging, works), belongs)
+    # Left out with all their works, an author is a stranger to the others.
+    strange = cohort.held_out_cosines(averaging, authors)
+    strange = np.where(belongs, 0, strange - _row_means(strange, ~belongs)[:, None])
+    # In units of the cosine of two random directions.
+    cosines_found = len(cohort.frame.centre) ** 0.5 * np.array(
+        [
+            mean_of(contrasts, tried),
+            mean_of(own, tried),
+            mean_of(strange.max(axis=1)),
+            mean_of(_row_means(strange**2, ~belongs)) ** 0.5,
+        ]
+    )
     return np.array(
         [
-            np.average(np.log(cohort.distances * reliabilities**0.5), weights=weights),
-            np.average(np.log(reliabilities), weights=weights),
-            np.log(belongs.sum(axis=1)).mean(),
-            np.average(tried, weights=weights),
-            np.arcsinh(mean_of_tried(contrast) * len(cohort.frame.centre) ** 0.5),
-            np.arcsinh(mean_of_tried(own_scores) * len(cohort.frame.centre) ** 0.5),
+            mean_of(np.log(cohort.distances * reliabilities**0.5)),
+            mean_of(np.log(reliabilities)),
+            np.log(belongs.sum(axis=0)).mean(),
+            mean_of(tried),
+            *np.arcsinh(cosines_found),
         ]
     )
 
@@ -199,8 +196,6 @@ def _row_means(values: FloatArray, counted: Array) -> FloatArray:
 
 
 def _background(model: Stylometric, authors: Sequence[Sequence[str]]) -> Background | None:
-    if not model.background_odds:
-        return None
     members = []
     for texts in authors:
         whole = join(tokenise_bounded(texts))
@@ -209,9 +204,13 @@ def _background(model: Stylometric, authors: Sequence[Sequence[str]]) -> Backgro
     return model.background(model.styles(members)) if len(members) >= MIN_MEMBERS else None
 
 
-def _opening(texts: Sequence[str]) -> Tokens:
-    return tokenise(" ".join(text[: _SAMPLED_CHARACTERS // len(texts) + 1] for text in texts))
+def _sample(texts: Sequence[str]) -> Tokens:
+    """Read the middle of a few texts, since a book may open with a licence in another language."""
+    chosen = dict.fromkeys(texts[:: len(texts) // _SAMPLED_TEXTS + 1])
+    size = _SAMPLED_CHARACTERS // len(chosen)
+    return tokenise(" ".join(text[max(len(text) - size, 0) // 2 :][:size] for text in chosen))
 
 
-def _chunks(start: int, end: int, size: int) -> Iterator[slice]:
-    return (slice(first, min(first + size, end)) for first in range(start, end, size))
+def _chunks(start: int, end: int) -> list[slice]:
+    firsts = range(start, end, _CHUNK_AUTHORS)
+    return [slice(first, min(first + _CHUNK_AUTHORS, end)) for first in firsts]

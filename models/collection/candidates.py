@@ -1,7 +1,7 @@
 """Make a collection of a request's candidates, and remember it by hash, never their texts."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from models.authorship.stylometric.model import Stylometric
@@ -37,7 +37,8 @@ def of_candidates(
     settings, built = (picked.model, languages, with_background), memory.built
     if built is None or built[0] != settings:
         members = _BACKGROUND_AUTHORS * with_background
-        collection = build(picked.model, candidates, languages, shipped_calibration(), members)
+        found = replace(found, languages=languages)
+        collection = build(picked.model, candidates, found, shipped_calibration(), members)
         built = memory.built = settings, collection
     return picked.reference, built[1]
 

@@ -75,13 +75,13 @@ def changes(
 
 def _segment(blocks: Blocks, span: Span) -> Result:
     start, end = blocks.offsets[[*span]].tolist()
-    words = int(np.diff(blocks.words_before[[*span]])[0])
+    words = blocks.words(*span)
     unknown = dict.fromkeys(("author", "probability", "change", "stranger"))
     return {"start": start, "end": end, "words": words, "group": 0, **unknown}
 
 
 def _author(blocks: Blocks, span: Span, candidates: Collection) -> Result:
-    found = Posterior.of(candidates, candidates.model.styles([blocks.cut(*span)]))
+    [found] = Posterior.of(candidates, [blocks.cut(*span)])
     author, chance = found.named(candidates)
     return {"author": author, "probability": chance, "stranger": found.stranger}
 

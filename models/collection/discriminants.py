@@ -5,19 +5,19 @@ That damps whatever many passages share, such as a subject or a period, and take
 proportion to the number of authors.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
-from models.arrays import FloatArray, IntArray, unit_rows
-from models.authorship.stylometric.directions import Directions
-from models.cancellation import cancellation_point
+from models.arrays import FloatArray, IntArray
+from models.authorship.stylometric.space import Space
+from models.collection.counts import Rows, gram_matrix, scale_columns, squared
 
-# The cohort is kept in int8, and this many of its columns are floats at a time.
-_CHUNK_COLUMNS = 2048
 _TINY = 1e-9
+# A constant this far above the kernel's values gives the regression a free intercept.
+_INTERCEPT = 100
 
 
 @dataclass(frozen=True)
@@ -30,76 +30,119 @@ class Regression:
     variance_power: float
     # An author's texts are cut into passages of about this length, or longer where they are many.
     passage_words: int
-    cohort_passages: int
     author_passages: int
+    # Past the first, each author still has two passages; past the second, the rest stay outside.
+    cohort_passages: int
+    cohort_authors: int
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The authors' centre, and the scale of each feature among them."""
+    """The scale of each feature among the authors, and their centre at that scale."""
 
-    centre: FloatArray
     scale: FloatArray
+    centre: FloatArray
 
-    def place(self, vectors: FloatArray) -> FloatArray:
-        return (vectors - self.centre) * self.scale
+    def distances(self, scaled: Rows) -> FloatArray:
+        squares = squared(scaled).sum(axis=1) - 2 * (scaled @ self.centre) + self._square
+        # Rounding errors would pass for the direction of a text that is the centre itself.
+        return np.sqrt(np.maximum(squares, 1e-4 * self._square + _TINY))
+
+    @cached_property
+    def _square(self) -> float:
+        return float(self.centre @ self.centre)
+
+
+@dataclass(frozen=True)
+class Genre:
+    """What a few authors have in common, beside the texts that the model was trained on.
+
+    Their scores only compare them with one another. A text by one of them is also more like their
+    mean than they are like each other, and a stranger's is not.
+    """
+
+    # A profile's product with `direction`, less `origin`, is its likeness to their mean.
+    direction: FloatArray
+    origin: float
+    # Their likeness to each other, and that as a share of their mean's length.
+    mutual: float
+    share: float
+
+    @classmethod
+    def of(cls, authors: FloatArray, space: Space) -> "Genre":
+        """Take each author's profile."""
+        placed, count = space.place(authors)[0], len(authors)
+        mean = placed.mean(axis=0)
+        length = float(np.linalg.norm(mean)) + _TINY
+        mutual = (count * length - float(np.vdot(placed, placed)) / count / length) / (count - 1)
+        mean -= space.drifts.combine(space.drifts.project(mean[None]) * space.damping)[0]
+        direction = mean * space.scale / np.float32(length)
+        return cls(direction, float(space.mean @ direction), mutual, mutual / length)
+
+    def likenesses(self, profiles: Rows) -> FloatArray:
+        """Give a row of likenesses, and one of what they have over the authors' own."""
+        found = profiles @ self.direction - self.origin
+        return np.array([found, found - self.mutual])
 
 
 class Cohort:
-    def __init__(self, passages: Directions, shares: FloatArray, settings: Regression) -> None:
-        """Take style vectors at their full lengths, and each one's share of the centre."""
-        self._passages = passages
-        centre, variances = np.empty((2, passages.codes.shape[1]), np.float32)
-        for columns, chunk in self._chunks():
-            centre[columns], variances[columns] = shares @ chunk, chunk.var(axis=0)
+    def __init__(
+        self, passages: Rows, shares: FloatArray, space: Space, settings: Regression
+    ) -> None:
+        """Take profiles, which are scaled in place, and each one's share of the centre."""
+        centre = shares @ passages
+        variances = (shares @ squared(passages) - centre**2).clip(0) * space.scale**2
         variances += settings.variance_floor * variances.mean() + _TINY
-        self.frame = Frame(centre, (variances / variances.mean()) ** -settings.variance_power)
-        gram = np.zeros((len(shares), len(shares)), np.float32)
-        for columns, chunk in self._chunks():
-            chunk -= centre[columns]
-            chunk *= self.frame.scale[columns]
-            gram += chunk @ chunk.T
-        self.distances = np.sqrt(gram.diagonal() + _TINY)
-        self.cosines = gram / np.outer(self.distances, self.distances)
-        regularised = self.cosines + settings.ridge * np.eye(len(gram), dtype=np.float32)
-        self._inverse = linalg.inv(regularised, check_finite=False, assume_a="pos")
+        local = (variances / variances.mean()) ** -settings.variance_power
+        self.frame = Frame(space.scale * local, centre * space.scale * local)
+        self._passages = scale_columns(passages, self.frame.scale)
+        gram = gram_matrix(self._passages).astype(np.float64)
+        self._towards_centre = gram @ shares
+        self.gram = gram - np.add.outer(*[self._towards_centre] * 2) + shares @ gram @ shares
+        self._shares = shares
+        self.distances = self.frame.distances(self._passages).astype(np.float64)
+        squares = self.distances**2
+        np.fill_diagonal(self.gram, squares)
+        self._intercept = _INTERCEPT * squares.mean()
+        ridges = settings.ridge * (squares + 0.1 * squares.mean())
+        self._inverse = linalg.inv(self.gram + self._intercept + np.diag(ridges))
+        # How one author's works differ in the model's training corpora, as in person or tense.
+        self._drifts = space.drifts.codes * local
+        kept = (1 - space.damping) ** 2
+        self._damping = (1 - kept[:, None]) * np.linalg.pinv(
+            self._drifts @ self._drifts.T, hermitian=True
+        )
 
     def own_directions(self, averaging: FloatArray) -> FloatArray:
-        """Give the directions of the cohort's authors, each a row of weights on its passages."""
-        return unit_rows(self._combine(averaging @ self._inverse))
+        """Give a column for each of the cohort's authors, from weights on its passages."""
+        return self._finished(self._combined(self._inverse @ averaging.T))
 
-    def other_directions(self, means: FloatArray) -> FloatArray:
-        """Give the directions of other authors, each the mean of its placed unit passages."""
-        scaled = means * self.frame.scale
-        products = sum(scaled[:, columns] @ chunk.T for columns, chunk in self._chunks())
-        cosines = (products - (scaled @ self.frame.centre)[:, None]) / self.distances
-        return unit_rows(means - self._combine(cosines @ self._inverse))
+    def other_directions(self, profiles: Rows, averaging: FloatArray) -> FloatArray:
+        """As `own_directions`, for authors outside the cohort."""
+        means = scale_columns(profiles, self.frame.scale).T @ averaging.T
+        products = self._passages @ means - self._towards_centre[:, None]
+        products += self._intercept - self._shares @ products
+        return self._finished(means - self._combined(self._inverse @ products))
 
-    def held_out_scores(self, averaging: FloatArray, works: IntArray) -> FloatArray:
-        """Score each passage for each author as if its work were left out, in closed form."""
+    def held_out_cosines(self, averaging: FloatArray, groups: IntArray) -> FloatArray:
+        """Score each passage for each author as if its group were left out, in closed form."""
         weights = self._inverse @ averaging.T
-        errors = np.empty_like(weights)
-        for first, size in zip(
-            *np.unique(works, return_index=True, return_counts=True)[1:], strict=True
-        ):
-            rows = slice(first, first + size)
-            errors[rows] = np.linalg.solve(self._inverse[rows, rows], weights[rows])
-        lengths = np.sqrt(np.einsum("pa,pa->a", weights, self.cosines @ weights).clip(_TINY))
-        return (averaging.T - errors) / lengths
+        errors = weights / self._inverse.diagonal()[:, None]
+        _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
+        for size in np.unique(sizes[sizes > 1]):
+            rows = firsts[sizes == size, None] + np.arange(size)
+            blocks = self._inverse[rows[:, :, None], rows[:, None]]
+            errors[rows] = np.linalg.solve(blocks, weights[rows])
+        scores = averaging.T - errors - self._intercept * weights.sum(axis=0)
+        lengths = np.sqrt(np.einsum("pa,pa->a", weights, self.gram @ weights).clip(_TINY**2))
+        return scores / np.outer(self.distances, lengths)
 
-    def _combine(self, amounts: FloatArray) -> FloatArray:
-        amounts = amounts / self.distances
-        sums = np.empty((len(amounts), len(self.frame.centre)), np.float32)
-        for columns, chunk in self._chunks():
-            sums[:, columns] = amounts @ chunk
-        for row, amount in zip(sums, amounts.sum(axis=1), strict=True):
-            row -= amount * self.frame.centre
-        sums *= self.frame.scale
-        return sums
+    def _combined(self, amounts: FloatArray) -> FloatArray:
+        return self._passages.T @ amounts.astype(np.float32)
 
-    def _chunks(self) -> Iterator[tuple[slice, FloatArray]]:
-        codes = self._passages.codes
-        for first in range(0, codes.shape[1], _CHUNK_COLUMNS):
-            cancellation_point()
-            columns = slice(first, first + _CHUNK_COLUMNS)
-            yield columns, codes[:, columns] * self._passages.steps
+    def _finished(self, directions: FloatArray) -> FloatArray:
+        directions -= self._drifts.T @ (self._damping @ (self._drifts @ directions)).astype(
+            np.float32
+        )
+        directions /= np.sqrt(np.einsum("fa,fa->a", directions, directions)) + _TINY**2
+        return directions

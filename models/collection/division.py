@@ -16,10 +16,10 @@ from models.arrays import FloatArray
 from models.authorship.odds import MAX_LOG_ODDS, bounded
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.stylometric.style import Styles, geometric_means
+from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import WINDOW_WORDS
 from models.collection.attribution import Posterior
-from models.collection.blocks import Blocks, Likeness
+from models.collection.blocks import Blocks, Likeness, centred
 from models.collection.model import Collection
 from models.weights import Weights
 
@@ -32,6 +32,10 @@ _REACH_BLOCKS = 72
 _MIN_SIDE_WORDS = 50
 # Styles take 180 KB each.
 _REMEMBERED_STYLES = 32
+# Likeness within a side is averaged over blocks up to each of these distances apart.
+_LAGS = (2, 6, 14)
+# Brings a contrast to about the size at which it stops growing in proportion to the evidence.
+_CONTRAST_UNIT = 0.2
 # The first block, and the one after the last.
 Span = tuple[int, int]
 
@@ -76,9 +80,9 @@ class Divider:
     ) -> None:
         self._blocks, self._model, self._background = blocks, model, background
         self._rules, self._candidates = rules, candidates
-        self._likeness = Likeness(blocks, model.features)
+        self._likeness = Likeness(blocks, model)
         self._penalty = np.log(max(blocks.words_before[-1] / rules.usual_words, 1))
-        self._read: dict[Span, tuple[Styles, Posterior | None]] = {}
+        self._styles: dict[Span, Styles] = {}
         self._judged: dict[tuple[Span, Span], float] = {}
 
     def divide(self) -> tuple[list[int], list[float], float | None]:
@@ -131,41 +135,32 @@ class Divider:
         likeness = self._likeness.between(range(start, end), self._rules.variance_floor)[0]
         # The matrix is centred, so what one side holds within itself, the two lack across.
         within = likeness.cumsum(axis=0).cumsum(axis=1).diagonal()[sizes - 1]
-        gains = within * (sizes**-0.5 + (end - start - sizes) ** -0.5)
+        gains = within * (sizes**-0.4 + (end - start - sizes) ** -0.4)
         return start + int(sizes[gains.argmax()])
 
     def scores(self, first: Span, second: Span) -> FloatArray:
-        ours, theirs = self._reading(first)[0], self._reading(second)[0]
-        mode, odds = mode_of(self._model, self._background), 0.0
-        if mode != "text":
-            odds = self._model.log_odds(ours, theirs, self._background).item()
-        genre = _allowances(ours, theirs) if mode == "model" else np.zeros(3)
-        # Unlike a cosine, the distance owes nothing to a genre that both sides share.
-        apart = ours.vectors[0] * ours.lengths[0] - theirs.vectors[0] * theirs.lengths[0]
-        chance = sum((1 - side.signals[0]) * side.lengths[0] ** 2 for side in (ours, theirs))
-        distance = np.log((apart @ apart + 1e-6) / (chance + 1e-6)).clip(-1, 1)
         rows, size = [*range(*first), *range(*second)], first[1] - first[0]
-        contrasts = -self._likeness.between(rows, self._rules.variance_floor)[:, :size, size:].mean(
-            axis=(1, 2)
-        )
-        balance = size * (len(rows) - size) / len(rows) ** 2
-        length = np.log(
-            self._model.geometry.pair_words(ours, theirs).item() / self._rules.usual_words
-        )
-        found = np.array([-bounded(odds, MAX_LOG_ODDS), distance, *contrasts / balance, *genre, 1])
-        return np.append(found, found * length)
+        likeness = self._likeness.between(rows, self._rules.variance_floor, by_kind=True)
+        odds = 0.0
+        if mode_of(self._model, self._background) != "text":
+            odds = self._model.log_odds(
+                self._style(first), self._style(second), self._background
+            ).item()
+        ours, theirs = (max(self._blocks.words(*span), 1) for span in (first, second))
+        length = np.log(4 * ours * theirs / (ours + theirs) / self._rules.usual_words)
+        found = np.array([-bounded(odds, MAX_LOG_ODDS), 1, *_contrasts(likeness, size)])
+        return np.concatenate([found, found * length, _coherences(likeness, size)])
 
     def log_odds(self, first: Span, second: Span) -> float:
         """For two hands against one, at even prior odds."""
-        before = self._blocks.words_before
-        if min(before[end] - before[start] for start, end in (first, second)) < _MIN_SIDE_WORDS:
+        if min(self._blocks.words(*span) for span in (first, second)) < _MIN_SIDE_WORDS:
             return -MAX_LOG_ODDS
         if (first, second) not in self._judged:
             odds = float(self.scores(first, second) @ self._rules.slopes)
-            ours, theirs = self._reading(first)[1], self._reading(second)[1]
-            self._judged[first, second] = odds - (
-                ours.log_ratio_of_one(theirs) if ours and theirs else 0
-            )
+            if self._candidates:
+                sides = [self._blocks.cut(*span) for span in (first, second)]
+                odds -= Posterior.log_ratio_of_one(*Posterior.of(self._candidates, sides))
+            self._judged[first, second] = odds
         return self._judged[first, second]
 
     def sample(self, span: Span) -> Span:
@@ -211,22 +206,35 @@ class Divider:
             for start, at, end in zip(edges, edges[1:], edges[2:], strict=False)
         ]
 
-    def _reading(self, span: Span) -> tuple[Styles, Posterior | None]:
-        if span not in self._read:
-            if len(self._read) == _REMEMBERED_STYLES:
-                del self._read[next(iter(self._read))]
-            style = self._model.styles([self._blocks.cut(*span)])
-            posterior = Posterior.of(self._candidates, style) if self._candidates else None
-            self._read[span] = style, posterior
-        return self._read[span]
+    def _style(self, span: Span) -> Styles:
+        if span not in self._styles:
+            if len(self._styles) == _REMEMBERED_STYLES:
+                del self._styles[next(iter(self._styles))]
+            self._styles[span] = self._model.styles([self._blocks.cut(*span)])
+        return self._styles[span]
 
 
-def _allowances(ours: Styles, theirs: Styles) -> FloatArray:
-    """Without a background, an unknown genre passes for likeness. These scores allow for it.
+def _contrasts(likeness: FloatArray, size: int) -> FloatArray:
+    """Measure how unlike the first blocks are to the rest. A genre that both share adds nothing."""
+    share = size / likeness.shape[1]
+    across = likeness[:, :size, size:].mean(axis=(1, 2))
+    return np.arcsinh(-across / (share * (1 - share)) / _CONTRAST_UNIT)
 
-    It hardly moves the habits on which the sides disagree, and it raises the other two.
+
+def _coherences(likeness: FloatArray, size: int) -> FloatArray:
+    """Measure how alike near blocks are, beyond being on one side.
+
+    Where each side holds many subjects, a contrast between the sides is less often one more.
     """
-    disagreement = -np.minimum(ours.vectors[0] * theirs.vectors[0], 0).sum()
-    signal = geometric_means(ours.signals, theirs.signals).item()
-    register = ours.registers[0] @ theirs.registers[0] / (ours.lengths[0] * theirs.lengths[0])
-    return np.array([disagreement, signal, register])
+    places = np.arange(likeness.shape[1])
+    lags, signs = (
+        np.abs(places[:, None] - places),
+        np.where(places < size, 1 / size, -1 / (len(places) - size)),
+    )
+    sides = centred(np.outer(signs, signs)[None])
+    explained = (likeness * sides).sum(axis=(1, 2), keepdims=True) / (
+        np.square(sides).sum() + 1e-12
+    )
+    residuals, together = likeness - explained * sides, np.outer(signs, signs) > 0
+    bands = [together & (lags > low) & (lags <= high) for low, high in pairwise((0, *_LAGS))]
+    return np.concatenate([residuals[:, band].sum(axis=1) / max(band.sum(), 1) for band in bands])

@@ -16,6 +16,8 @@ from models.kernels.hash_table import KeyIndex
 _COMMON_WORDS = 200
 _MAX_LISTED = 10
 _MIN_USES = 2
+# Of the authors' use of the common words. A text of a kindred language has about two thirds.
+_USUAL_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Rates:
     # Each author's uses of each, in 1,000 words, and the authors' mean.
     by_author: FloatArray
     usual: FloatArray
+
+    def is_usual(self, text: Tokens) -> bool:
+        """Say whether a text uses the authors' common words about as much as they do."""
+        return bool(rates_of(self.listed, text).sum() > _USUAL_SHARE * self.usual.sum())
 
     def habits(
         self, text: Tokens, author: int, products: FloatArray, features: Features

@@ -5,6 +5,7 @@ RaBitQ (Gao and Long 2024). No graph or tree prunes this search: an author's dir
 orthogonal to every other, even to their own texts, so there are no neighbourhoods to walk.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,11 +13,13 @@ import numpy as np
 from scipy import fft
 
 from models.arrays import Array, FloatArray, IntArray
-from models.authorship.stylometric.directions import Directions
+from models.collection.counts import Rows, product
 from models.kernels import kernel
 from models.kernels.bits import popcount
 
-# Up to here a scan in int8 takes under 20 ms.
+# From texts' scaled profiles to their products with every author's direction, from the centre.
+Scorer = Callable[[Rows], FloatArray]
+# Up to here the directions take under 100 MB in int8.
 MAX_EXACT_AUTHORS = 2000
 # These first authors are always scored in full, and show how a text's scores spread.
 SAMPLED_AUTHORS = 2000
@@ -31,21 +34,24 @@ _QUERY_STEP = 0.3352
 
 @dataclass(frozen=True)
 class ExactIndex:
-    directions: Directions
+    # A column an author, so that a text reads only the rows of its features.
+    codes: IntArray
+    steps: FloatArray
 
     @classmethod
-    def empty(cls, rows: int, features: int) -> "ExactIndex":
-        return cls(Directions(np.zeros((rows, features), np.int8), np.zeros((rows, 1), np.float32)))
+    def empty(cls, authors: int, features: int) -> "ExactIndex":
+        return cls(np.zeros((features, authors), np.int8), np.zeros(authors, np.float32))
 
-    def put(self, rows: IntArray | slice, vectors: FloatArray) -> None:
-        coded = Directions.of(vectors)
-        self.directions.codes[rows], self.directions.steps[rows] = coded.codes, coded.steps
+    def put(self, authors: slice, directions: FloatArray) -> None:
+        self.steps[authors] = np.abs(directions).max(axis=0, initial=1e-12) / 127
+        self.codes[:, authors] = np.rint(directions / self.steps[authors])
 
-    def scores(self, vector: FloatArray) -> FloatArray:
-        return self.directions.project(vector[None])[0]
+    def scorer(self, centre: FloatArray) -> Scorer:
+        offsets = product(Rows(centre[None]), self.codes)
+        return lambda rows: (product(rows, self.codes) - offsets) * self.steps
 
-    def direction(self, row: int) -> FloatArray:
-        return self.directions.codes[row] * self.directions.steps[row]
+    def direction(self, author: int) -> FloatArray:
+        return self.codes[:, author] * self.steps[author]
 
 
 @dataclass(frozen=True)
@@ -62,16 +68,18 @@ class SignIndex:
             np.zeros((rows, words), np.uint64), np.zeros((rows, 2 * words), np.uint64), features
         )
 
-    def put(self, rows: IntArray | slice, vectors: FloatArray) -> None:
-        self.heads[rows], self.tails[rows] = np.hsplit(
-            _packed(rotated(vectors) > 0), [self.heads.shape[1]]
-        )
+    def put(self, authors: slice, directions: FloatArray) -> None:
+        signs = _packed(np.ascontiguousarray(rotated(directions.T) > 0))
+        self.heads[authors], self.tails[authors] = np.hsplit(signs, [self.heads.shape[1]])
+
+    def scorer(self, centre: FloatArray) -> Scorer:
+        return lambda rows: np.array([self.scores(row.toarray() - centre) for row in rows])
 
     def scores(self, vector: FloatArray) -> FloatArray:
         """An author off the shortlist keeps the sum of the first third, which is its best guess."""
         values = rotated(vector)
         size, top = len(values), 2**_QUERY_BITS - 1
-        step = _QUERY_STEP * size**-0.5
+        step = _QUERY_STEP * size**-0.5 * float(np.linalg.norm(vector)) + 1e-12
         levels = np.clip(np.round(values / step + top / 2), 0, top).astype(np.uint8)
         planes = _packed(levels >> np.arange(_QUERY_BITS, dtype=np.uint8)[:, None] & 1)
         head, tail = map(np.ascontiguousarray, np.hsplit(planes, [self.heads.shape[1]]))

@@ -1,29 +1,29 @@
 """Authors to choose among, whether they were sent with a request or stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.odds import MAX_LOG_ODDS, bounded
 from models.authorship.stylometric.background import MIN_MEMBERS, Background
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.stylometric.style import Styles
+from models.authorship.tokens import Tokens
 from models.collection.calibration import Calibration, Evidence
-from models.collection.discriminants import Frame
+from models.collection.counts import profiles, scale_columns
+from models.collection.discriminants import Frame, Genre
 from models.collection.habits import Rates
-from models.collection.index import SAMPLED_AUTHORS, ExactIndex, SignIndex
+from models.collection.index import SAMPLED_AUTHORS, ExactIndex, Scorer, SignIndex
 from models.weights import Weights
 
 # How many `Collection.traits` has.
-TRAITS = 6
-# With more, the other authors show what a stranger is like as well as the verifier does.
-FEW_AUTHORS = 32
+TRAITS = 8
 # The spread of a text's scores is shrunk to that of chance, as if it were this many more scores.
 _PRIOR_SCORES = 10
-# Brings a cosine to about the size of the other terms.
+# These bring cosines to about the size of the other terms.
 _COSINE_UNIT = 0.02
+_LIKENESS_UNIT = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,64 +35,64 @@ class Collection:
     # Read of each author.
     words: IntArray
     frame: Frame
+    genre: Genre | None
     index: ExactIndex | SignIndex
     # What the cohort says of the collection: how alike one author's works are, and so on.
     traits: FloatArray
     rates: Rates
-    # A few authors cannot show what a stranger is like, so the verifier is asked about each.
-    styles: Styles | None
     background: Background | None
 
-    def placed(self, style: Styles) -> tuple[FloatArray, float]:
-        """Give one text's direction from the authors' centre, and its distance."""
-        vector = self.frame.place(style.vectors[0] * style.lengths[0])
-        distance = float(np.linalg.norm(vector)) + 1e-9
-        return vector / np.float32(distance), distance
+    def direction(self, text: Tokens) -> FloatArray:
+        """Give a text's unit vector from the authors' centre."""
+        row = scale_columns(profiles(self.model.features, [text]), self.frame.scale)
+        return (row.toarray()[0] - self.frame.centre) / self.frame.distances(row)
 
-    def log_ratios(self, style: Styles) -> FloatArray:
-        """Give one text's log-likelihood ratio for each author against a stranger."""
-        return self.calibration.log_ratios(self.evidence(style))
+    def log_ratios(self, texts: Sequence[Tokens]) -> FloatArray:
+        """Give each text's log-likelihood ratio for each author against a stranger."""
+        return self.calibration.log_ratios(self.evidence(texts))
 
-    def evidence(self, style: Styles) -> Evidence:
-        vector, distance = self.placed(style)
-        scores, count, words = self.index.scores(vector), len(self.names), int(style.words[0])
-        if count > self.calibration.regression.cohort_passages:
+    def evidence(self, texts: Sequence[Tokens]) -> Evidence:
+        rows, count = profiles(self.model.features, texts), len(self.names)
+        likenesses = self.genre.likenesses(rows) if self.genre else np.zeros((2, 1), np.float32)
+        scale_columns(rows, self.frame.scale)
+        distances, words = self.frame.distances(rows), np.array([text.words for text in texts])
+        scores = self._scorer(rows) / distances[:, None]
+        if count > self.calibration.regression.cohort_authors:
             # Chance in the cohort's centre is shared by every text and author outside it.
-            scores -= np.median(scores[:SAMPLED_AUTHORS])
+            scores -= np.median(scores[:, :SAMPLED_AUTHORS], axis=1, keepdims=True)
         # The lower half of the scores holds no true author.
-        sample = np.minimum(scores[:SAMPLED_AUTHORS], 0)
-        scatter = 2 * float(sample @ sample) + _PRIOR_SCORES / len(vector)
-        spread = (scatter / (len(sample) + _PRIOR_SCORES)) ** 0.5
-        normalised, odds = scores / spread, np.zeros_like(scores)
-        if self.styles:
-            odds[:] = bounded(self.model.log_odds(style, self.styles)[0], MAX_LOG_ODDS)
-        terms = (
+        sample = np.minimum(scores[:, :SAMPLED_AUTHORS], 0)
+        scatter = 2 * np.square(sample).sum(axis=1) + _PRIOR_SCORES / rows.shape[1]
+        spreads = np.sqrt(scatter / (sample.shape[1] + _PRIOR_SCORES))
+        normalised = scores / spreads[:, None]
+        terms = np.broadcast_arrays(
             scores / _COSINE_UNIT,
             normalised,
             np.arcsinh(normalised),
-            odds,
-            np.full_like(scores, odds.mean()),
+            *np.arcsinh(likenesses / distances / _LIKENESS_UNIT)[:, :, None],
             self._reliabilities,
             self._reliabilities * normalised,
-            np.ones_like(scores),
+            np.float32(1),
         )
         usual_distance, *others = self.traits
-        circumstances = (
+        circumstances = np.broadcast_arrays(
             np.log(words),
             np.log(count),
             1 / count,
             self._mean_log_words,
-            self.styles is not None,
-            np.log(spread),
-            np.log(distance / self.model.geometry.reliability(words) ** -0.5) - usual_distance,
+            np.log(spreads),
+            np.log(distances * self.model.geometry.reliability(words) ** 0.5) - usual_distance,
             *others,
+            self.genre is not None,
+            np.arcsinh(10 * self.genre.share) if self.genre else 0,
         )
-        return Evidence(np.array(circumstances), np.array(terms))
+        return Evidence(np.stack(circumstances, axis=1), np.stack(terms, axis=1))
 
     def statistics(self, model: Stylometric, language: str | None) -> Background | str:
         """Serve as a background, as `BackgroundTexts` does."""
         if language and self.languages and language not in self.languages:
-            return f"The text's language is {language}, but the background's is not."
+            theirs = ", ".join(self.languages)
+            return f"The text's language is {language}, but the background's is {theirs}."
         return self.background or (
             f"The collection cannot be a background: that takes {MIN_MEMBERS} authors, and a "
             "model that was trained to use one."
@@ -103,18 +103,13 @@ class Collection:
 
         return save(self)
 
-    @property
-    def max_stranger(self) -> float:
-        """From this probability of a stranger, nobody is named."""
-        calibration = self.calibration
-        return 1 - calibration.naming_probability - calibration.wariness * bool(self.styles)
-
     @cached_property
     def stranger_prior(self) -> float:
-        words, priors = self.calibration.priors.T
-        if len(self.names) > FEW_AUTHORS:
-            return float(priors[0])
-        return float(np.interp(self._mean_log_words, np.log(words), priors))
+        return self.calibration.naming.stranger_prior(len(self.names), self._mean_log_words)
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return self.index.scorer(self.frame.centre)
 
     @cached_property
     def _reliabilities(self) -> FloatArray:

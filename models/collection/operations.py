@@ -27,7 +27,6 @@ from models.collection.candidates import MOST_CANDIDATES, of_candidates, pick_re
 from models.collection.changes import changes, undivided
 from models.collection.model import Collection
 from models.collection.strip import draw_strips
-from models.cores import map_on_cores
 from models.errors import TooLargeError
 from models.operation import SVG, Batch, Document, Operation
 from models.schemas import ModelRequest, Reference, Texts, Word, Words, example, examples
@@ -37,9 +36,9 @@ _MAX_RANKED = 300_000
 _MAX_EXPLAINED_TEXTS = 2000
 _MAX_DRAWN_TEXTS = 200
 _MAX_LIMIT = 10_000
-# An author of a collection, for each text. One who is kept in int8 takes more.
+# An author of a collection, for each text.
 _SECONDS_PER_AUTHOR = 3e-7
-_SECONDS_PER_CANDIDATE = 4e-3
+_SECONDS_PER_CANDIDATE = 2e-3
 # A text is read this many times over, in ever longer parts.
 _DIVIDING_PASSES = 12
 
@@ -79,7 +78,7 @@ class AttributeRequest(CandidatesRequest):
         gt=0,
         lt=1,
         description="How likely it is, before reading, that no candidate wrote a text. By default "
-        "0.5, falling to 0.05 for a few candidates of 30,000 words each.",
+        "0.5, and far less for a few candidates of 30,000 words each.",
     )
 
     @model_validator(mode="after")
@@ -165,7 +164,7 @@ def attribute_texts(request: AttributeRequest, choice: Choice[Stylometric]) -> A
     model, candidates = _candidates(request, choice)
     assert candidates
     options = request.limit, request.explain, request.language, request.stranger_prior
-    results = map_on_cores(lambda text: attribute(candidates, text, *options), request.texts)
+    results = attribute(candidates, request.texts, *options)
     return cast(AttributeReply, _reply(choice, model, results))
 
 

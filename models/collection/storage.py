@@ -1,15 +1,16 @@
 """A collection as weights. They hold styles, hashes of common words and names, and no text."""
 
+from typing import Any
+
 import numpy as np
 
 from models.arrays import Array, pack_strings
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.model import Stylometric
-from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import tokenise
 from models.collection.calibration import Calibration
-from models.collection.discriminants import Frame
+from models.collection.discriminants import Frame, Genre
 from models.collection.habits import Rates
 from models.collection.index import ExactIndex, SignIndex, head_words
 from models.collection.model import TRAITS, Collection
@@ -26,19 +27,21 @@ def save(collection: Collection) -> Weights:
         "common_words": collection.rates.listed.keys,
         "rates": collection.rates.by_author,
         "usual_rates": collection.rates.usual,
-        **vars(collection.frame),
+        "scale": collection.frame.scale,
+        "centre": collection.frame.centre,
         **_prefixed("calibration", calibration.arrays),
     }
-    if isinstance(index, ExactIndex):
-        arrays |= _prefixed("directions", vars(index.directions))
-    else:
-        arrays |= {"heads": index.heads, "tails": index.tails}
-    if collection.styles:
-        arrays |= _prefixed("styles", vars(collection.styles))
+    arrays |= (
+        vars(index)
+        if isinstance(index, ExactIndex)
+        else {"heads": index.heads, "tails": index.tails}
+    )
+    if collection.genre:
+        arrays |= _prefixed("genre", vars(collection.genre))
     if collection.background:
         parts = dict(vars(collection.background))
         arrays |= _prefixed("background.members", vars(parts.pop("members")))
-        arrays |= _prefixed("background", {name: np.asarray(part) for name, part in parts.items()})
+        arrays |= _prefixed("background", parts)
     return Weights(arrays, {"languages": collection.languages, "calibration": calibration.config})
 
 
@@ -49,7 +52,6 @@ def load(weights: Weights, model: Stylometric) -> Collection:
     languages = weights.config["languages"]
     require(all(isinstance(code, str) for code in languages), "languages")
     common = KeyIndex(weights.array("common_words", None, dtype=np.int64))
-    trial = model.styles([tokenise("a trial")])
     collection = Collection(
         model,
         Calibration.load(
@@ -58,7 +60,8 @@ def load(weights: Weights, model: Stylometric) -> Collection:
         names,
         list(languages),
         weights.array("words", len(names), low=1),
-        Frame(*(weights.array(name, size, dtype=np.float32) for name in ("centre", "scale"))),
+        Frame(*(weights.array(name, size, dtype=np.float32) for name in ("scale", "centre"))),
+        _genre(weights, size) if "genre.direction" in weights.arrays else None,
         _index(weights, len(names), size),
         weights.array("traits", TRAITS),
         Rates(
@@ -66,47 +69,42 @@ def load(weights: Weights, model: Stylometric) -> Collection:
             weights.array("rates", len(names), len(common)),
             weights.array("usual_rates", len(common)),
         ),
-        _styles(weights, len(names), trial) if "styles.words" in weights.arrays else None,
         _background(weights, size) if "background.weights" in weights.arrays else None,
     )
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
-    require(np.isfinite(collection.log_ratios(trial)).all(), "scale")
+    text = tokenise("a trial")
+    require(np.isfinite(collection.log_ratios([text])).all(), "scale")
     if collection.background:
         require(model.background_odds, "background")
+        trial = model.styles([text])
         require(
             np.isfinite(model.log_odds(trial, trial, collection.background)).all(), "background"
         )
     return collection
 
 
-def _prefixed(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+def _prefixed(prefix: str, arrays: dict[str, Any]) -> dict[str, Array]:
+    return {f"{prefix}.{name}": np.asarray(array) for name, array in arrays.items()}
 
 
-def _directions(weights: Weights, name: str, rows: int | None, size: int) -> Directions:
-    codes = weights.array(f"{name}.codes", rows, size, dtype=np.int8)
-    return Directions(codes, weights.array(f"{name}.steps", len(codes), 1, dtype=np.float32))
+def _genre(weights: Weights, size: int) -> Genre:
+    numbers = (float(weights.array(f"genre.{name}")) for name in ("origin", "mutual", "share"))
+    return Genre(weights.array("genre.direction", size, dtype=np.float32), *numbers)
 
 
 def _index(weights: Weights, rows: int, size: int) -> ExactIndex | SignIndex:
     if "heads" not in weights.arrays:
-        return ExactIndex(_directions(weights, "directions", rows, size))
+        codes = weights.array("codes", size, rows, dtype=np.int8)
+        return ExactIndex(codes, weights.array("steps", rows, dtype=np.float32))
     words = head_words(size)
     heads = weights.array("heads", rows, words, dtype=np.uint64)
     return SignIndex(heads, weights.array("tails", rows, 2 * words, dtype=np.uint64), size)
 
 
-def _styles(weights: Weights, rows: int, like: Styles) -> Styles:
-    return Styles(
-        **{
-            name: weights.array(f"styles.{name}", rows, *part.shape[1:], dtype=part.dtype)
-            for name, part in vars(like).items()
-        }
-    )
-
-
 def _background(weights: Weights, size: int) -> Background:
-    members = _directions(weights, "background.members", None, size)
+    codes = weights.array("background.members.codes", None, size, dtype=np.int8)
+    steps = weights.array("background.members.steps", len(codes), 1, dtype=np.float32)
+    members = Directions(codes, steps)
     return Background(
         weights=weights.array("background.weights", size, dtype=np.float32),
         members=members,

@@ -35,9 +35,7 @@ def train(rows: Rows, options: CollectionOptions, run: Run) -> Collection:
             f"options.model: the texts' language is {', '.join(languages)}, but {options.model} "
             f"was trained on {', '.join(model.languages)}. Leave it out, or name another."
         )
-    collection = build(
-        model, known, languages, shipped_calibration(), _BACKGROUND_AUTHORS, run.report
-    )
+    collection = build(model, known, found, shipped_calibration(), _BACKGROUND_AUTHORS, run.report)
     run.metrics.update(
         authors=len(known),
         works=sum(map(len, known.values())),

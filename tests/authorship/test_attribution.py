@@ -6,14 +6,17 @@ import pytest
 from models.arrays import unit_rows
 from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.tokens import tokenise
-from models.collection import index, storage, training
-from models.collection.attribution import attribute
+from models.collection import attribution, index, storage, training
 from models.collection.candidates import of_candidates
 from models.collection.task import CollectionOptions
 from models.errors import TrainingError
 from models.training.run import Run
 from models.weights import DamagedWeightsError, Weights
 from tests.authorship.writers import FRENCH, write
+
+
+def attribute(known, text, *options, **named):
+    return attribution.attribute(known, [text], *options, **named)[0]
 
 
 def candidates(authors, works=3, words=1000, **fields):
@@ -37,6 +40,22 @@ def test_texts_go_to_their_authors_and_a_strangers_to_none(trained, works, count
         chances = [entry["probability"] for entry in result["ranking"]]
         assert chances == sorted(chances, reverse=True)
         assert sum(chances) == pytest.approx(1)
+
+
+def test_a_text_is_answered_alike_alone_and_among_others(trained):
+    known = of_candidates(trained, candidates(range(100, 104), 1))[1]
+    texts = [write(100, 50, 80), "Hi", write(200, 50, 300), write(101, 50, 30_000), FRENCH]
+    for text, found in zip(texts, attribution.attribute(known, texts), strict=True):
+        alone = attribute(known, text)
+        assert (found["author"], found["reason"]) == (alone["author"], alone["reason"])
+        assert (found["stranger"] or 0) == pytest.approx(alone["stranger"] or 0, rel=1e-3)
+
+
+def test_candidates_with_one_text_between_them_are_equally_likely(trained):
+    known = of_candidates(trained, {"a": [FERRY_HOUSE], "b": [FERRY_HOUSE]})[1]
+    for result in attribution.attribute(known, [FERRY_HOUSE, ORGANIST], 2):
+        assert result["author"] is None
+        assert result["ranking"][0]["probability"] == pytest.approx(0.5, abs=0.01)
 
 
 def test_a_language_without_a_starter_is_judged_by_its_candidates(starters):
@@ -99,7 +118,7 @@ def test_stored_and_sent_candidates_answer_alike(trained, count):
 def test_a_large_collection_is_searched_by_signs(trained, monkeypatch):
     monkeypatch.setattr(index, "MAX_EXACT_AUTHORS", 10)
     calibration = training.shipped_calibration()
-    small = replace(calibration, regression=replace(calibration.regression, cohort_passages=20))
+    small = replace(calibration, regression=replace(calibration.regression, cohort_authors=20))
     monkeypatch.setattr(training, "shipped_calibration", lambda: small)
     kept = stored(trained.only.model, candidates(range(100, 160), 1))
     assert isinstance(kept.index, index.SignIndex)
@@ -117,7 +136,7 @@ def test_signs_estimate_cosines_without_bias(monkeypatch):
     shares = np.linspace(-0.3, 0.3, 200, dtype=np.float32)[:, None]
     vectors = unit_rows(shares * text + np.sqrt(1 - shares**2) * noises)
     signs = index.SignIndex.empty(*vectors.shape)
-    signs.put(slice(None), vectors)
+    signs.put(slice(None), vectors.T)
     assert signs.scores(text) == pytest.approx(vectors @ text, abs=0.02)
     assert np.polyfit(vectors @ text, signs.scores(text), 1)[0] == pytest.approx(1, abs=0.03)
     whole = signs.scores(text)

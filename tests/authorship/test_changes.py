@@ -54,7 +54,10 @@ def test_candidates_name_their_parts_and_not_a_strangers(trained):
 def test_a_change_falls_on_the_paragraph_break_of_the_text_as_sent(trained):
     # Each of these is longer, or shorter, once it is normalised or encoded.
     first = f"ﬃ😀e\u0301ß {write(100, 0, 1200)} the end of the first paragraph.\r\n\r\n"
-    segments = changes(Blocks.of(first + write(101, 0, 1200)), trained.only.model)["segments"]
+    # In another genre, so that no block's side is in doubt.
+    segments = changes(Blocks.of(first + write(101, 0, 1200, genre=1)), trained.only.model)[
+        "segments"
+    ]
     assert [part["start"] for part in segments] == [0, len(first)]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -10,14 +11,17 @@ from sklearn.linear_model import LogisticRegression
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import tokenise
+from models.authorship.verifier import OTHER_LANGUAGES
 from models.collection.blocks import Blocks
 from models.collection.division import FILE, MODES, Divider, Rules, mode_of
+from models.starters.catalogue import load_starter
+from models.starters.recipes.authorship import CREDIT
 from models.starters.recipes.collection import (
     Shelves,
-    readers_by_corpus,
     shelves_of,
     shuffled,
     take,
+    unseen_readers,
 )
 from models.starters.recipes.common import data_parser
 from models.weights import Weights
@@ -32,12 +36,17 @@ _UNFITTED = Rules(
     hopeless_log_odds=-1,
 )
 # The share of one author's joined works in which a change may be found.
-# It is higher than on other corpora, since these hold speeches and posts that several people draft.
-_FALSE_ALARMS = {"background": 0.2, "model": 0.15, "text": 0.06}
+# These corpora's texts are divided more often than others', since many were edited or co-written.
+_FALSE_ALARMS = {"background": 0.12, "model": 0.12, "text": 0.05}
+# Staff draft these, so one name is not one hand.
+_DRAFTED = ("en-congress", "en-scotus", "ru-duma", "de-bundestag")
+# An author with less cannot fill both sides of a pair.
+_MIN_AUTHOR_WORDS = 2000
 # For each reader of each corpus, with a background and without.
-_PAIRS = 25
-_JOINED_TEXTS = 8
-_SIDE_WORDS = (300, 3000)
+_PAIRS = 60
+_UNSEEN_TURNS = 5
+_JOINED_TEXTS = 20
+_SIDE_WORDS = (600, 3000)
 _JOINED_WORDS = (2000, 4000)
 _BACKGROUND_TEXTS = 60
 
@@ -57,11 +66,22 @@ class Setting:
         return [shuffled(self.shelves[author], random) for author in drawn]
 
 
+def readers_by_corpus(data: Path) -> dict[str, list[Stylometric]]:
+    """No corpus is read by a model that was trained on it."""
+    unseen, any_language = unseen_readers(data), load_starter(f"authorship-{OTHER_LANGUAGES}")
+    return {
+        corpus: [any_language, *([unseen[corpus]] * _UNSEEN_TURNS if corpus in unseen else [])]
+        for corpus in CREDIT
+        if corpus not in _DRAFTED
+    }
+
+
 def settings_by_mode(
     corpora: Mapping[str, tuple[Shelves, list[Stylometric]]], random: np.random.Generator
 ) -> dict[str, list[Setting]]:
     found = defaultdict(list)
-    for shelves, readers in corpora.values():
+    for every, readers in corpora.values():
+        shelves = [works for works in every if sum(map(len, works)) >= _MIN_AUTHOR_WORDS]
         others, tried = shelves[::3], [works for at, works in enumerate(shelves) if at % 3]
         drawn = (others[at % len(others)] for at in range(_BACKGROUND_TEXTS))
         texts = [tokenise(" ".join(take(shuffled(works, random), 700, random))) for works in drawn]
@@ -98,9 +118,13 @@ def _strongest_false_changes(
 
 
 def fit(settings: Sequence[Setting], false_alarms: float, random: np.random.Generator) -> Rules:
-    scores, differ = zip(*(pair for one in settings for pair in _pairs(one, random)), strict=True)
+    drawn = [list(zip(*_pairs(one, random), strict=True)) for one in settings]
+    scores, differ = (np.concatenate(column) for column in zip(*drawn, strict=True))
+    # A refitted reader's odds are off by an amount of its own, which would flatten their slope.
+    offsets = np.concatenate([np.tile(np.mean(own, axis=0), (len(own), 1)) for own, _ in drawn])
+    scores += scores.mean(axis=0) - offsets
     # A score that never varies is the intercept, or is absent in this mode.
-    scale = np.where(np.ptp(scores, axis=0) > 0, np.std(scores, axis=0), 0.1)
+    scale = np.where(np.ptp(scores, axis=0) > 1e-9, np.std(scores, axis=0), 0.1)
     fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     slopes = fitted.fit(scores / scale, differ).coef_[0] / scale
     rules = replace(_UNFITTED, slopes=slopes)

@@ -1,7 +1,8 @@
 """Fit the calibration of attribution, on made-up searches in the authorship starters' corpora."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,29 +21,39 @@ from models.collection.calibration import (
     RISING_TERMS,
     TERMS,
     Calibration,
+    Evidence,
+    Naming,
 )
 from models.collection.discriminants import Regression
 from models.starters.catalogue import load_starter
 from models.starters.recipes.authorship import CREDIT, LANGUAGES, corpora_of, read_genres, refitted
 from models.starters.recipes.common import data_parser, read_corpus
+from models.training.calibration import softmax
 
 # Each author's works, as lists of words.
 Shelves = list[list[list[str]]]
 
 REGRESSION = Regression(
-    ridge=0.7,
+    ridge=0.1,
     variance_floor=0.3,
     variance_power=0.25,
     passage_words=700,
-    cohort_passages=800,
-    author_passages=64,
+    author_passages=48,
+    cohort_passages=400,
+    cohort_authors=400,
 )
-# Likelier than not.
-_NAMING_PROBABILITY = 0.5
-_WARINESS = 0.1
-# No corpus can fit a prior. A search is as likely as not to miss the author. But whoever gathers a
-# book's worth by each of a few candidates has a case against them, as with the Federalist.
-_PRIORS = np.array([(12_000, 0.5), (30_000, 0.05)])
+_UNFITTED = Naming(
+    sizes=(5, 32),
+    max_strangers=(0.5, 0.5, 0.5),
+    search_words=12_000,
+    case_words=30_000,
+    # At most about this share of a case's true authors is then taken for strangers, since a
+    # calibrated likelihood ratio falls below a value no more often than that.
+    case_odds=0.03,
+)
+# The share of strangers who may be named, for each size. A very few candidates cannot show what a
+# stranger is like, so a lower share would leave most of their own texts unnamed too.
+_NAMED_STRANGERS = (0.14, 0.07, 0.12)
 _SEARCHES_PER_READER = 16
 _MOST_CANDIDATES = 300
 # Of one search: the words known of all its candidates, and its texts by them and by strangers.
@@ -51,16 +62,18 @@ _TEXTS = (10, 50)
 _KNOWN_WORDS = (200, 60_000)
 _TEXT_WORDS = (60, 150, 300, 500, 500, 1000, 2000, 5000)
 _GENRE_FOLDS = 3
+_REFITTED_PASSAGES = 2000
+_UNSEEN_TURNS = 4
+# One network alone depends too much on its seed.
+_NETWORKS = 4
 _UNITS = 10
 _WEIGHT_DECAY = 3e-4
-_STEPS = 300
+_STEPS = 150
 
 
 @dataclass(frozen=True)
 class Search:
-    # A row a text.
-    circumstances: FloatArray
-    terms: FloatArray
+    evidence: Evidence
     # The candidate who wrote each text, or -1 for a stranger.
     truth: IntArray
 
@@ -72,27 +85,25 @@ def shelves_of(data: Path, corpus: str) -> Shelves:
     return [works for works in found.values() if len(works) > 1]
 
 
-def readers_by_corpus(data: Path) -> dict[str, list[Stylometric]]:
-    """Give the models that read each corpus, in turn.
+def unseen_readers(data: Path) -> dict[str, Stylometric]:
+    """Give, for each English corpus, the starter as it would be without that genre.
 
-    A starter is surer of the genres that it was trained on than it will be of a user's. So the
-    English one is fitted again without each genre, and reads it as a new one.
+    A starter is far surer of the authors that it was trained on than it will be of a user's.
     """
-    english = corpora_of("en")
+    english, readers = corpora_of("en"), dict[str, Stylometric]()
     works = read_works(read_genres(data, english))
-    unseen: dict[str, Stylometric] = {}
     for fold in range(_GENRE_FOLDS):
         held = english[fold::_GENRE_FOLDS]
         taught = [work for work in works if work.genre not in held]
-        reader = refitted("en", taught, passages=2000)
-        unseen |= dict.fromkeys(held, reader)
-    readers = {}
-    for corpus in CREDIT:
-        readers[corpus] = [load_starter(f"authorship-{OTHER_LANGUAGES}")]
-        if corpus[:2] in LANGUAGES:
-            own = [unseen[corpus]] * 4 if corpus in unseen else []
-            readers[corpus] += [*own, load_starter(f"authorship-{corpus[:2]}")]
+        readers |= dict.fromkeys(held, refitted("en", taught, _REFITTED_PASSAGES))
     return readers
+
+
+def readers_of(corpus: str, unseen: Mapping[str, Stylometric]) -> list[Stylometric]:
+    """Give the models that read a corpus in turn."""
+    languages = OTHER_LANGUAGES, *{corpus[:2]}.intersection(LANGUAGES)
+    starters = [load_starter(f"authorship-{language}") for language in languages]
+    return starters + ([unseen[corpus]] * _UNSEEN_TURNS if corpus in unseen else [])
 
 
 def take(
@@ -115,14 +126,14 @@ def shuffled(works: Sequence[list[str]], random: np.random.Generator) -> list[li
 
 def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Iterator[Search]:
     """A text always comes from works that its author's known texts do not."""
-    random, blank = np.random.default_rng(seed), _untrained(np.zeros((1, CIRCUMSTANCES)))
+    random, blank = np.random.default_rng(seed), _untrained(np.zeros((1, CIRCUMSTANCES)), 0)
 
     def log_uniform(low: float, high: float) -> int:
         return int(np.exp(random.uniform(np.log(low), np.log(high))))
 
     for model in [*readers] * _SEARCHES_PER_READER:
         order = random.permutation(len(shelves))
-        size = log_uniform(2, min(_MOST_CANDIDATES, 0.8 * len(shelves)) + 1)
+        size = log_uniform(2, min(_MOST_CANDIDATES, 0.9 * len(shelves)) + 1)
         budget = min(log_uniform(*_KNOWN_WORDS), _MOST_KNOWN_WORDS // size)
         unevenness, pieces = random.choice([0, 0.4, 1]), random.choice([1, 3, 8])
         known, spare = {}, {}
@@ -131,11 +142,11 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
             spare[author] = [works.pop() for _ in range(max(1, len(works) // 3))]
             words = max(150, int(budget * np.exp(random.normal(0, unevenness))))
             known[str(author)] = take(works, words, random, max(500, words // pieces))
-        skipped = survey(known).too_short
-        known = {name: texts for name, texts in known.items() if name not in skipped}
+        surveyed = survey(known)
+        known = {name: texts for name, texts in known.items() if name not in surveyed.too_short}
         if len(known) < 2:
             continue
-        collection = build(model, known, [], blank)
+        collection = build(model, known, surveyed, blank)
         found, truth = [], []
         for turn in range(2 * np.clip(size // 2, *_TEXTS)):
             row = turn // 2 % len(known) if turn % 2 else -1
@@ -148,18 +159,32 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
                 " ".join(take(shuffled(works, random), random.choice(_TEXT_WORDS), random))
             )
             if text.words >= 50:
-                found.append(collection.evidence(model.styles([text])))
+                found.append(text)
                 truth.append(row)
-        circumstances = np.array([each.circumstances for each in found])
-        yield Search(circumstances, np.array([each.terms for each in found]), np.array(truth))
+        yield Search(collection.evidence(found), np.array(truth))
 
 
 def fit(found: Sequence[Search]) -> Calibration:
-    """Minimise the cross-entropy of who wrote each text, a stranger being as likely as not."""
-    circumstances = np.concatenate([search.circumstances for search in found])
-    blank = _untrained(circumstances)
-    inputs = torch.tensor(np.c_[blank.inputs(circumstances), np.ones(len(circumstances))]).float()
+    circumstances = np.concatenate([search.evidence.circumstances for search in found])
     batches = list(_batches(found))
+    networks = [_trained(circumstances, batches, seed) for seed in range(_NETWORKS)]
+    # Side by side they are one wider network, whose output is their mean.
+    units = np.vstack([network.output[:-1] for network in networks])
+    bias = sum(network.output[-1] for network in networks)
+    merged = replace(
+        networks[0],
+        hidden=np.hstack([network.hidden for network in networks]),
+        output=np.vstack([units, bias]) / _NETWORKS,
+    )
+    return replace(merged, naming=_fit_naming(merged, found))
+
+
+def _trained(
+    circumstances: FloatArray, batches: Sequence[tuple[torch.Tensor, ...]], seed: int
+) -> Calibration:
+    """Minimise the cross-entropy of who wrote each text, a stranger being as likely as not."""
+    blank = _untrained(circumstances, seed)
+    inputs = torch.tensor(np.c_[blank.inputs(circumstances), np.ones(len(circumstances))]).float()
     hidden, output = (
         torch.tensor(layer, requires_grad=True) for layer in (blank.hidden, blank.output)
     )
@@ -184,13 +209,27 @@ def fit(found: Sequence[Search]) -> Calibration:
     return replace(blank, hidden=hidden.detach().numpy(), output=output.detach().numpy())
 
 
+def _fit_naming(calibration: Calibration, found: Sequence[Search]) -> Naming:
+    """Set the limits of `stranger` by how many of the searches' strangers would be named."""
+    odds: list[list[float]] = [[] for _ in _NAMED_STRANGERS]
+    for search in found:
+        ratios = calibration.log_ratios(search.evidence)[search.truth < 0]
+        has_lead = softmax(ratios).max(axis=1) > 0.5
+        size = bisect_left(_UNFITTED.sizes, ratios.shape[1])
+        odds[size].extend(np.exp(ratios).mean(axis=1) * has_lead)
+    needed = (
+        np.quantile(own, 1 - share) for own, share in zip(odds, _NAMED_STRANGERS, strict=True)
+    )
+    return replace(_UNFITTED, max_strangers=[1 / (1 + max(float(least), 1)) for least in needed])
+
+
 def _batches(found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
     """Pad searches of like size to one width, with candidates who have no prior probability."""
     parts, first = defaultdict(list), 0
     for search in found:
-        texts, _, size = search.terms.shape
+        texts, _, size = search.evidence.terms.shape
         width = 1 << (size - 1).bit_length()
-        terms = np.pad(search.terms, ((0, 0), (0, 0), (0, width - size)))
+        terms = np.pad(search.evidence.terms, ((0, 0), (0, 0), (0, width - size)))
         log_priors = np.where(np.arange(width) < size, -np.log(size), -1e4).astype(np.float32)
         rows = first + np.arange(texts)
         parts[width].append((rows, terms, np.tile(log_priors, (texts, 1)), search.truth))
@@ -199,23 +238,26 @@ def _batches(found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
         yield tuple(torch.tensor(np.concatenate(column)) for column in zip(*alike, strict=True))
 
 
-def _untrained(circumstances: FloatArray) -> Calibration:
-    random = np.random.default_rng(0)
+def _untrained(circumstances: FloatArray, seed: int) -> Calibration:
+    random = np.random.default_rng(seed)
     ranges = np.quantile(circumstances, [0.002, 0.998], axis=0)
     hidden = random.normal(0, 0.3, (CIRCUMSTANCES + 1, _UNITS)).astype(np.float32)
     output = random.normal(0, 0.1, (_UNITS + 1, TERMS)).astype(np.float32)
     output[-1, :RISING_TERMS] = -2
-    return Calibration(REGRESSION, ranges, hidden, output, _NAMING_PROBABILITY, _WARINESS, _PRIORS)
+    return Calibration(REGRESSION, _UNFITTED, ranges, hidden, output)
 
 
 def main() -> None:
     data = data_parser(__doc__).parse_args().data
+    unseen = unseen_readers(data)
     found = [
         search
-        for seed, (corpus, readers) in enumerate(readers_by_corpus(data).items())
-        for search in searches(shelves_of(data, corpus), readers, seed)
+        for seed, corpus in enumerate(CREDIT)
+        for search in searches(shelves_of(data, corpus), readers_of(corpus, unseen), seed)
     ]
-    FILE.write_bytes(fit(found).save().to_bytes())
+    calibration = fit(found)
+    FILE.write_bytes(calibration.save().to_bytes())
+    print(calibration.naming)
 
 
 if __name__ == "__main__":
