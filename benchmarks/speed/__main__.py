@@ -14,18 +14,18 @@ from tests.servers import Api
 PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
 # The page's sections, each with the rows that help a user choose or size.
 KEPT = {
-    "authorship": r", en |background|1,000 articles",
-    "collection": r"Federalist|stories|changes|bloggers|among them|100,000|in memory|true author",
-    "documents": r"docx|pdf",
+    "authorship": r"2,000-word texts, en|two novels, en|1,000 articles",
+    "collection": r"Federalist|stories|changes|100,000|in memory|true author",
+    "documents": r"of docx|of pdf",
     "encoders": r"a headline|16 articles|memory",
     "informativeness": r"10,000 of|32 connections",
-    "labels": r".",
-    "lexicon": r"new to the server|analyze, (5,000 sentences|1 sentence) \|",
-    "scaling": r", en ",
-    "service": r"start|API process|(encode|classify|verify)`, one|verify`, the first|99th",
+    "labels": r"on 18,248|in one request",
+    "lexicon": r"new to the server|analyze, 1 sentence \|",
+    "scaling": r"(words|phrases|pages|chapters), en ",
+    "service": r"Second start|after the start|(encode|classify|verify)`, one|worker trains",
     "trainings": r", en |rows of",
-    "wiener": r"30(0|0,000|,000) words of English( news)? \||peak memory| weighted ring",
-    "words": r"encode.*English.*base64|English misspellings, limit 1\b|correct.*English",
+    "wiener": r"30(0,000|,000) words of English \||peak memory",
+    "words": r"English misspellings, limit 1\b|correct, one English",
 }
 
 
