@@ -43,7 +43,8 @@ def read_workbook(source: Source) -> Iterator[PlacedRow]:
         # openpyxl has no error class of its own: a damaged part raises nearly anything.
         except Exception as error:
             raise InputError(
-                f'"{source.name}" cannot be read as a workbook ({error}). Save it again as .xlsx.'
+                f'"{source.name}" cannot be read as a workbook ({error!s:.200}). Save it again '
+                "as .xlsx."
             ) from error
 
 
