@@ -18,8 +18,9 @@ _COLOURS = ("#0b4f8a", "#c2570c", "#1d7a46", "#7a2f90", "#8a7000", "#a3173c", "#
 _MAX_LABEL_LENGTH = 60
 _LETTER_WIDTH = 7.4
 _MOST_TICKS = 8
+_MOST_FOLDERS = 4
 # Some folders and a name with an ending, unlike a title such as "Either/Or".
-_PATH = re.compile(r".*[/\\].*\.\w{1,8}", re.DOTALL)
+_PATH = re.compile(r".*[/\\].*\.[^\W\d]\w{0,7}", re.DOTALL)
 
 
 def colour(number: int) -> str:
@@ -33,10 +34,13 @@ def group_ranks(groups: Sequence[int]) -> dict[int, int]:
 
 
 def without_paths(labels: Sequence[str]) -> list[str]:
-    """Name files without their folders. If two would have one name, all keep the last folder."""
+    """Name files without their folders, or with as few as tell them apart."""
     parts = [re.split(r"[/\\]", label) if _PATH.fullmatch(label) else [label] for label in labels]
-    kept = 1 + (len({part[-1] for part in parts}) < len(set(labels)))
-    return ["/".join(part[-kept:]) for part in parts]
+    for kept in range(1, _MOST_FOLDERS + 2):
+        names = ["/".join(part[-kept:]) for part in parts]
+        if len(set(names)) == len(set(labels)):
+            break
+    return names
 
 
 def overlaps(boxes: FloatArray, others: FloatArray) -> IntArray:

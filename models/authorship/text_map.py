@@ -51,29 +51,38 @@ def map_points(log_odds: FloatArray) -> FloatArray:
     )
     points = np.zeros((len(log_odds), 2))
     if compared.any():
-        points[compared] = _scaled(bounded(log_odds[np.ix_(compared, compared)], MAX_LOG_ODDS))
+        points[compared] = _scaled(_distances(log_odds[np.ix_(compared, compared)]))
     reach = np.abs(points).max(initial=0) or 1
     points[~compared, 0] = np.linspace(-reach, reach, np.count_nonzero(~compared))
     points[~compared, 1] = 1.5 * reach
     return points
 
 
-def _scaled(log_odds: FloatArray) -> FloatArray:
-    """Metric scaling by SMACOF, from the classical solution."""
-    count = len(log_odds)
-    pairs = log_odds[np.triu_indices(count, 1)]
-    distances = (pairs.max() + _NEAREST_SHARE * max(float(np.ptp(pairs)), 1) - log_odds) / np.log(
-        10
-    )
+def _distances(log_odds: FloatArray) -> FloatArray:
+    log_odds = bounded(log_odds.astype(np.float32), MAX_LOG_ODDS)
+    pairs = log_odds[np.triu_indices(len(log_odds), 1)]
+    distances = pairs.max() + _NEAREST_SHARE * max(float(np.ptp(pairs)), 1) - log_odds
+    distances /= np.log(10)
     np.fill_diagonal(distances, 0)
+    return distances
+
+
+def _classical(distances: FloatArray) -> FloatArray:
     squares = np.square(distances)
     products = (np.add.outer(*[squares.mean(axis=0)] * 2) - squares - squares.mean()) / 2
-    values, vectors = linalg.eigh(products, subset_by_index=(count - 2, count - 1))
-    points = (vectors * np.sqrt(values.clip(0)))[:, ::-1]
+    # Asked for only two, LAPACK may find none where many are equal, as among copies of one text.
+    values, vectors = linalg.eigh(products, overwrite_a=True, driver="evd")
+    return vectors[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0), dtype=np.float64)
+
+
+def _scaled(distances: FloatArray) -> FloatArray:
+    """Metric scaling by SMACOF, from the classical solution."""
+    count, points = len(distances), _classical(distances)
     for _ in range(_STEPS):
         cancellation_point()
         apart = cdist(points, points)
-        ratios = np.divide(distances, apart, out=np.zeros_like(apart), where=apart > 1e-9)
+        apart[apart < 1e-9] = np.inf
+        ratios = np.divide(distances, apart, out=apart)
         points = (ratios.sum(axis=1, keepdims=True) * points - ratios @ points) / count
     # An eigenvector's sign is arbitrary.
     return points * np.where(points[0] > 0, -1, 1)

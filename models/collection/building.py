@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
+from models.authorship.backgrounds import background_of
 from models.authorship.corpus import passages
-from models.authorship.stylometric.background import MIN_MEMBERS, Background
+from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, tokenise_bounded
 from models.authorship.verifier import language_of
@@ -201,7 +202,8 @@ def _background(model: Stylometric, authors: Sequence[Sequence[str]]) -> Backgro
         whole = join(tokenise_bounded(texts))
         if whole.words >= WINDOW_WORDS:
             members.append((passages(whole, _BACKGROUND_WORDS, 1) or [whole])[0])
-    return model.background(model.styles(members)) if len(members) >= MIN_MEMBERS else None
+    background = background_of(model, members)
+    return None if isinstance(background, str) else background
 
 
 def _sample(texts: Sequence[str]) -> Tokens:

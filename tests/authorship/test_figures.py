@@ -75,3 +75,16 @@ def test_labels_lose_their_paths_but_stay_apart():
     labels = ["/home/me/ann/a.txt", "bob\\a.txt", "books/b.docx", "Either/Or"]
     assert without_paths(labels) == ["ann/a.txt", "bob/a.txt", "books/b.docx", "Either/Or"]
     assert without_paths(labels[1:]) == ["a.txt", "b.docx", "Either/Or"]
+
+
+@pytest.mark.parametrize("count", [2, 3, 1000])
+def test_texts_that_are_all_equally_alike_have_a_map(count):
+    points = map_points(np.zeros((count, count)))
+    assert points.shape == (count, 2)
+    assert np.isfinite(points).all()
+    assert np.ptp(points) > 0
+
+
+def test_labels_keep_what_tells_them_apart():
+    labels = ["x/2023/a/post.txt", "x/2024/a/post.txt", "AC/DC vol.2"]
+    assert without_paths(labels) == ["2023/a/post.txt", "2024/a/post.txt", "AC/DC vol.2"]

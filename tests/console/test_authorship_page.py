@@ -56,8 +56,7 @@ def test_a_users_texts_replace_the_examples_and_the_verdict_names_them(console, 
 
 def test_a_background_of_documents_is_used_and_named(console, api, works):
     known, questioned, *_ = next(iter(works.values()))
-    words = STORY.read_text("utf-8").split()
-    others = {f"{at}.txt": " ".join(words[10 * at :][:300]) for at in range(20)}
+    others = {f"{author}.txt": write(author, 0, 300) for author in range(20)}
     console.open("authorship")
     console.drop(box(console, "Background"), others)
     console.field("Known: pasted text").fill(known)
