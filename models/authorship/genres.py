@@ -36,7 +36,7 @@ def with_genres(works: Sequence[Work]) -> list[Work]:
 
 def is_comparable(works: Sequence[Work]) -> bool:
     """Say whether enough authors have two works or more."""
-    return np.count_nonzero(np.bincount([work.author for work in works]) > 1) >= MIN_AUTHORS
+    return int(np.count_nonzero(np.bincount([work.author for work in works]) > 1)) >= MIN_AUTHORS
 
 
 def _neighbourhoods(works: Sequence[Work]) -> list[IntArray]:

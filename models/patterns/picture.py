@@ -60,7 +60,7 @@ def draw(statistics: CellStatistics, graph: Graph, threshold: float) -> str:
         _cells(statistics, side),
         _heading(
             f"What follows what: {shown}{edges} edges of weight {threshold:g} or more. "
-            "A grey pattern continues where it is black",
+            "A grey pattern continues elsewhere",
             graph_top - 20,
         ),
         element("g", *trees, font_size=13, font_family="monospace"),
