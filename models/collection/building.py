@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
 from models.authorship.backgrounds import background_of
 from models.authorship.corpus import passages
+from models.authorship.ngrams import grams
 from models.authorship.stylometric.background import Background
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, tokenise_bounded
@@ -34,15 +35,21 @@ _CHUNK_AUTHORS = 32
 # With more, the other authors show well enough what a stranger is like.
 _MAX_GENRE_AUTHORS = 10
 _BACKGROUND_WORDS = 2000
+# A text of fewer distinct runs of three words is empty beside others, and anything would fit it.
+_MIN_TRIPLES = 50
+# Among fewer, an author in another language, or one given twice, skews every other's score.
+_FEW_AUTHORS = 8
 
 
 @dataclass(frozen=True)
 class Survey:
-    # With the words that each has.
-    too_short: dict[str, int]
+    # Authors who cannot be compared, each with the reason.
+    unusable: dict[str, str]
     # Those that a fifth of the other authors or more write in.
     languages: list[str]
     common_words: KeyIndex
+    # Why the others cannot be compared among themselves, if they cannot.
+    fault: str | None
 
 
 @dataclass(frozen=True)
@@ -55,19 +62,40 @@ class _Author:
 
 
 def survey(known: Known) -> Survey:
-    too_short, step = {}, len(known) // _SAMPLED_AUTHORS + 1
+    unusable, step = {}, len(known) // _SAMPLED_AUTHORS + 1
     samples: list[Tokens] = []
     for position, (name, texts) in enumerate(known.items()):
         sample = _sample(texts)
-        if sample.words < MIN_KNOWN_WORDS:
+        if _unusable(sample):
             sample = join(tokenise_bounded(texts))
-        if sample.words < MIN_KNOWN_WORDS:
-            too_short[name] = sample.words
-        elif position // step >= len(samples):
+            if reason := _unusable(sample):
+                unusable[name] = f'The text of "{name}" is {reason}.'
+                continue
+        if position // step >= len(samples):
             samples.append(sample)
     counts = Counter(found.code for found in map_on_cores(language_of, samples) if found.clear)
     languages = sorted(code for code, n in counts.items() if code and 5 * n >= len(samples))
-    return Survey(too_short, languages, common_words(samples or [tokenise("")]))
+    usable = [name for name in known if name not in unusable]
+    fault = _fault(known, usable, languages) if len(usable) < _FEW_AUTHORS else None
+    return Survey(unusable, languages, common_words(samples or [tokenise("")]), fault)
+
+
+def _unusable(text: Tokens) -> str | None:
+    if text.words < MIN_KNOWN_WORDS:
+        return f"too short: it has {text.words} words, and {MIN_KNOWN_WORDS} are needed"
+    if len(np.unique(grams(text.keys[text.is_word], 3))) < _MIN_TRIPLES:
+        return "too repetitive to show a style"
+    return None
+
+
+def _fault(known: Known, names: list[str], languages: list[str]) -> str | None:
+    if len(languages) > 1:
+        listed = ", ".join(languages)
+        return f"The authors write in more than one language ({listed}). Compare those of one."
+    for one, other in combinations(names, 2):
+        if {*known[one]} == {*known[other]}:
+            return f'"{one}" and "{other}" have the same texts. Give those to one of them.'
+    return None
 
 
 def build(
@@ -78,7 +106,7 @@ def build(
     background_authors: int = 0,
     report: Callable[[float], None] = lambda _: None,
 ) -> Collection:
-    """Take two authors or more, none of whom is too short. Some may make a background too."""
+    """Take two authors or more, none of whom is unusable. Some may make a background too."""
     settings, names = calibration.regression, list(known)
     if len(names) > settings.cohort_authors:
         # The cohort and the index's sample are the first authors, who must be like the rest.

@@ -8,7 +8,7 @@ from models.authorship.stylometric.model import Stylometric
 from models.authorship.verifier import OTHER_LANGUAGES
 from models.cancellation import cancellation_point
 from models.choice import Choice, Versioned
-from models.collection.building import MIN_KNOWN_WORDS, Known, Survey, build, survey
+from models.collection.building import Known, Survey, build, survey
 from models.collection.calibration import shipped_calibration
 from models.collection.model import Collection
 
@@ -25,11 +25,8 @@ def of_candidates(
     """Give the model that reads the candidates, and their collection or why there is none."""
     memory = _memory(_digest(candidates))
     found = memory.survey = memory.survey or survey(candidates)
-    for name, words in found.too_short.items():
-        return None, (
-            f'The text of "{name}" is too short: it has {words} words, and {MIN_KNOWN_WORDS} are '
-            "needed."
-        )
+    if reason := next(iter(found.unusable.values()), found.fault):
+        return None, reason
     languages = [choice.language] if choice.language else found.languages
     picked = pick_reader(choice, languages)
     if isinstance(picked, str):

@@ -23,12 +23,14 @@ def train(rows: Rows, options: CollectionOptions, run: Run) -> Collection:
         )
     known = _works_by_author(rows)
     found = survey(known)
-    known = {name: works for name, works in known.items() if name not in found.too_short}
+    known = {name: works for name, works in known.items() if name not in found.unusable}
     if len(known) < 2:
         raise TrainingError(
             f"A collection needs two authors with {MIN_KNOWN_WORDS} words or more each. This "
             f"dataset has {len(known)}."
         )
+    if found.fault:
+        raise TrainingError(found.fault)
     languages = found.languages
     if languages and model.languages and not {*languages} & {*model.languages}:
         raise TrainingError(
@@ -42,8 +44,8 @@ def train(rows: Rows, options: CollectionOptions, run: Run) -> Collection:
         words=int(collection.words.sum()),
         languages=languages,
         background=collection.background is not None,
-        skipped_authors=len(found.too_short),
-        warning=_warning(list(found.too_short)),
+        skipped_authors=len(found.unusable),
+        warning=_warning(list(found.unusable)),
     )
     return collection
 
@@ -60,4 +62,7 @@ def _works_by_author(rows: Rows) -> dict[str, list[str]]:
 def _warning(skipped: list[str]) -> str | None:
     if not skipped:
         return None
-    return f"Authors with under {MIN_KNOWN_WORDS} words were left out: {len(skipped):,}."
+    return (
+        f"Authors with under {MIN_KNOWN_WORDS} words, or with a few words repeated, were left out: "
+        f"{len(skipped):,}."
+    )

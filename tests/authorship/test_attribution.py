@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -51,11 +52,26 @@ def test_a_text_is_answered_alike_alone_and_among_others(trained):
         assert (found["stranger"] or 0) == pytest.approx(alone["stranger"] or 0, rel=1e-3)
 
 
-def test_candidates_with_one_text_between_them_are_equally_likely(trained):
-    known = of_candidates(trained, {"a": [FERRY_HOUSE], "b": [FERRY_HOUSE]})[1]
-    for result in attribution.attribute(known, [FERRY_HOUSE, ORGANIST], 2):
-        assert result["author"] is None
-        assert result["ranking"][0]["probability"] == pytest.approx(0.5, abs=0.01)
+@pytest.mark.parametrize(
+    ("odd", "reason"),
+    [
+        ([write(100, 0)], '"100" and "odd" have the same texts'),
+        ([write(300, 0, source=FRENCH)], "more than one language (en, fr)"),
+    ],
+    ids=["a copy", "another language"],
+)
+def test_a_few_candidates_that_cannot_be_compared_name_nobody(trained, odd, reason):
+    known = candidates((100, 101), 1) | {"odd": odd}
+    assert reason in attribute(of_candidates(trained, known)[1], write(200, 50))["reason"]
+    with pytest.raises(TrainingError, match=re.escape(reason)):
+        stored(trained.only.model, known)
+
+
+@pytest.mark.parametrize("repeated", ["the ", "+1 ", "Thanks, that works for me. "])
+def test_a_candidate_of_a_few_repeated_words_takes_no_texts(trained, repeated):
+    known = candidates((100, 101), 1) | {"odd": [repeated * 300]}
+    assert '"odd" is too repetitive' in of_candidates(trained, known)[1]
+    assert stored(trained.only.model, known).names == ["100", "101"]
 
 
 def test_a_language_without_a_starter_is_judged_by_its_candidates(starters):

@@ -143,7 +143,7 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
             words = max(150, int(budget * np.exp(random.normal(0, unevenness))))
             known[str(author)] = take(works, words, random, max(500, words // pieces))
         surveyed = survey(known)
-        known = {name: texts for name, texts in known.items() if name not in surveyed.too_short}
+        known = {name: texts for name, texts in known.items() if name not in surveyed.unusable}
         if len(known) < 2:
             continue
         collection = build(model, known, surveyed, blank)
