@@ -54,7 +54,9 @@ def test_every_language_keeps_its_accuracy_in_one_batch_whatever_the_letter_case
         "{} - ABC News - Breaking News, Latest News and Videos",
         "BuzzFeed: {}",
         "KXY 7 Ashby: {}",
-        "The Ashby Owl: {}",
+        "KXYZ News Now: {}",
+        "The Ashby Owl - {}",
+        "The Ashby Gazette: {}",
         "Port of Ashby (.gov): {}",
         "[kompas.com] {}",
         "Ashby Courant | {}",
@@ -86,7 +88,15 @@ def test_an_outlets_name_changes_neither_the_answer_nor_the_evidence(starter, fo
         "Good News: The Weekend Is Here",
         "WHOA: Look At That Dog Go",
         "Study: Daily Coffee Helps",
+        "Study: Daily Coffee",
+        "Report: Hackers Breach Network",
+        "Live updates: Hackers Breach Power Network",
         "Review: The Last Ferry",
+        "The Shameful Secret: Senator took payments from bank",
+        "Horrible News For Parents: School fees rise 3%",
+        "Horrible News: School fees rise 3%",
+        "The Sad Truth: Prices rose 3% in May",
+        "Prices rose 3% in May: The Sad Truth",
         "Leeds 2-1 Burnley",
         "Dog meets its owner again (VIDEO)",
         "Jane Doe (Labour) wins the seat",
@@ -94,6 +104,35 @@ def test_an_outlets_name_changes_neither_the_answer_nor_the_evidence(starter, fo
 )
 def test_a_part_that_is_no_outlet_is_read(text):
     assert without_outlets(text) == (0, text)
+
+
+@pytest.mark.parametrize(
+    ("form", "headline"),
+    [
+        ("CNN - {}", "Trump Launches New Podcast"),
+        ("CNN - {}", "Trump Attacks Fox News"),
+        ("CNN: {}", "Trump Launches New Podcast"),
+        ("Acme - {}", "Hackers Breach Network"),
+        ("BBC News - {}", "Hackers Breach Power Network"),
+        ("BBC News - {}", "Hackers Breach Network"),
+        ("{} | Acme", "Hackers Breach Power Network"),
+        ("{} (Acme)", "Hackers Breach Power Network"),
+        ("{} | Entertainment", "Sad News About Tom Hanks"),
+        ("{} - Technology - Ashby Courant", "Hackers Breach Network"),
+        ("{} - The New York Times", "Hackers Hit Network"),
+        ("{} - CNN", "Hard Times"),
+        ("CNN - {}", "Hard Times"),
+        ("Ashby Public Broadcasting - {}", "11 Great Dad Jokes"),
+        ("{} - Los Angeles Times", "Trump Wins"),
+        ("{}: The Washington Post", "Rates rise"),
+        ("{}: The New York Times", "Rates rise"),
+        ("The Washington Post: {}", "Rates rise"),
+        ("{} - The Daily Planet", "Rates rise"),
+        ("{} | ashbycourant.com", "Rates rise"),
+    ],
+)
+def test_the_headline_stays_when_it_is_short_or_looks_like_a_name(form, headline):
+    assert without_outlets(form.format(headline)) == (form.index("{"), headline)
 
 
 def test_a_users_model_reads_every_part():
