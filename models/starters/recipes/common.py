@@ -27,6 +27,13 @@ def read_corpus(data: Path, name: str) -> list[dict[str, Any]]:
         return [orjson.loads(line) for line in lines]
 
 
+def commonest_words(language: str, count: int) -> list[str]:
+    # Only the `benchmarks` extra has it, and the tests import recipes without that.
+    import wordfreq
+
+    return list(wordfreq.top_n_list(language, count))
+
+
 def write_starter(
     model: Model,
     *,

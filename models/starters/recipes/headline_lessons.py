@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import wordfreq
 from scipy.special import expit
 
 from models.arrays import FloatArray
 from models.informativeness.starter.outlets import without_outlets
 from models.informativeness.starter.word_ids import vocabulary_keys
+from models.starters.recipes.common import commonest_words
 from models.starters.recipes.headline_rows import (
     SMOOTHING,
     Corpora,
@@ -136,7 +136,7 @@ def _restyled(rows: list[Row], graded: Corpora, chance: random.Random) -> list[s
 def _vocabulary(texts: list[str]) -> list[str]:
     counts = Counter(word for text in texts for word in re.findall(r"\w+|\S", text.lower()))
     words = [word for word, count in counts.most_common() if count >= _MIN_WORD_COUNT]
-    words += wordfreq.top_n_list("en", _COMMON_WORDS)
+    words += commonest_words("en", _COMMON_WORDS)
     return [words[at] for at in np.sort(vocabulary_keys(words)[1])]
 
 

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-import wordfreq
 
 from models.arrays import unit_rows
 from models.informativeness.fused.english import english_words
 from models.informativeness.tokens import tokenise
+from models.starters.recipes.common import commonest_words
 
 _VOCABULARY = 20_000
 # The commonest words carry the grammar, so they are where texts are joined, and are never replaced.
@@ -28,7 +28,7 @@ _CHUNK_WORDS = 1000
 def variations(texts: list[str]) -> Iterator[str]:
     """Yield without end: two texts joined at a word that they share, with synonyms, or both."""
     chance, similar = random.Random(0), _similar_words()
-    function_words = set(wordfreq.top_n_list("en", _FUNCTION_WORDS))
+    function_words = set(commonest_words("en", _FUNCTION_WORDS))
     split, endings = [text.split() for text in texts], defaultdict(list)
     for words in split:
         for at, word in enumerate(words[1:], 1):
@@ -54,7 +54,7 @@ def variations(texts: list[str]) -> Iterator[str]:
 
 
 def _similar_words() -> dict[str, list[str]]:
-    words = list(filter(str.isalpha, wordfreq.top_n_list("en", _VOCABULARY)[_FUNCTION_WORDS:]))
+    words = list(filter(str.isalpha, commonest_words("en", _VOCABULARY)[_FUNCTION_WORDS:]))
     vectors, similar = unit_rows(english_words().sums(tokenise(words))), {}
     for start in range(0, len(words), _CHUNK_WORDS):
         distances = -vectors[start : start + _CHUNK_WORDS] @ vectors.T

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import wordfreq
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
@@ -28,7 +27,7 @@ from models.informativeness.starter.views import VIEWS
 from models.informativeness.starter.word_ids import vocabulary_keys
 from models.informativeness.tokens import is_article, tokenise
 from models.starters.catalogue import load_starter
-from models.starters.recipes.common import data_parser, write_starter
+from models.starters.recipes.common import commonest_words, data_parser, write_starter
 from models.starters.recipes.headline_lessons import graded_corpora, linear_lessons, network_lessons
 from models.starters.recipes.headline_network import train_network
 from models.starters.recipes.headline_rows import (
@@ -119,7 +118,7 @@ class Starter:
             },
         )
         for language in filter(str.isalpha, self.ensembles):
-            words = wordfreq.top_n_list(language, _KNOWN_WORDS)
+            words = commonest_words(language, _KNOWN_WORDS)
             weights.arrays[f"known:{language}"] = vocabulary_keys(words)[0]
         return MultilingualClassifier(weights, load_starter("vectors"))
 
