@@ -61,18 +61,21 @@ class _Author:
     rates: FloatArray
 
 
-def survey(known: Known) -> Survey:
+def survey(known: Known, min_triples: int = _MIN_TRIPLES) -> Survey:
     unusable, step = {}, len(known) // _SAMPLED_AUTHORS + 1
     samples: list[Tokens] = []
     for position, (name, texts) in enumerate(known.items()):
         sample = _sample(texts)
-        if _unusable(sample):
+        if _unusable(sample, min_triples):
             sample = join(tokenise_bounded(texts))
-            if reason := _unusable(sample):
+            if reason := _unusable(sample, min_triples):
                 unusable[name] = f'The text of "{name}" is {reason}.'
                 continue
         if position // step >= len(samples):
             samples.append(sample)
+    if min_triples and not samples:
+        # Where all are repetitive, none is empty beside the others.
+        return survey(known, 0)
     counts = Counter(found.code for found in map_on_cores(language_of, samples) if found.clear)
     languages = sorted(code for code, n in counts.items() if code and 5 * n >= len(samples))
     usable = [name for name in known if name not in unusable]
@@ -80,10 +83,10 @@ def survey(known: Known) -> Survey:
     return Survey(unusable, languages, common_words(samples or [tokenise("")]), fault)
 
 
-def _unusable(text: Tokens) -> str | None:
+def _unusable(text: Tokens, min_triples: int) -> str | None:
     if text.words < MIN_KNOWN_WORDS:
         return f"too short: it has {text.words} words, and {MIN_KNOWN_WORDS} are needed"
-    if len(np.unique(grams(text.keys[text.is_word], 3))) < _MIN_TRIPLES:
+    if len(np.unique(grams(text.keys[text.is_word], 3))) < min_triples:
         return "too repetitive to show a style"
     return None
 

@@ -72,6 +72,8 @@ def test_a_candidate_of_a_few_repeated_words_takes_no_texts(trained, repeated):
     known = candidates((100, 101), 1) | {"odd": [repeated * 300]}
     assert '"odd" is too repetitive' in of_candidates(trained, known)[1]
     assert stored(trained.only.model, known).names == ["100", "101"]
+    alike = {"odd": known["odd"], "other": ["No, it does not. " * 300]}
+    assert of_candidates(trained, alike)[1].names == ["odd", "other"]
 
 
 def test_a_language_without_a_starter_is_judged_by_its_candidates(starters):

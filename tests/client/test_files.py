@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
+from models.authorship.samples import NIGHT_SHIFT
 from tests.documents.samples import FILES, NAMES, PARAGRAPHS, TEXT
 from tests.uploads.samples import as_csv, as_workbook
 
@@ -65,7 +66,7 @@ def test_an_optional_column_is_switched_off(lexigraph, client):
 def test_a_batch_takes_its_candidates_from_a_folder_of_documents(lexigraph):
     Path("authors").mkdir()
     Path("authors/ann_story.docx").write_bytes(FILES["docx"])
-    Path("authors/bob_news.txt").write_text("Rates rise; banks fall, as markets (2%) close. " * 99)
+    Path("authors/bob_news.txt").write_text(NIGHT_SHIFT)
     Path("a.csv").write_text(as_csv([["text"], [TEXT]]))
     lexigraph("batch", "authorship/attribute", "a.csv", "--candidates=authors", "-o", "a.jsonl")
     ranking = json.loads(Path("a.jsonl").read_text())["ranking"]
