@@ -103,8 +103,9 @@ def fit_odds(trials: Sequence[Trials], scores: int, checks: Sequence[Trials] = (
     Where there are none, the trials themselves serve.
     """
     usable = [found for found in trials if found.same.any() and not found.same.all()]
+    checked = by_length(checks)
     lines = [
-        (words, *_restrained(_fit_line(found), by_length(checks).get(words, found)))
+        (words, *_restrained(_fit_line(found), checked.get(words, found)))
         for words, found in by_length(usable).items()
     ]
     return Lines(np.array(lines or [(1, *np.zeros(scores + 1))], np.float64))

@@ -1,7 +1,7 @@
 """Train a stylometric model, and calibrate it by cross-validation over authors and genres."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -186,16 +186,12 @@ def _split(works: Sequence[Work], held: Sequence[bool]) -> tuple[list[Work], lis
     return [work for work, out in marked if not out], [work for work, out in marked if out]
 
 
-def _shares(genres: Iterable[Sequence[Work]]) -> list[float]:
-    """Share the passages among the genres by the square roots of their sizes."""
-    roots = np.sqrt([sum(work.tokens.words for work in own) for own in genres])
-    return (roots / roots.sum()).tolist()
-
-
 def _sample(works: Sequence[Work], total: int) -> tuple[list[Tokens], list[Work]]:
+    """Share the passages among the genres by the square roots of their sizes."""
     genres = by_genre(works).values()
+    roots = np.sqrt([sum(work.tokens.words for work in own) for own in genres])
     texts, owners = [], []
-    for own, share in zip(genres, _shares(genres), strict=True):
+    for own, share in zip(genres, roots / roots.sum(), strict=True):
         count = max(int(total * share), 6)
         cut = sample_passages(
             of_prolific_authors(own, count // 2), _PASSAGE_WORDS, count, whole_if_short=True
