@@ -1,7 +1,7 @@
 """Measure how well a text is divided by hand, in genres that nothing was fitted to."""
 
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -32,6 +32,7 @@ BACKGROUND_TEXTS = 60
 WINDOW_WORDS = 1000
 STEP_WORDS = 50
 FALSE_ALARMS = 0.1
+PROBABILITY_BANDS = (0, 0.8, 0.9, 1)
 # A text, and the word at which its author changes, if they do.
 Case = tuple[str, int | None]
 
@@ -50,13 +51,13 @@ def cases(shelves: Shelves, count: int, random: np.random.Generator) -> Iterator
         yield " ".join(take(shuffled(one, random), sizes.sum(), random, sizes.max())), None
 
 
-def ours(model: Stylometric, background: BackgroundTexts | None, text: str) -> list[int]:
+def ours(model: Stylometric, background: BackgroundTexts | None, text: str) -> dict[int, float]:
+    """Give the word at which each change is found, and its probability."""
     statistics = background.statistics(model, None) if background else None
     assert not isinstance(statistics, str)
     segments = changes(Blocks.of(text), model, statistics)["segments"]
-    return list(
-        accumulate(len(text[part["start"] : part["end"]].split()) for part in segments[:-1])
-    )
+    ends = accumulate(len(text[part["start"] : part["end"]].split()) for part in segments)
+    return {end: part["change"] for end, part in zip(ends, segments[1:], strict=False)}
 
 
 def rolling_delta(delta: CosineDelta, text: str) -> tuple[int, float]:
@@ -72,10 +73,10 @@ def rolling_delta(delta: CosineDelta, text: str) -> tuple[int, float]:
     return places[int(np.argmin(scores))], min(scores)
 
 
-def cells(found: list[list[int]], tried: list[Case]) -> str:
+def cells(found: Sequence[Collection[int]], tried: list[Case]) -> str:
     paired = list(zip(found, (truth for _, truth in tried), strict=True))
     right = [
-        len(at) == 1 and abs(at[0] - truth) <= TOLERANCE_WORDS for at, truth in paired if truth
+        len(at) == 1 and abs(min(at) - truth) <= TOLERANCE_WORDS for at, truth in paired if truth
     ]
     false = [bool(at) for at, truth in paired if truth is None]
     return f"{np.mean(right):.0%} | {np.mean(false):.0%}"
@@ -89,14 +90,25 @@ def peer_cells(delta: CosineDelta, tried: list[Case]) -> str:
     return cells([[at] if score < threshold else [] for at, score in found], tried)
 
 
+def print_calibration(changes_found: list[tuple[float, bool, bool]]) -> None:
+    """Take each change's probability, and whether it is in a splice, and at its seam."""
+    rows = np.array(changes_found)
+    print("\n| `change` | Changes | Mean | In a splice | At its seam |")
+    for low, high in pairwise(PROBABILITY_BANDS):
+        band = rows[(rows[:, 0] > low) & (rows[:, 0] <= high)]
+        shares = " | ".join(f"{share:.0%}" for share in band.mean(axis=0))
+        print(f"| {low} to {high} | {len(band)} | {shares} |")
+
+
 def main() -> None:
     parser = data_parser(__doc__)
-    parser.add_argument("--splices", type=int, default=60)
+    parser.add_argument("--splices", type=int, default=200)
     parser.add_argument("--peer", action="store_true", help="run the rolling Cosine Delta too")
     arguments = parser.parse_args()
     print(
         "| Set | Found | False | With `background`: found | False | Rolling Delta: found | False |"
     )
+    changes_found = []
     for corpus in CORPORA:
         random, shelves = np.random.default_rng(0), shelves_of(arguments.data, corpus)
         others, held = shelves[::3], [works for at, works in enumerate(shelves) if at % 3]
@@ -107,13 +119,19 @@ def main() -> None:
             load_starter(f"authorship-{language}"),
             list(cases(held, arguments.splices, random)),
         )
-        row = [
-            cells([ours(model, background, text) for text, _ in tried], tried)
-            for background in (None, BackgroundTexts(reference))
-        ]
+        row = []
+        for background in (None, BackgroundTexts(reference)):
+            found = [ours(model, background, text) for text, _ in tried]
+            row.append(cells(found, tried))
+            changes_found += [
+                (chance, bool(truth), truth is not None and abs(at - truth) <= TOLERANCE_WORDS)
+                for own, (_, truth) in zip(found, tried, strict=True)
+                for at, chance in own.items()
+            ]
         if arguments.peer:
             row.append(peer_cells(CosineDelta(reference), tried))
         print(f"| {corpus} | {' | '.join(row)} |", flush=True)
+    print_calibration(changes_found)
 
 
 if __name__ == "__main__":

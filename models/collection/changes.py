@@ -92,13 +92,13 @@ def _hands(divider: Divider, spans: list[Span], authors: list[str | None]) -> li
     # The latest part of each hand, the most recent last.
     latest: dict[int, Span] = {}
     named: dict[str, int] = {}
-    for span, author in zip(map(divider.sample, spans), authors, strict=True):
+    for span, author in zip(spans, authors, strict=True):
         group = named.get(author, len(latest)) if author is not None else len(latest)
         if author is None:
             earlier = [
                 hand for hand in list(latest)[-_RECENT_HANDS:-1] if hand not in named.values()
             ]
-            odds = [divider.log_odds(latest[hand], span) for hand in earlier]
+            odds = [divider.log_odds_apart(latest[hand], span) for hand in earlier]
             # A new hand is as likely as all the earlier ones together.
             if odds and min(odds) < -np.log(len(odds)):
                 group = earlier[int(np.argmin(odds))]

@@ -1,13 +1,15 @@
 """Find where the hand changes in a text.
 
 A kernel change-point statistic proposes boundaries, since any new subject looks like one. The
-weakest are then removed, as judged by the styles on both sides, until the rest are likely enough.
+weakest are then removed in turn, as judged by the styles on both sides, and the division with the
+most evidence is kept.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
+from math import log
 from pathlib import Path
 
 import numpy as np
@@ -19,23 +21,20 @@ from models.authorship.stylometric.model import Stylometric
 from models.authorship.stylometric.style import Styles
 from models.authorship.tokens import WINDOW_WORDS
 from models.collection.attribution import Posterior
-from models.collection.blocks import Blocks, Likeness, centred
+from models.collection.blocks import Blocks
+from models.collection.likeness import Likeness, Weighting
 from models.collection.model import Collection
 from models.weights import Weights
 
 FILE = Path(__file__).with_name("division.safetensors")
-# What the verifier has to go on: a background, its own training, or nothing.
-MODES = ("background", "model", "text")
+# What the verifier has to go on: nothing, its own training, a background, or both.
+MODES = ("text", "model", "background", "both")
 # A side of a boundary is read this far, about 3,000 words.
 _REACH_BLOCKS = 72
 # Within that reach, a run of marks or symbols may leave fewer words than can be judged.
 _MIN_SIDE_WORDS = 50
 # Styles take 180 KB each.
 _REMEMBERED_STYLES = 32
-# Likeness within a side is averaged over blocks up to each of these distances apart.
-_LAGS = (2, 6, 14)
-# Brings a contrast to about the size at which it stops growing in proportion to the evidence.
-_CONTRAST_UNIT = 0.2
 # The first block, and the one after the last.
 Span = tuple[int, int]
 
@@ -46,15 +45,17 @@ class Rules:
 
     # From `Divider.scores` to the log-odds of two hands.
     slopes: FloatArray
-    # The log-odds from which a boundary is kept.
+    # The log-odds that a division's boundaries need on average.
     threshold: float
-    # A longer text has more places for a false boundary, and its odds are lowered in proportion.
+    # What a division into more than two needs beyond that, and so each shorter part tried later.
+    subdividing_margin: float
+    # With more words than this to a change, a text's odds are lowered in proportion.
     usual_words: float
-    variance_floor: float
+    # Sides more uneven than this, about three to one, have a slope of their own.
+    uneven_balance: float
+    weighting: Weighting
     # A stretch is not proposed for dividing unless it is longer than this.
     undivided_words: float
-    # Once a text has several hands, shorter parts are tried too, against a higher threshold.
-    subdividing_margin: float
     # Below these odds, many boundaries are removed at once and their neighbours are not moved.
     hopeless_log_odds: float
 
@@ -62,11 +63,13 @@ class Rules:
 @cache
 def shipped_rules(mode: str) -> Rules:
     weights = Weights.from_bytes(FILE.read_bytes())
-    return Rules(weights.array(mode, None), **weights.config[mode])
+    config = weights.config[mode]
+    weighting = Weighting(**config["weighting"])
+    return Rules(weights.array(mode, None), **config | {"weighting": weighting})
 
 
 def mode_of(model: Stylometric, background: Background | None) -> str:
-    return "background" if background else "model" if model.odds and not model.caution else "text"
+    return MODES[bool(model.odds and not model.caution) + 2 * bool(background)]
 
 
 class Divider:
@@ -80,31 +83,36 @@ class Divider:
     ) -> None:
         self._blocks, self._model, self._background = blocks, model, background
         self._rules, self._candidates = rules, candidates
-        self._likeness = Likeness(blocks, model)
-        self._penalty = np.log(max(blocks.words_before[-1] / rules.usual_words, 1))
+        self._likeness = Likeness(blocks, rules.weighting)
         self._styles: dict[Span, Styles] = {}
         self._judged: dict[tuple[Span, Span], float] = {}
 
     def divide(self) -> tuple[list[int], list[float], float | None]:
-        """Give the blocks that part the hands, their log-odds, and the best of those removed."""
-        best_removed = None
-        for edges, odds in self.eliminations():
-            if not odds or min(odds) >= self._rules.threshold:
-                if odds:
-                    edges = [at for span in pairwise(edges) for at in self._subdivided(*span)]
-                    edges.append(len(self._blocks))
-                return edges, self._boundary_odds(edges), best_removed
-            best_removed = max(min(odds), best_removed or -np.inf)
-        raise AssertionError
+        """Give the blocks that part the hands, their log-odds, and the best of any division."""
+        *divisions, (whole, _) = self.eliminations()
+        strengths = [self.strength(odds) for _, odds in divisions]
+        likely = list(compress(divisions, np.greater_equal(strengths, self._rules.threshold)))
+        if not likely:
+            return whole, [], max(strengths, default=None)
+        edges, odds = max(likely, key=lambda division: self._surplus(division[1]))
+        edges = [at for span in pairwise(edges) for at in self._subdivided(*span, len(odds) + 1)]
+        edges.append(len(self._blocks))
+        return edges, self._boundary_odds(edges), max(strengths)
+
+    def strength(self, odds: list[float]) -> float:
+        """Give the highest threshold that a division would pass, if all its changes are likely."""
+        if min(odds) < 0:
+            return min(odds)
+        return (sum(odds) - self._rules.subdividing_margin * (len(odds) > 1)) / len(odds)
 
     def eliminations(self) -> Iterator[tuple[list[int], list[float]]]:
         """Give ever fewer boundaries, with the text's ends, and their log-odds."""
         edges = [*self._proposals(0, len(self._blocks)), len(self._blocks)]
         while len(edges) > 2:
-            odds = np.array(self._boundary_odds(edges))
+            odds = np.array(self._boundary_odds(edges)) + self._penalty(len(edges) - 2)
             around = np.pad(odds, 1, constant_values=np.inf)
             is_weakest = (odds < around[:-2]) & (odds <= around[2:])
-            hopeless = is_weakest & (odds < self._rules.hopeless_log_odds - self._penalty)
+            hopeless = is_weakest & (odds < self._rules.hopeless_log_odds)
             if not 0 < hopeless.sum() < len(odds):
                 break
             edges = np.delete(edges, np.flatnonzero(hopeless) + 1).tolist()
@@ -132,24 +140,23 @@ class Divider:
         )
         if not len(sizes):
             return None
-        likeness = self._likeness.between(range(start, end), self._rules.variance_floor)[0]
-        # The matrix is centred, so what one side holds within itself, the two lack across.
-        within = likeness.cumsum(axis=0).cumsum(axis=1).diagonal()[sizes - 1]
-        gains = within * (sizes**-0.4 + (end - start - sizes) ** -0.4)
-        return start + int(sizes[gains.argmax()])
+        return start + int(sizes[self._likeness.gains(start, end)[sizes - 1].argmax()])
 
     def scores(self, first: Span, second: Span) -> FloatArray:
-        rows, size = [*range(*first), *range(*second)], first[1] - first[0]
-        likeness = self._likeness.between(rows, self._rules.variance_floor, by_kind=True)
+        """Give the verifier's log-odds of two hands, and then what the text alone shows."""
         odds = 0.0
         if mode_of(self._model, self._background) != "text":
             odds = self._model.log_odds(
                 self._style(first), self._style(second), self._background
             ).item()
         ours, theirs = (max(self._blocks.words(*span), 1) for span in (first, second))
-        length = np.log(4 * ours * theirs / (ours + theirs) / self._rules.usual_words)
-        found = np.array([-bounded(odds, MAX_LOG_ODDS), 1, *_contrasts(likeness, size)])
-        return np.concatenate([found, found * length, _coherences(likeness, size)])
+        # A short side is often a single work or scene, which stands apart in any text.
+        balance = log(4 * ours * theirs / (ours + theirs) ** 2)
+        length = log((ours + theirs) / self._rules.usual_words)
+        separations = self._likeness.separations(range(*first), range(*second))
+        by_length = length * np.r_[1, balance, separations[-2:]]
+        balances = balance, max(balance, self._rules.uneven_balance)
+        return np.r_[-bounded(odds, MAX_LOG_ODDS), 1, balances, separations, by_length]
 
     def log_odds(self, first: Span, second: Span) -> float:
         """For two hands against one, at even prior odds."""
@@ -163,18 +170,25 @@ class Divider:
             self._judged[first, second] = odds
         return self._judged[first, second]
 
-    def sample(self, span: Span) -> Span:
-        """Give the middle of a long span."""
-        spare = max(span[1] - span[0] - _REACH_BLOCKS, 0)
-        return span[0] + spare // 2, span[1] - (spare + 1) // 2
+    def log_odds_apart(self, first: Span, second: Span) -> float:
+        """As `log_odds`, for two parts whose lengths say nothing. It reads their middles."""
+        size = min(first[1] - first[0], second[1] - second[0], _REACH_BLOCKS)
+        starts = (sum(first) - size) // 2, (sum(second) - size) // 2
+        return self.log_odds(*((start, start + size) for start in starts))
 
-    def _subdivided(self, start: int, end: int) -> Iterator[int]:
+    def _surplus(self, odds: list[float]) -> float:
+        """A sure change grows surer when its neighbour is removed, which is no reason to do so."""
+        margin = self._rules.subdividing_margin
+        gained = sum(min(own - self._rules.threshold, margin) for own in odds)
+        return gained - margin * (len(odds) > 1)
+
+    def _subdivided(self, start: int, end: int, changes: int) -> Iterator[int]:
         """Give the starts of any hands within a part that was too short for a proposal."""
         middle = self.locate(start, end) if end - start <= 2 * _REACH_BLOCKS else None
-        needed = self._rules.threshold + self._rules.subdividing_margin
-        if middle and self._boundary_odds([start, middle, end])[0] >= needed:
-            yield from self._subdivided(start, middle)
-            yield from self._subdivided(middle, end)
+        needed = self._rules.threshold + self._rules.subdividing_margin + self._penalty(changes)
+        if middle and self._odds_at(start, middle, end) >= needed:
+            yield from self._subdivided(start, middle, changes)
+            yield from self._subdivided(middle, end, changes)
         else:
             yield start
 
@@ -200,11 +214,18 @@ class Divider:
         yield start
 
     def _boundary_odds(self, edges: list[int]) -> list[float]:
-        return [
-            self.log_odds((max(start, at - _REACH_BLOCKS), at), (at, min(end, at + _REACH_BLOCKS)))
-            - self._penalty
-            for start, at, end in zip(edges, edges[1:], edges[2:], strict=False)
-        ]
+        penalty = self._penalty(max(len(edges) - 2, 1))
+        return [self._odds_at(*edges[at : at + 3]) - penalty for at in range(len(edges) - 2)]
+
+    def _odds_at(self, start: int, at: int, end: int) -> float:
+        start, end = max(start, at - _REACH_BLOCKS), min(end, at + _REACH_BLOCKS)
+        # A shorter stretch than is ever proposed has less room for a change.
+        room = min(max(self._blocks.words(start, end), 1) / self._rules.undivided_words, 1)
+        return self.log_odds((start, at), (at, end)) + log(room)
+
+    def _penalty(self, changes: int) -> float:
+        """The rarer a text's changes, the more places it has for a false one."""
+        return log(max(self._blocks.words_before[-1] / changes / self._rules.usual_words, 1))
 
     def _style(self, span: Span) -> Styles:
         if span not in self._styles:
@@ -212,29 +233,3 @@ class Divider:
                 del self._styles[next(iter(self._styles))]
             self._styles[span] = self._model.styles([self._blocks.cut(*span)])
         return self._styles[span]
-
-
-def _contrasts(likeness: FloatArray, size: int) -> FloatArray:
-    """Measure how unlike the first blocks are to the rest. A genre that both share adds nothing."""
-    share = size / likeness.shape[1]
-    across = likeness[:, :size, size:].mean(axis=(1, 2))
-    return np.arcsinh(-across / (share * (1 - share)) / _CONTRAST_UNIT)
-
-
-def _coherences(likeness: FloatArray, size: int) -> FloatArray:
-    """Measure how alike near blocks are, beyond being on one side.
-
-    Where each side holds many subjects, a contrast between the sides is less often one more.
-    """
-    places = np.arange(likeness.shape[1])
-    lags, signs = (
-        np.abs(places[:, None] - places),
-        np.where(places < size, 1 / size, -1 / (len(places) - size)),
-    )
-    sides = centred(np.outer(signs, signs)[None])
-    explained = (likeness * sides).sum(axis=(1, 2), keepdims=True) / (
-        np.square(sides).sum() + 1e-12
-    )
-    residuals, together = likeness - explained * sides, np.outer(signs, signs) > 0
-    bands = [together & (lags > low) & (lags <= high) for low, high in pairwise((0, *_LAGS))]
-    return np.concatenate([residuals[:, band].sum(axis=1) / max(band.sum(), 1) for band in bands])

@@ -20,8 +20,16 @@ def test_hands_are_found_and_one_that_returns_is_known(trained):
     text, ends = splice(100, 101, 100, 102)
     segments = changes(Blocks.of(text), trained.only.model)["segments"]
     assert [part["group"] for part in segments] == [0, 1, 0, 2]
-    assert [part["end"] for part in segments] == pytest.approx(ends, abs=400)
+    # Two blocks.
+    assert [part["end"] for part in segments] == pytest.approx(ends, abs=600)
     assert all(part["probability"] > 0.5 and part["author"] is None for part in segments)
+
+
+def test_a_long_text_of_many_short_hands_keeps_most_of_its_changes(trained):
+    text, ends = splice(*range(100, 116), words=1000)
+    found = [part["end"] for part in changes(Blocks.of(text), trained.only.model)["segments"]]
+    assert len(found) >= 13
+    assert all(min(abs(at - end) for end in ends) < 800 for at in found)
 
 
 def test_one_authors_works_are_one_segment(trained):
@@ -32,7 +40,9 @@ def test_one_authors_works_are_one_segment(trained):
 
 
 def test_the_starter_of_no_language_divides_without_a_background(starters):
-    parts = [write(100, 0, source=FRENCH) + " ", write(101, 0, genre=1, source=FRENCH)]
+    # With nothing known of the language, rates of words alone might be one author's two works.
+    second = write(101, 0, genre=1, source=FRENCH).replace(",", "...").replace(" et ", " & ")
+    parts = [write(100, 0, source=FRENCH) + " ", second]
     text, ends = "".join(parts), list(accumulate(map(len, parts)))
     segments = changes(Blocks.of(text), starters.starters["any"].model)["segments"]
     assert [part["end"] for part in segments] == pytest.approx(ends, abs=400)

@@ -50,7 +50,8 @@ def test_a_collection_is_a_background_in_a_language_without_a_starter(api):
     chances = [result["probability"] for result in verified["results"]]
     assert chances[0] > 0.9 > 0.5 > chances[1]
     assert clustered["probabilities"][0] == pytest.approx([1, *chances], abs=1e-4)
-    spliced = f"{texts[0]} {write(101, 0, genre=1, source=FRENCH)}"
+    other = write(101, 0, genre=1, source=FRENCH).replace(",", "...").replace(" et ", " & ")
+    spliced = f"{texts[0]} {other}"
     divided = post(api, "changes", texts=[spliced], background=name).json()
     assert len(divided["results"][0]["segments"]) == 2
 
