@@ -10,14 +10,13 @@ import re
 from pathlib import Path
 
 import numpy as np
-import wordfreq
 from scipy import sparse
 
 from models.arrays import FloatArray, pack_strings, unit_rows
 from models.informativeness.fused import english
 from models.informativeness.tokens import tokenise
 from models.starters.catalogue import load_starter
-from models.starters.recipes.common import data_parser, read_corpus
+from models.starters.recipes.common import commonest_words, data_parser, read_corpus
 from models.weights import Weights
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -53,7 +52,7 @@ _STEP_IN_DEVIATIONS = 0.335
 
 
 def choose_words() -> list[str]:
-    listed = wordfreq.top_n_list("en", 60_000)
+    listed = commonest_words("en", 60_000)
     return [word for word in listed if word.isascii() and word.isalpha()][:WORDS]
 
 

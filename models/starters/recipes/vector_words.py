@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pymorphy3
 import regex
-import wordfreq
 
+from models.starters.recipes.common import commonest_words
 from models.text import fold, stems, words
 
 SIZES = {"en": 44_000, "ru": 52_000, "sv": 12_000, "es": 10_000, "tr": 10_000, "kk": 7_000}
@@ -23,7 +23,7 @@ _NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr"}
 
 
 def choose_words(language: str, data: Path) -> list[str]:
-    ranked = _kazakh(data) if language == "kk" else wordfreq.top_n_list(language, 400_000)
+    ranked = _kazakh(data) if language == "kk" else commonest_words(language, 400_000)
     ranked = list(dict.fromkeys(fold(word) for word in ranked if _WORD.fullmatch(word)))
     size = SIZES[language]
     common, rest = ranked[: size // 8], ranked[size // 8 :]

@@ -17,7 +17,7 @@ from models.patterns import detection
 from models.patterns.detection import BUCKETS, LANGUAGES, WordClassifier, ngram_buckets, word_hash
 from models.patterns.letters import WORD, count_words
 from models.starters.catalogue import load_starter
-from models.starters.recipes.common import data_parser, read_corpus
+from models.starters.recipes.common import commonest_words, data_parser, read_corpus
 from models.starters.recipes.patterns import read_text
 from models.text import fold
 from models.training.run import Run
@@ -54,7 +54,7 @@ def labelled_words(data: Path) -> dict[str, str]:
         if language == "kk":
             listed = list(count_words(read_text(data, "kk"), size, Run()))
         else:
-            listed = wordfreq.top_n_list(language, size)
+            listed = commonest_words(language, size)
         favour = {"en": 12, "ru": 10}.get(language, 1)
         for rank, word in enumerate(map(fold, filter(WORD.fullmatch, listed))):
             if language in ("ru", "kk", "uk", "bg", "mk") and word.isascii():

@@ -3,9 +3,7 @@
 import gzip
 from pathlib import Path
 
-from wordfreq import top_n_list
-
-from models.starters.recipes.common import data_parser, read_corpus, write_starter
+from models.starters.recipes.common import commonest_words, data_parser, read_corpus, write_starter
 from models.task import Row
 from models.text import words
 from models.training.run import Run
@@ -27,7 +25,7 @@ CREDIT = [
 
 def training_rows(data: Path) -> list[Row]:
     sizes = LARGE_LISTS | dict.fromkeys(SMALL_LISTS.split(), 3000)
-    found = [word for language, size in sizes.items() for word in top_n_list(language, size)]
+    found = [word for language, size in sizes.items() for word in commonest_words(language, size)]
     # Running text brings capitals, digits, hyphens and apostrophes.
     with gzip.open(data / "patterns/kk-news.txt.gz", "rt", encoding="utf-8") as news:
         found += words(news.read())
