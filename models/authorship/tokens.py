@@ -8,6 +8,7 @@ apart from a token's spelling, in its `typing`.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -135,10 +136,11 @@ def tokenise_bounded(texts: Sequence[str]) -> list[Tokens]:
 def join(parts: list[Tokens]) -> Tokens:
     if len(parts) == 1:
         return parts[0]
-    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)], dtype=np.int32)
+    firsts = list(accumulate((len(part.letters) for part in parts), initial=0))
+    starts = [part.starts[:-1] + first for part, first in zip(parts, firsts, strict=False)]
     return Tokens(
         np.concatenate([part.letters for part in parts]),
-        lengths.cumsum(dtype=np.int32),
+        np.concatenate([*starts, firsts[-1:]], dtype=np.int32),
         np.concatenate([part.keys for part in parts]),
         np.concatenate([part.is_word for part in parts]),
         np.concatenate([part.typing for part in parts]),

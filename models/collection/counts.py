@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from models.arrays import Array, FloatArray, IntArray
-from models.authorship.stylometric.features import Features
+from models.authorship.stylometric.features import SPARE_COLUMNS, Features, add_window
 from models.authorship.stylometric.views import VIEWS, Reading
 from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise
 from models.cancellation import cancellation_point
@@ -27,8 +27,6 @@ Rows: TypeAlias = sparse.csr_array
 BATCH_LETTERS = 120_000
 # A cache line of int8.
 _TILE_ROWS = 64
-# What a feature's nth use in a window adds to the square root of its count.
-_ROOT_STEPS = np.diff(np.sqrt(np.arange(1024)), prepend=0).astype(np.float32)
 
 
 def profiles(features: Features, texts: Sequence[Tokens]) -> Rows:
@@ -139,20 +137,13 @@ def _count(
     """`places` has a row for each view, of where its windows start in `found`."""
     values, columns = np.empty(len(found), np.float32), np.empty(len(found), np.int32)
     starts = np.zeros(len(rows) + 1, np.int32)
-    # Unknown features (-1) go to a spare column past the last block, so that they need no branch.
-    spare = -(-size // 64) * 64
-    marks, roots = np.zeros(spare + 1, np.uint32), np.zeros(spare + 1, np.float32)
+    width = -(-size // 64) * 64 + SPARE_COLUMNS
+    marks, roots = np.zeros(width, np.uint32), np.zeros(width, np.float32)
     for row in range(len(rows)):
         for view, first in enumerate(firsts):
             for window in range(rows[row, 0], rows[row, 1]):
-                # A feature's mark counts up from the window's floor, so none has to be cleared.
-                floor = np.uint32(window * len(_ROOT_STEPS))
-                ceiling = np.uint32(floor + len(_ROOT_STEPS) - 1)
-                for feature in found[places[view, window] : places[view, window + 1]]:
-                    at = np.uint32(spare if feature < 0 else first + feature)
-                    mark = min(np.uint32(max(marks[at], floor) + 1), ceiling)
-                    marks[at] = mark
-                    roots[at] += _ROOT_STEPS[np.uint32(mark - floor)]
+                own = found[places[view, window] : places[view, window + 1]]
+                add_window(own, first, window, marks, roots)
         starts[row + 1] = _move_nonzero(roots, columns, values, starts[row])
     return values[: starts[-1]], columns[: starts[-1]], starts
 

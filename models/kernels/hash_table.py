@@ -17,6 +17,7 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 _SLOTS_PER_KEY = 4
 # For a table that is read many times, spare slots cost little and avoid most collisions.
 _MIN_INDEX_KEYS = 1024
+_BLOCK_KEYS = 1024
 
 
 class HashTable(NamedTuple):
@@ -49,11 +50,16 @@ def position(table: HashTable, key: int) -> int:
 
 
 @leaf_kernel
+def _first_slot(size: int, key: int) -> np.uint64:
+    # Unsigned, since the compiler assumes that signed products never overflow.
+    wide, half = np.uint64(key), np.uint64(32)
+    return (wide ^ (wide >> half)) * np.uint64(_MULTIPLIER) >> half & np.uint64(size - 1)
+
+
+@leaf_kernel
 def _probe(slots: IntArray, keys: IntArray, key: int) -> int:
     """Give the slot that holds the key, or the empty one where it belongs."""
-    # Unsigned, since the compiler assumes that signed products never overflow.
-    mask, wide, half = len(slots) - 1, np.uint64(key), np.uint64(32)
-    slot = np.int64((wide ^ (wide >> half)) * np.uint64(_MULTIPLIER) >> half) & mask
+    mask, slot = len(slots) - 1, np.int64(_first_slot(len(slots), key))
     # `&` and not `and`: whether a key is present is a branch that cannot be predicted.
     while (slots[slot] >= 0) & (keys[slots[slot]] != key):
         slot = (slot + 1) & mask
@@ -78,7 +84,18 @@ def _fill(padded: IntArray) -> IntArray:
 
 @kernel
 def _positions(slots: IntArray, keys: IntArray, wanted: IntArray) -> IntArray:
-    found = np.empty(len(wanted), np.int32)
-    for at, key in enumerate(wanted):
-        found[at] = slots[_probe(slots, keys, key)]
+    """Collisions cannot be predicted, so a first pass without branches only lists them."""
+    found, collided = np.empty(len(wanted), np.int32), np.empty(_BLOCK_KEYS, np.uint32)
+    spare = np.uint32(len(keys) - 1)
+    for first in range(0, len(wanted), _BLOCK_KEYS):
+        block, places = wanted[first : first + _BLOCK_KEYS], found[first : first + _BLOCK_KEYS]
+        for at in range(len(block)):
+            places[at] = _first_slot(len(slots), block[at])
+        count = np.uint32(0)
+        for at in range(len(block)):
+            places[at] = held = slots[np.uint32(places[at])]
+            collided[count] = at
+            count += np.uint32((held >= 0) & (keys[min(np.uint32(held), spare)] != block[at]))
+        for at in collided[:count]:
+            places[at] = slots[_probe(slots, keys, block[at])]
     return found

@@ -12,7 +12,7 @@ from models.authorship.ngrams import most_widespread
 from models.authorship.stylometric.views import MASKED_VIEWS, VIEWS, Reading
 from models.authorship.tokens import WINDOW_WORDS, Tokens
 from models.cancellation import cancellation_point
-from models.kernels import kernel
+from models.kernels import kernel, leaf_kernel
 from models.kernels.hash_table import KeyIndex
 
 _MAX_OVERLAPPING_WINDOWS = 30
@@ -21,6 +21,9 @@ _CHUNK_TOKENS = 200_000
 _CHUNK_LETTERS = 2_000_000
 # What a feature's nth use in a window adds to the square root of its count.
 _ROOT_STEPS = np.diff(np.sqrt(np.arange(1024)), prepend=0).astype(np.float32)
+# Unknown features (-1) go to these in turn, so that they need no branch and wait for no other.
+SPARE_COLUMNS = 8
+_PHRASING_WORDS = 250
 # Stored means and scales are by bucket, so this never changes.
 _BUCKET_MULTIPLIER = 0x2545F4914F6CDD1D
 
@@ -76,6 +79,12 @@ class Features:
     def masked(self) -> slice:
         """The columns that say nothing of a text's subject."""
         return slice(sum(len(view) for name, view in self.views.items() if name in MASKED_VIEWS))
+
+    @cached_property
+    def phrasing(self) -> int:
+        """How many columns, from the first, hold masked runs, endings and the commonest words."""
+        words = self.listed("words")
+        return min(words.stop, words.start + _PHRASING_WORDS)
 
     def listed(self, name: str) -> slice:
         """Give a view's columns without its buckets, commonest first."""
@@ -155,21 +164,31 @@ def _add_roots(
     found: IntArray, bounds: IntArray, spans: IntArray, totals: FloatArray, column: int, width: int
 ) -> None:
     for part in range(len(spans)):
-        # Shifted by one, so that unknown features (-1) need no branch.
-        marks, roots = np.zeros(width + 1, np.uint32), np.zeros(width + 1, np.float32)
+        marks, roots = (
+            np.zeros(width + SPARE_COLUMNS, np.uint32),
+            np.zeros(width + SPARE_COLUMNS, np.float32),
+        )
         for window in range(spans.shape[2]):
             start, end = spans[part, 0, window], spans[part, 1, window]
-            # A feature's mark counts up from the window's floor, so none has to be cleared.
-            floor = np.uint32(window * len(_ROOT_STEPS))
-            ceiling = np.uint32(floor + len(_ROOT_STEPS) - 1)
             if start < end:
                 features = found[start:end]
             else:
                 features = np.append(found[start : bounds[part + 1]], found[bounds[part] : end])
-            for feature in features:
-                at = np.uint32(feature + 1)
-                mark = min(np.uint32(max(marks[at], floor) + 1), ceiling)
-                marks[at] = mark
-                roots[at] += _ROOT_STEPS[np.uint32(mark - floor)]
+            add_window(features, 0, window, marks, roots)
         for feature in range(width):
-            totals[part, column + feature] = roots[feature + 1]
+            totals[part, column + feature] = roots[feature]
+
+
+@leaf_kernel
+def add_window(
+    found: IntArray, first: int, window: int, marks: IntArray, roots: FloatArray
+) -> None:
+    """Add the root of each feature's count, in columns from `first`. Windows come in order."""
+    # A feature's mark counts up from the window's floor, so none has to be cleared.
+    floor = np.uint32(window * len(_ROOT_STEPS))
+    ceiling, spare = np.uint32(floor + len(_ROOT_STEPS) - 1), len(roots) - SPARE_COLUMNS
+    for at in range(len(found)):
+        column = np.uint32(spare + at % SPARE_COLUMNS if found[at] < 0 else first + found[at])
+        mark = min(np.uint32(max(marks[column], floor) + 1), ceiling)
+        marks[column] = mark
+        roots[column] += _ROOT_STEPS[np.uint32(mark - floor)]
