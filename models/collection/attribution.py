@@ -14,7 +14,6 @@ from models.authorship.verifier import language_of, too_short
 from models.collection.counts import BATCH_LETTERS, batches
 from models.collection.model import Collection
 from models.cores import map_on_cores
-from models.training.calibration import softmax
 
 Result = dict[str, Any]
 _MIN_WORDS = 50
@@ -30,8 +29,8 @@ class Posterior:
     candidates: FloatArray
     stranger: float
     stranger_prior: float
-    # Against a stranger. These keep their order where the probabilities are too small to.
-    log_ratios: FloatArray
+    # These keep their order where the probabilities are too small to.
+    log_probabilities: FloatArray
 
     @classmethod
     def of(
@@ -39,32 +38,28 @@ class Posterior:
     ) -> list["Posterior"]:
         if not texts:
             return []
-        ratios, count = collection.log_ratios(texts), len(collection.names)
-        prior, chances = prior or collection.stranger_prior, softmax(ratios)
-        mean_ratios = bounded(
-            ratios.max(axis=1) - np.log(chances.max(axis=1) * count), MAX_LOG_ODDS
-        )
-        strangers = prior / (prior + (1 - prior) * np.exp(mean_ratios))
-        found = zip(
-            chances * (1 - _DOUBT) + _DOUBT / count, strangers.tolist(), ratios, strict=True
-        )
-        return [cls(own, stranger, prior, order) for own, stranger, order in found]
+        calibration, evidence = collection.calibration, collection.evidence(texts)
+        logs, ratios = calibration.weigh(evidence)
+        priors = calibration.naming.stranger_priors(collection.words, evidence)
+        if prior is not None:
+            priors[:] = prior
+        chances = np.exp(logs) * (1 - _DOUBT) + _DOUBT / len(collection.names)
+        strangers = priors / (priors + (1 - priors) * np.exp(bounded(ratios, MAX_LOG_ODDS)))
+        return list(map(cls, chances, strangers.tolist(), priors.tolist(), logs))
 
     def log_ratio_of_one(self, other: "Posterior") -> float:
         """Weigh what the candidates say for two texts having one author, against two."""
+        prior = (self.stranger_prior + other.stranger_prior) / 2
         known = len(self.candidates) * float(self.candidates @ other.candidates)
-        known *= (1 - self.stranger) * (1 - other.stranger) / (1 - self.stranger_prior)
-        return float(np.log(known + self.stranger * other.stranger / self.stranger_prior))
-
-    def doubts_all(self, collection: Collection) -> bool:
-        return self.stranger >= collection.calibration.naming.max_stranger(len(self.candidates))
+        known *= (1 - self.stranger) * (1 - other.stranger) / (1 - prior)
+        return float(np.log(known + self.stranger * other.stranger / prior))
 
     def named(self, collection: Collection) -> tuple[str | None, float]:
         """Give the likeliest candidate, if likely enough, and their probability."""
         best = int(self.candidates.argmax())
         chance = float(self.candidates[best]) * (1 - self.stranger)
-        lead = collection.calibration.naming.least_lead(self.stranger_prior)
-        is_likely = self.candidates[best] > lead and not self.doubts_all(collection)
+        least = collection.calibration.naming.least_probability
+        is_likely = chance > least and self.stranger < 0.5
         return collection.names[best] if is_likely else None, chance
 
 
@@ -117,16 +112,16 @@ def _unanswered(reason: str) -> Result:
 def _result(
     collection: Collection, text: Tokens, found: Posterior, limit: int, explain: bool
 ) -> Result:
-    order, names = _leading(found.log_ratios, limit), collection.names
+    order, names = _leading(found.log_probabilities, limit), collection.names
     ranked = zip(order, found.candidates[order].tolist(), strict=True)
     author, evidence, reason = found.named(collection)[0], None, None
     if explain:
         products = collection.direction(text) * collection.index.direction(order[0])
         evidence = collection.rates.habits(text, order[0], products, collection.model.features)
-    if author is None and found.doubts_all(collection):
+    if author is None and found.stranger >= 0.5:
         reason = "The text fits none of the candidates well enough."
     elif author is None:
-        reason = "No one candidate stands out from the others."
+        reason = "No one candidate is likely enough."
     return {
         "author": author,
         "stranger": found.stranger,

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from models.arrays import Array, FloatArray, IntArray
+from models.arrays import FloatArray, IntArray
 from models.authorship.backgrounds import background_of
 from models.authorship.corpus import passages
 from models.authorship.ngrams import grams
@@ -17,10 +17,12 @@ from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, token
 from models.authorship.verifier import language_of
 from models.collection.calibration import Calibration
 from models.collection.counts import Rows, profiles, stacked
-from models.collection.discriminants import Cohort, Genre, Regression
+from models.collection.discriminants import Cohort, Regression
 from models.collection.habits import Rates, common_words, rates_of
 from models.collection.index import empty_index
+from models.collection.kinship import Kinship
 from models.collection.model import Collection
+from models.collection.traits import Traits
 from models.cores import map_on_cores
 from models.kernels.hash_table import KeyIndex
 
@@ -33,7 +35,7 @@ _SAMPLED_CHARACTERS = 12_000
 # Their directions are floats together, at 180 KB each.
 _CHUNK_AUTHORS = 32
 # With more, the other authors show well enough what a stranger is like.
-_MAX_GENRE_AUTHORS = 10
+_MAX_KINSHIP_AUTHORS = 10
 _BACKGROUND_WORDS = 2000
 # A text of fewer distinct runs of three words is empty beside others, and anything would fit it.
 _MIN_TRIPLES = 50
@@ -55,8 +57,9 @@ class Survey:
 @dataclass(frozen=True)
 class _Author:
     passages: Rows
-    # For each passage, the first passage of its work.
-    works: IntArray
+    # For each passage, 1 if it is of the later half of the works, or of the only one.
+    halves: IntArray
+    has_several_works: bool
     words: int
     rates: FloatArray
 
@@ -116,31 +119,31 @@ def build(
         names = [names[at] for at in np.random.default_rng(0).permutation(len(names))]
     # Two passages show how alike one author's texts are.
     quota = int(np.clip(settings.cohort_passages // len(names), 2, settings.author_passages))
-    words = np.zeros(len(names), np.int64)
+    words, several = np.zeros(len(names), np.int64), np.zeros(len(names), np.bool_)
     rates = np.zeros((len(names), len(found.common_words)), np.float16)
 
     def read(rows: slice) -> tuple[Rows, FloatArray, IntArray]:
-        """Give passages, the matrix that averages each author's, and the work of each."""
+        """Give passages, the matrix that averages each author's, and each one's half."""
         authors = map_on_cores(
             lambda name: _read(model, known[name], settings, quota, found.common_words), names[rows]
         )
         words[rows], rates[rows] = [a.words for a in authors], [a.rates for a in authors]
-        sizes = np.array([len(author.works) for author in authors])
+        several[rows] = [author.has_several_works for author in authors]
+        sizes = np.array([len(author.halves) for author in authors])
         averaging = np.repeat(np.diag(1 / sizes).astype(np.float32), sizes, axis=1)
-        firsts = sizes.cumsum() - sizes
-        works = np.concatenate([a.works + first for a, first in zip(authors, firsts, strict=True)])
-        return stacked([author.passages for author in authors]), averaging, works
+        halves = np.concatenate([2 * at + author.halves for at, author in enumerate(authors)])
+        return stacked([author.passages for author in authors]), averaging, halves
 
     members = min(len(names), settings.cohort_authors)
-    cut, averaging, works = read(slice(members))
+    cut, averaging, halves = read(slice(members))
     # Weighed so, chance in a short author's mean gives a stranger no lean to any author.
     shares = model.geometry.reliability(words[:members]) @ averaging
-    # A model of no one language has no mean from which to measure a genre.
-    has_genre = len(names) <= _MAX_GENRE_AUTHORS and model.space.mean.any()
-    genre = Genre.of(averaging @ cut, model.space) if has_genre else None
-    cohort = Cohort(cut, (shares / shares.sum()).astype(np.float32), model.space, settings)
-    reliabilities = model.geometry.reliability(words[:members] @ averaging)
-    traits = _traits(cohort, averaging, works, reliabilities)
+    reliabilities, kinship = model.geometry.reliability(words[:members] @ averaging), None
+    # A model of no one language has no mean from which to measure a kinship.
+    if len(names) <= _MAX_KINSHIP_AUTHORS and model.space.mean.any():
+        kinship = Kinship.of(model, settings.text_knee, cut, averaging, halves, reliabilities)
+    cohort = Cohort(cut, (shares / shares.sum()).astype(np.float32), model, settings)
+    traits = Traits.of(cohort, averaging, halves, reliabilities, several[:members].mean())
     index = empty_index(len(names), len(model.features))
     for rows in _chunks(0, members):
         index.put(rows, cohort.own_directions(averaging[rows]))
@@ -161,7 +164,7 @@ def build(
         found.languages,
         words,
         frame,
-        genre,
+        kinship,
         index,
         traits,
         habits,
@@ -176,55 +179,16 @@ def _read(
     works = tokenise_bounded(texts)
     ends, whole = np.cumsum(list(map(len, works))), join(works)
     del works
-    count = int(np.clip(round(whole.words / settings.passage_words), 1, quota))
+    least = 2 if whole.words >= 2 * WINDOW_WORDS else 1
+    count = int(np.clip(round(whole.words / settings.passage_words), least, quota))
     edges = np.arange(count + 1) * len(whole) // count
     owners = np.searchsorted(ends, (edges[:-1] + edges[1:]) // 2, "right")
     cut = profiles(model.features, [whole.cut(*span) for span in pairwise(edges.tolist())])
     rates = np.minimum(rates_of(common, whole), 1000)
-    return _Author(cut, np.searchsorted(owners, owners), whole.words, rates)
-
-
-def _traits(
-    cohort: Cohort, averaging: FloatArray, works: IntArray, reliabilities: FloatArray
-) -> FloatArray:
-    """Describe the passages, and how their authors and strangers would score on them."""
-    belongs, weights = averaging.T > 0, averaging.sum(axis=0)
-    authors = belongs.argmax(axis=1)
-    one_author = authors[:, None] == authors
-    siblings = one_author & (works[:, None] != works)
-    tried = siblings.any(axis=1)
-
-    def mean_of(values: Array, counted: Array | bool = True) -> float:
-        return float(values @ (weights * counted) / max((weights * counted).sum(), 1e-9))
-
-    cosines = cohort.gram / np.outer(cohort.distances, cohort.distances)
-    contrasts = _row_means(cosines, siblings) - _row_means(cosines, ~one_author)
-    own = _row_means(cohort.held_out_cosines(averaging, works), belongs)
-    # Left out with all their works, an author is a stranger to the others.
-    strange = cohort.held_out_cosines(averaging, authors)
-    strange = np.where(belongs, 0, strange - _row_means(strange, ~belongs)[:, None])
-    # In units of the cosine of two random directions.
-    cosines_found = len(cohort.frame.centre) ** 0.5 * np.array(
-        [
-            mean_of(contrasts, tried),
-            mean_of(own, tried),
-            mean_of(strange.max(axis=1)),
-            mean_of(_row_means(strange**2, ~belongs)) ** 0.5,
-        ]
-    )
-    return np.array(
-        [
-            mean_of(np.log(cohort.distances * reliabilities**0.5)),
-            mean_of(np.log(reliabilities)),
-            np.log(belongs.sum(axis=0)).mean(),
-            mean_of(tried),
-            *np.arcsinh(cosines_found),
-        ]
-    )
-
-
-def _row_means(values: FloatArray, counted: Array) -> FloatArray:
-    return (values * counted).sum(axis=1) / np.maximum(counted.sum(axis=1), 1)
+    # Neighbouring works tend to share a subject and a period, so they are left out together.
+    found, ranks = np.unique(owners, return_inverse=True)
+    halves = 2 * ranks // len(found) if len(found) > 1 else 2 * np.arange(count) // count
+    return _Author(cut, halves, len(found) > 1, whole.words, rates)
 
 
 def _background(model: Stylometric, authors: Sequence[Sequence[str]]) -> Background | None:

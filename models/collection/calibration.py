@@ -1,27 +1,29 @@
-"""Turn a text's scores into each candidate's likelihood ratio against a stranger.
+"""Turn a text's scores into a ranking, and into the odds of the candidates against a stranger.
 
-A ratio is a weighted sum of the candidate's terms. How much a term is worth depends on the
-circumstances, such as the text's length and the number of candidates, so a small network gives the
-weights. `models/starters/recipes/collection.py` fits it.
+A candidate's log-probability is a weighted sum of their terms. How much a term is worth depends on
+the circumstances, such as the text's length and the number of candidates, so a small network gives
+the weights. It also gives the line from the candidates' mean likelihood to the odds.
+`models/starters/recipes/collection.py` fits it.
 """
 
-from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from models.arrays import Array, FloatArray
+from models.arrays import Array, FloatArray, IntArray
 from models.collection.discriminants import Regression
 from models.weights import Weights, require
 
 FILE = Path(__file__).with_name("calibration.safetensors")
-# How many `Collection.evidence` gives. The first terms can only count for a candidate.
-CIRCUMSTANCES = 15
-TERMS = 8
-RISING_TERMS = 5
+# How many `Collection.evidence` gives.
+CIRCUMSTANCES = 19
+TERMS = 5
+# The network gives the line's slope, the terms' weights and the line's intercept. The first few
+# are positive, so that a higher score never counts against a candidate.
+OUTPUTS = TERMS + 2
+POSITIVE_OUTPUTS = 4
 _ARRAYS = ("ranges", "hidden", "output")
 
 
@@ -31,36 +33,25 @@ class Evidence:
     circumstances: FloatArray
     # For each text and term, a value a candidate.
     terms: FloatArray
+    # Whether each is more like its likeliest author than a few candidates are like one another.
+    is_kindred: Array
 
 
 @dataclass(frozen=True)
 class Naming:
     """When the likeliest candidate is named."""
 
-    # A stranger must be less likely than the first limit among up to the first number of
-    # candidates, and so on. The last limit is for any more.
-    sizes: Sequence[int]
-    max_strangers: Sequence[float]
+    # Their probability, with a stranger's taken off, must be over this.
+    least_probability: float
     # A search is as likely as not to miss the author. But whoever gathers a book's worth by each
-    # of a short list has a case against them. From the first length of each candidate's texts to
-    # the second, a stranger's prior odds fall from even to `case_odds`.
-    search_words: float
-    case_words: float
-    case_odds: float
-    # Up to this prior the author is taken to be a candidate, and a smaller lead than half will do.
-    case_prior: float = 0.1
-    case_lead: float = 0.25
+    # of a few candidates has a case against them, and for a kindred text the prior is lower.
+    case_candidates: int
+    case_words: int
+    case_prior: float
 
-    def least_lead(self, stranger_prior: float) -> float:
-        return self.case_lead if stranger_prior <= self.case_prior else 0.5
-
-    def max_stranger(self, candidates: int) -> float:
-        return self.max_strangers[bisect_left(self.sizes, candidates)]
-
-    def stranger_prior(self, candidates: int, log_words: float) -> float:
-        share = np.interp(log_words, np.log([self.search_words, self.case_words]), (0, 1))
-        odds = self.case_odds ** float(share * (candidates <= self.sizes[-1]))
-        return odds / (1 + odds)
+    def stranger_priors(self, words: IntArray, evidence: Evidence) -> FloatArray:
+        is_case = len(words) <= self.case_candidates and np.median(words) >= self.case_words
+        return np.where(evidence.is_kindred & is_case, self.case_prior, 0.5)
 
 
 @dataclass(frozen=True)
@@ -69,7 +60,7 @@ class Calibration:
     naming: Naming
     # The least and the most of each circumstance in the fitting. None is extrapolated.
     ranges: FloatArray
-    # The layers, each with its bias as the last row.
+    # The layers, each with its bias as the last row. The second reads the inputs too.
     hidden: FloatArray
     output: FloatArray
 
@@ -77,12 +68,17 @@ class Calibration:
         low, high = self.ranges
         return 2 * (np.clip(circumstances, low, high) - low) / (high - low) - 1
 
-    def log_ratios(self, evidence: Evidence) -> FloatArray:
-        units = np.tanh(self.inputs(evidence.circumstances) @ self.hidden[:-1] + self.hidden[-1])
-        weights = units @ self.output[:-1] + self.output[-1]
-        weights[:, :RISING_TERMS] = np.logaddexp(0, weights[:, :RISING_TERMS])
-        ratios = np.einsum("tk,tka->ta", weights.astype(np.float32), evidence.terms)
-        return ratios.astype(np.float64)
+    def weigh(self, evidence: Evidence) -> tuple[FloatArray, FloatArray]:
+        """Give candidates' log-probabilities, and their log-likelihood ratio to a stranger."""
+        inputs = self.inputs(evidence.circumstances)
+        units = np.tanh(inputs @ self.hidden[:-1] + self.hidden[-1])
+        found = np.hstack([units, inputs]) @ self.output[:-1] + self.output[-1]
+        found[:, :POSITIVE_OUTPUTS] = np.logaddexp(0, found[:, :POSITIVE_OUTPUTS])
+        slopes, weights, intercepts = found[:, 0], found[:, 1:-1].astype(np.float32), found[:, -1]
+        logits = np.einsum("tk,tka->ta", weights, evidence.terms).astype(np.float64)
+        highest = logits.max(axis=1, keepdims=True)
+        totals = highest + np.log(np.exp(logits - highest).sum(axis=1, keepdims=True))
+        return logits - totals, slopes * (totals[:, 0] - np.log(logits.shape[1])) + intercepts
 
     def save(self) -> Weights:
         arrays: dict[str, Array] = {name: getattr(self, name) for name in _ARRAYS}
@@ -94,10 +90,11 @@ class Calibration:
         ranges = weights.array("ranges", 2, CIRCUMSTANCES)
         require((ranges[0] < ranges[1]).all(), "ranges")
         hidden = weights.array("hidden", CIRCUMSTANCES + 1, None)
-        output = weights.array("output", hidden.shape[1] + 1, TERMS)
+        output = weights.array("output", hidden.shape[1] + CIRCUMSTANCES + 1, OUTPUTS)
         naming = Naming(**weights.config["naming"])
-        require(len(naming.max_strangers) == len(naming.sizes) + 1, "naming")
-        require((np.hstack([*asdict(naming).values()]) > 0).all(), "naming")
+        chances = naming.least_probability, naming.case_prior
+        require(all(0 < chance < 1 for chance in chances), "naming")
+        require(min(naming.case_candidates, naming.case_words) > 0, "naming")
         return cls(Regression(**weights.config["regression"]), naming, ranges, hidden, output)
 
 

@@ -6,14 +6,14 @@ proportion to the number of authors.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.stylometric.space import Space
+from models.authorship.stylometric.model import Stylometric
 from models.collection.counts import Rows, gram_matrix, scale_columns, squared
+from models.collection.frame import Frame, temper
 
 _TINY = 1e-9
 # A constant this far above the kernel's values gives the regression a free intercept.
@@ -28,6 +28,13 @@ class Regression:
     # A feature is scaled by its variance, plus this share of the mean one, to minus this power.
     variance_floor: float
     variance_power: float
+    # Values count for less past this many root mean squares, in a text and in an author.
+    text_knee: float
+    author_knee: float
+    # The longer a text, the more its subject stands out from chance, and the more its phrasing
+    # must count: fully at this length, and otherwise by the ratio of reliabilities to this power.
+    phrasing_words: float
+    phrasing_power: float
     # An author's texts are cut into passages of about this length, or longer where they are many.
     passage_words: int
     author_passages: int
@@ -36,72 +43,26 @@ class Regression:
     cohort_authors: int
 
 
-@dataclass(frozen=True)
-class Frame:
-    """The scale of each feature among the authors, and their centre at that scale."""
-
-    scale: FloatArray
-    centre: FloatArray
-
-    def distances(self, scaled: Rows) -> FloatArray:
-        squares = squared(scaled).sum(axis=1) - 2 * (scaled @ self.centre) + self._square
-        # Rounding errors would pass for the direction of a text that is the centre itself.
-        return np.sqrt(np.maximum(squares, 1e-4 * self._square + _TINY))
-
-    @cached_property
-    def _square(self) -> float:
-        return float(self.centre @ self.centre)
-
-
-@dataclass(frozen=True)
-class Genre:
-    """What a few authors have in common, beside the texts that the model was trained on.
-
-    Their scores only compare them with one another. A text by one of them is also more like their
-    mean than they are like each other, and a stranger's is not.
-    """
-
-    # A profile's product with `direction`, less `origin`, is its likeness to their mean.
-    direction: FloatArray
-    origin: float
-    # Their likeness to each other, and that as a share of their mean's length.
-    mutual: float
-    share: float
-
-    @classmethod
-    def of(cls, authors: FloatArray, space: Space) -> "Genre":
-        """Take each author's profile."""
-        placed, count = space.place(authors)[0], len(authors)
-        mean = placed.mean(axis=0)
-        length = float(np.linalg.norm(mean)) + _TINY
-        mutual = (count * length - float(np.vdot(placed, placed)) / count / length) / (count - 1)
-        mean -= space.drifts.combine(space.drifts.project(mean[None]) * space.damping)[0]
-        direction = mean * space.scale / np.float32(length)
-        return cls(direction, float(space.mean @ direction), mutual, mutual / length)
-
-    def likenesses(self, profiles: Rows) -> FloatArray:
-        """Give a row of likenesses, and one of what they have over the authors' own."""
-        found = profiles @ self.direction - self.origin
-        return np.array([found, found - self.mutual])
-
-
 class Cohort:
     def __init__(
-        self, passages: Rows, shares: FloatArray, space: Space, settings: Regression
+        self, passages: Rows, shares: FloatArray, model: Stylometric, settings: Regression
     ) -> None:
         """Take profiles, which are scaled in place, and each one's share of the centre."""
-        centre = shares @ passages
+        centre, space, self._knee = shares @ passages, model.space, settings.author_knee
         variances = (shares @ squared(passages) - centre**2).clip(0) * space.scale**2
         variances += settings.variance_floor * variances.mean() + _TINY
         local = (variances / variances.mean()) ** -settings.variance_power
-        self.frame = Frame(space.scale * local, centre * space.scale * local)
-        self._passages = scale_columns(passages, self.frame.scale)
+        scale = space.scale * local
+        self.frame = Frame(scale, centre * scale, model.features.phrasing)
+        self._passages = scale_columns(passages, scale)
         gram = gram_matrix(self._passages).astype(np.float64)
         self._towards_centre = gram @ shares
         self.gram = gram - np.add.outer(*[self._towards_centre] * 2) + shares @ gram @ shares
         self._shares = shares
-        self.distances = self.frame.distances(self._passages).astype(np.float64)
-        squares = self.distances**2
+        centre = self.frame.centre
+        squares = squared(passages).sum(axis=1) - 2 * (passages @ centre) + float(centre @ centre)
+        squares = np.maximum(squares, 1e-4 * float(centre @ centre) + _TINY, dtype=np.float64)
+        self.distances = np.sqrt(squares)
         np.fill_diagonal(self.gram, squares)
         self._intercept = _INTERCEPT * squares.mean()
         ridges = settings.ridge * (squares + 0.1 * squares.mean())
@@ -144,5 +105,12 @@ class Cohort:
         directions -= self._drifts.T @ (self._damping @ (self._drifts @ directions)).astype(
             np.float32
         )
-        directions /= np.sqrt(np.einsum("fa,fa->a", directions, directions)) + _TINY**2
-        return directions
+        directions = _unit_columns(np.ascontiguousarray(directions))
+        temper(directions.reshape(-1), self._knee * len(directions) ** -0.5)
+        return _unit_columns(directions)
+
+
+def _unit_columns(matrix: FloatArray) -> FloatArray:
+    """In place."""
+    matrix /= np.sqrt(np.einsum("fa,fa->a", matrix, matrix)) + _TINY**2
+    return matrix

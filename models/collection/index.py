@@ -8,17 +8,19 @@ orthogonal to every other, even to their own texts, so there are no neighbourhoo
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy import fft
 
 from models.arrays import Array, FloatArray, IntArray
 from models.collection.counts import Rows, product
+from models.collection.frame import Frame, Placed
 from models.kernels import kernel
 from models.kernels.bits import popcount
 
-# From texts' scaled profiles to their products with every author's direction, from the centre.
-Scorer = Callable[[Rows], FloatArray]
+# From texts to their cosines with every author's direction.
+Scorer = Callable[[Placed], FloatArray]
 # Up to here the directions take under 100 MB in int8.
 MAX_EXACT_AUTHORS = 2000
 # These first authors are always scored in full, and show how a text's scores spread.
@@ -46,9 +48,15 @@ class ExactIndex:
         self.steps[authors] = np.abs(directions).max(axis=0, initial=1e-12) / 127
         self.codes[:, authors] = np.rint(directions / self.steps[authors])
 
-    def scorer(self, centre: FloatArray) -> Scorer:
-        offsets = product(Rows(centre[None]), self.codes)
-        return lambda rows: (product(rows, self.codes) - offsets) * self.steps
+    def scorer(self, frame: Frame) -> Scorer:
+        offsets = product(Rows(frame.centres), self.codes)
+        return lambda texts: (product(texts.rows, self.codes) - texts.pulls @ offsets) * self.steps
+
+    def squared_products(self, texts: Placed, authors: IntArray) -> FloatArray:
+        """Sum the squares of what each of a text's features adds to its score for one author."""
+        rows = texts.rows
+        sums = _squared_products(rows.indptr, rows.indices, texts.values, self.codes, authors)
+        return sums * np.square(self.steps[authors])
 
     def direction(self, author: int) -> FloatArray:
         return self.codes[:, author] * self.steps[author]
@@ -72,8 +80,16 @@ class SignIndex:
         signs = _packed(np.ascontiguousarray(rotated(directions.T) > 0))
         self.heads[authors], self.tails[authors] = np.hsplit(signs, [self.heads.shape[1]])
 
-    def scorer(self, centre: FloatArray) -> Scorer:
-        return lambda rows: np.array([self.scores(row.toarray() - centre) for row in rows])
+    def scorer(self, frame: Frame) -> Scorer:
+        return lambda texts: np.array(list(map(self.scores, frame.vectors(texts))))
+
+    def squared_products(self, texts: Placed, authors: IntArray) -> FloatArray:
+        """As an exact index gives them, once the signs' own noise is taken off."""
+        noise, sums = (np.pi / 2 - 1) / (3 * 64 * self.heads.shape[1]), []
+        for author, (start, end) in zip(authors, pairwise(texts.rows.indptr), strict=True):
+            weights = self.direction(author)[texts.rows.indices[start:end]]
+            sums.append(np.square(texts.values[start:end]) @ (np.square(weights) - noise))
+        return np.maximum(sums, 0)
 
     def scores(self, vector: FloatArray) -> FloatArray:
         """An author off the shortlist keeps the sum of the first third, which is its best guess."""
@@ -123,6 +139,19 @@ def rotated(vectors: FloatArray) -> FloatArray:
 
 def _packed(bits: Array) -> Array:
     return np.packbits(bits, axis=-1).view(np.uint64)
+
+
+@kernel
+def _squared_products(
+    starts: IntArray, columns: IntArray, values: FloatArray, codes: IntArray, authors: IntArray
+) -> FloatArray:
+    sums = np.empty(len(authors), np.float32)
+    for row, author in enumerate(authors):
+        total = np.float32(0)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += (values[at] * np.float32(codes[np.uint32(columns[at]), author])) ** 2
+        sums[row] = total
+    return sums
 
 
 @kernel

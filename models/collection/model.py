@@ -11,19 +11,16 @@ from models.authorship.stylometric.background import MIN_MEMBERS, Background
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import Tokens
 from models.collection.calibration import Calibration, Evidence
-from models.collection.counts import profiles, scale_columns
-from models.collection.discriminants import Frame, Genre
+from models.collection.counts import Rows, profiles
+from models.collection.frame import Frame, Placed
 from models.collection.habits import Rates
 from models.collection.index import SAMPLED_AUTHORS, ExactIndex, Scorer, SignIndex
+from models.collection.kinship import KINSHIPS, Kinship
+from models.collection.traits import SCORE_UNIT, Traits
 from models.weights import Weights
 
-# How many `Collection.traits` has.
-TRAITS = 8
 # The spread of a text's scores is shrunk to that of chance, as if it were this many more scores.
 _PRIOR_SCORES = 10
-# These bring cosines to about the size of the other terms.
-_COSINE_UNIT = 0.02
-_LIKENESS_UNIT = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,58 +32,55 @@ class Collection:
     # Read of each author.
     words: IntArray
     frame: Frame
-    genre: Genre | None
+    kinship: Kinship | None
     index: ExactIndex | SignIndex
-    # What the cohort says of the collection: how alike one author's works are, and so on.
-    traits: FloatArray
+    traits: Traits
     rates: Rates
     background: Background | None
 
     def direction(self, text: Tokens) -> FloatArray:
         """Give a text's unit vector from the authors' centre."""
-        row = scale_columns(profiles(self.model.features, [text]), self.frame.scale)
-        return (row.toarray()[0] - self.frame.centre) / self.frame.distances(row)
-
-    def log_ratios(self, texts: Sequence[Tokens]) -> FloatArray:
-        """Give each text's log-likelihood ratio for each author against a stranger."""
-        return self.calibration.log_ratios(self.evidence(texts))
+        rows = profiles(self.model.features, [text])
+        return self.frame.vectors(self._placed(rows, np.array([text.words])))[0]
 
     def evidence(self, texts: Sequence[Tokens]) -> Evidence:
-        rows, count = profiles(self.model.features, texts), len(self.names)
-        likenesses = self.genre.likenesses(rows) if self.genre else np.zeros((2, 1), np.float32)
-        scale_columns(rows, self.frame.scale)
-        distances, words = self.frame.distances(rows), np.array([text.words for text in texts])
-        scores = self._scorer(rows) / distances[:, None]
+        rows, words = profiles(self.model.features, texts), np.array([t.words for t in texts])
+        placed, (count, size) = self._placed(rows, words), (len(self.names), rows.shape[1])
+        # In units of the cosine of two random directions.
+        scores = self._scorer(placed) * np.float32(size**0.5)
         if count > self.calibration.regression.cohort_authors:
             # Chance in the cohort's centre is shared by every text and author outside it.
             scores -= np.median(scores[:, :SAMPLED_AUTHORS], axis=1, keepdims=True)
         # The lower half of the scores holds no true author.
         sample = np.minimum(scores[:, :SAMPLED_AUTHORS], 0)
-        scatter = 2 * np.square(sample).sum(axis=1) + _PRIOR_SCORES / rows.shape[1]
+        scatter = 2 * np.square(sample).sum(axis=1) + _PRIOR_SCORES
         spreads = np.sqrt(scatter / (sample.shape[1] + _PRIOR_SCORES))
         normalised = scores / spreads[:, None]
         terms = np.broadcast_arrays(
-            scores / _COSINE_UNIT,
+            scores / SCORE_UNIT,
             normalised,
             np.arcsinh(normalised),
-            *np.arcsinh(likenesses / distances / _LIKENESS_UNIT)[:, :, None],
             self._reliabilities,
             self._reliabilities * normalised,
-            np.float32(1),
         )
-        usual_distance, *others = self.traits
+        leaders, best = scores.argmax(axis=1), scores.max(axis=1)
+        roots = self.model.geometry.reliability(words) ** 0.5
+        kinships = np.zeros((KINSHIPS, len(texts)))
+        if self.kinship:
+            kinships[:] = self.kinship.beside(rows, roots, leaders)
         circumstances = np.broadcast_arrays(
             np.log(words),
             np.log(count),
             1 / count,
             self._mean_log_words,
             np.log(spreads),
-            np.log(distances * self.model.geometry.reliability(words) ** 0.5) - usual_distance,
-            *others,
-            self.genre is not None,
-            np.arcsinh(10 * self.genre.share) if self.genre else 0,
+            np.arcsinh(best / spreads),
+            # A score that rests on a few features is more often a shared subject.
+            np.log(self.index.squared_products(placed, leaders) * size + 0.1),
+            *self.traits.beside(leaders, best / roots),
+            *kinships,
         )
-        return Evidence(np.stack(circumstances, axis=1), np.stack(terms, axis=1))
+        return Evidence(np.stack(circumstances, axis=1), np.stack(terms, axis=1), kinships[1] > 0)
 
     def statistics(self, model: Stylometric, language: str | None) -> Background | str:
         """Serve as a background, as `BackgroundTexts` does."""
@@ -103,13 +97,14 @@ class Collection:
 
         return save(self)
 
-    @cached_property
-    def stranger_prior(self) -> float:
-        return self.calibration.naming.stranger_prior(len(self.names), self._mean_log_words)
+    def _placed(self, rows: Rows, words: IntArray) -> Placed:
+        settings, reliability = self.calibration.regression, self.model.geometry.reliability
+        ratios = reliability(words) / reliability(settings.phrasing_words)
+        return self.frame.place(rows, settings.text_knee, ratios**settings.phrasing_power)
 
     @cached_property
     def _scorer(self) -> Scorer:
-        return self.index.scorer(self.frame.centre)
+        return self.index.scorer(self.frame)
 
     @cached_property
     def _reliabilities(self) -> FloatArray:

@@ -75,10 +75,10 @@ class AttributeRequest(CandidatesRequest):
     explain: bool = Field(default=False, description="Add the habits that counted most.")
     stranger_prior: float | None = Field(
         default=None,
-        gt=0,
+        ge=0,
         lt=1,
         description="How likely it is, before reading, that no candidate wrote a text. By default "
-        "0.5, and far less for a few candidates of 30,000 words each.",
+        "0.5, and less among a few candidates with a book's worth of text each.",
     )
 
     @model_validator(mode="after")

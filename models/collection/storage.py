@@ -10,10 +10,12 @@ from models.authorship.stylometric.directions import Directions
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import tokenise
 from models.collection.calibration import Calibration
-from models.collection.discriminants import Frame, Genre
+from models.collection.frame import Frame
 from models.collection.habits import Rates
 from models.collection.index import ExactIndex, SignIndex, head_words
-from models.collection.model import TRAITS, Collection
+from models.collection.kinship import Kinship
+from models.collection.model import Collection
+from models.collection.traits import COHORT_TRAITS, Traits
 from models.kernels.hash_table import KeyIndex
 from models.weights import Weights, reports_damage, require
 
@@ -23,12 +25,12 @@ def save(collection: Collection) -> Weights:
     arrays: dict[str, Array] = {
         "names": pack_strings(collection.names),
         "words": collection.words,
-        "traits": collection.traits,
         "common_words": collection.rates.listed.keys,
         "rates": collection.rates.by_author,
         "usual_rates": collection.rates.usual,
         "scale": collection.frame.scale,
         "centre": collection.frame.centre,
+        **_prefixed("traits", vars(collection.traits)),
         **_prefixed("calibration", calibration.arrays),
     }
     arrays |= (
@@ -36,8 +38,9 @@ def save(collection: Collection) -> Weights:
         if isinstance(index, ExactIndex)
         else {"heads": index.heads, "tails": index.tails}
     )
-    if collection.genre:
-        arrays |= _prefixed("genre", vars(collection.genre))
+    if kinship := collection.kinship:
+        levels = np.array([kinship.knee, kinship.mutual, kinship.own])
+        arrays |= _prefixed("kinship", vars(kinship.authors) | {"levels": levels})
     if collection.background:
         parts = dict(vars(collection.background))
         arrays |= _prefixed("background.members", vars(parts.pop("members")))
@@ -47,23 +50,29 @@ def save(collection: Collection) -> Weights:
 
 @reports_damage()
 def load(weights: Weights, model: Stylometric) -> Collection:
-    names, size = weights.strings("names"), len(model.features)
+    names, size, phrasing = weights.strings("names"), len(model.features), model.features.phrasing
     require(len(names) > 1, "names")
     languages = weights.config["languages"]
     require(all(isinstance(code, str) for code in languages), "languages")
     common = KeyIndex(weights.array("common_words", None, dtype=np.int64))
+    scale, centre = (weights.array(name, size, dtype=np.float32) for name in ("scale", "centre"))
+    calibration = Calibration.load(
+        Weights(weights.arrays_under("calibration."), weights.config["calibration"])
+    )
+    members = min(len(names), calibration.regression.cohort_authors)
     collection = Collection(
         model,
-        Calibration.load(
-            Weights(weights.arrays_under("calibration."), weights.config["calibration"])
-        ),
+        calibration,
         names,
         list(languages),
         weights.array("words", len(names), low=1),
-        Frame(*(weights.array(name, size, dtype=np.float32) for name in ("scale", "centre"))),
-        _genre(weights, size) if "genre.direction" in weights.arrays else None,
+        Frame(scale, centre, phrasing),
+        _kinship(weights, model, len(names)) if "kinship.levels" in weights.arrays else None,
         _index(weights, len(names), size),
-        weights.array("traits", TRAITS),
+        Traits(
+            weights.array("traits.cohort", COHORT_TRAITS),
+            weights.array("traits.own_scores", members + 1),
+        ),
         Rates(
             common,
             weights.array("rates", len(names), len(common)),
@@ -73,7 +82,9 @@ def load(weights: Weights, model: Stylometric) -> Collection:
     )
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
     text = tokenise("a trial")
-    require(np.isfinite(collection.log_ratios([text])).all(), "scale")
+    require(
+        np.isfinite(collection.calibration.weigh(collection.evidence([text]))[1]).all(), "scale"
+    )
     if collection.background:
         require(model.background_odds, "background")
         trial = model.styles([text])
@@ -87,15 +98,20 @@ def _prefixed(prefix: str, arrays: dict[str, Any]) -> dict[str, Array]:
     return {f"{prefix}.{name}": np.asarray(array) for name, array in arrays.items()}
 
 
-def _genre(weights: Weights, size: int) -> Genre:
-    numbers = (float(weights.array(f"genre.{name}")) for name in ("origin", "mutual", "share"))
-    return Genre(weights.array("genre.direction", size, dtype=np.float32), *numbers)
+def _kinship(weights: Weights, model: Stylometric, rows: int) -> Kinship:
+    knee, mutual, own = weights.array("kinship.levels", 3).tolist()
+    authors = _exact_index(weights, rows, len(model.features), "kinship.")
+    return Kinship(model, knee, authors, mutual, own)
+
+
+def _exact_index(weights: Weights, rows: int, size: int, prefix: str = "") -> ExactIndex:
+    codes = weights.array(f"{prefix}codes", size, rows, dtype=np.int8)
+    return ExactIndex(codes, weights.array(f"{prefix}steps", rows, dtype=np.float32))
 
 
 def _index(weights: Weights, rows: int, size: int) -> ExactIndex | SignIndex:
     if "heads" not in weights.arrays:
-        codes = weights.array("codes", size, rows, dtype=np.int8)
-        return ExactIndex(codes, weights.array("steps", rows, dtype=np.float32))
+        return _exact_index(weights, rows, size)
     words = head_words(size)
     heads = weights.array("heads", rows, words, dtype=np.uint64)
     return SignIndex(heads, weights.array("tails", rows, 2 * words, dtype=np.uint64), size)

@@ -55,7 +55,7 @@ def test_an_author_outside_the_cohort_gets_the_direction_of_one_inside(model):
 
     def cohort(size):
         rows = counts.profiles(model.features, texts[:size])
-        return Cohort(rows, np.full(size, 1 / size, np.float32), model.space, settings)
+        return Cohort(rows, np.full(size, 1 / size, np.float32), model, settings)
 
     inside = cohort(12).own_directions(np.eye(12)[-1:])
     outside = cohort(11).other_directions(counts.profiles(model.features, texts[-1:]), np.eye(1))

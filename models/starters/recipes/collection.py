@@ -1,13 +1,14 @@
 """Fit the calibration of attribution, on made-up searches in the authorship starters' corpora."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from models.arrays import FloatArray, IntArray
 from models.authorship.corpus import read_works
@@ -18,8 +19,8 @@ from models.collection.building import build, survey
 from models.collection.calibration import (
     CIRCUMSTANCES,
     FILE,
-    RISING_TERMS,
-    TERMS,
+    OUTPUTS,
+    POSITIVE_OUTPUTS,
     Calibration,
     Evidence,
     Naming,
@@ -28,47 +29,47 @@ from models.collection.discriminants import Regression
 from models.starters.catalogue import load_starter
 from models.starters.recipes.authorship import CREDIT, LANGUAGES, corpora_of, read_genres, refitted
 from models.starters.recipes.common import data_parser, read_corpus
-from models.training.calibration import softmax
 
 # Each author's works, as lists of words.
 Shelves = list[list[list[str]]]
 
 REGRESSION = Regression(
-    ridge=0.1,
+    ridge=0.2,
     variance_floor=0.3,
     variance_power=0.25,
+    text_knee=3,
+    author_knee=4,
+    phrasing_words=400,
+    phrasing_power=0.4,
     passage_words=700,
     author_passages=48,
     cohort_passages=400,
     cohort_authors=400,
 )
-_UNFITTED = Naming(
-    sizes=(5, 32),
-    max_strangers=(0.5, 0.5, 0.5),
-    search_words=12_000,
-    case_words=30_000,
-    # At most about this share of a case's true authors is then taken for strangers, since a
-    # calibrated likelihood ratio falls below a value no more often than that.
-    case_odds=0.03,
-)
-# The share of strangers who may be named, for each size. A very few candidates cannot show what a
-# stranger is like, so a lower share would leave most of their own texts unnamed too.
-_NAMED_STRANGERS = (0.14, 0.07, 0.12)
-_SEARCHES_PER_READER = 16
+_UNFITTED = Naming(least_probability=0.5, case_candidates=5, case_words=20_000, case_prior=0.5)
+# The share of strangers who may be named.
+_NAMED_STRANGERS = 0.08
+# Of a case's texts whose author leads clearly, the share that may go unnamed.
+_UNNAMED_AUTHORS = 0.03
+_SEARCHES_PER_READER = 32
 _MOST_CANDIDATES = 300
 # Of one search: the words known of all its candidates, and its texts by them and by strangers.
 _MOST_KNOWN_WORDS = 400_000
-_TEXTS = (10, 50)
-_KNOWN_WORDS = (200, 60_000)
+_TEXTS = (10, 25)
+_KNOWN_WORDS = (300, 60_000)
 _TEXT_WORDS = (60, 150, 300, 500, 500, 1000, 2000, 5000)
+# The share of strangers who write in another genre.
+_OUTSIDERS = 0.1
+# The share of searches in which each candidate's works come as one text.
+_JOINED = 0.25
 _GENRE_FOLDS = 3
 _REFITTED_PASSAGES = 2000
 _UNSEEN_TURNS = 4
-# One network alone depends too much on its seed.
+# Each leaves out other corpora. One alone depends too much on its seed and on their quirks.
 _NETWORKS = 4
 _UNITS = 10
-_WEIGHT_DECAY = 3e-4
-_STEPS = 150
+_WEIGHT_DECAY = 1e-4
+_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,9 @@ def shuffled(works: Sequence[list[str]], random: np.random.Generator) -> list[li
     return [works[at] for at in random.permutation(len(works))]
 
 
-def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Iterator[Search]:
+def searches(
+    shelves: Shelves, outsiders: Shelves, readers: Sequence[Stylometric], seed: int
+) -> Iterator[Search]:
     """A text always comes from works that its author's known texts do not."""
     random, blank = np.random.default_rng(seed), _untrained(np.zeros((1, CIRCUMSTANCES)), 0)
 
@@ -135,13 +138,15 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
         order = random.permutation(len(shelves))
         size = log_uniform(2, min(_MOST_CANDIDATES, 0.9 * len(shelves)) + 1)
         budget = min(log_uniform(*_KNOWN_WORDS), _MOST_KNOWN_WORDS // size)
-        unevenness, pieces = random.choice([0, 0.4, 1]), random.choice([1, 3, 8])
+        unevenness, pieces = random.choice([0, 0.4, 1]), random.choice([1, 3, 8, 20])
         known, spare = {}, {}
         for author in order[:size].tolist():
             works = shuffled(shelves[author], random)
             spare[author] = [works.pop() for _ in range(max(1, len(works) // 3))]
             words = max(150, int(budget * np.exp(random.normal(0, unevenness))))
             known[str(author)] = take(works, words, random, max(500, words // pieces))
+        if random.random() < _JOINED:
+            known = {name: [" ".join(texts)] for name, texts in known.items()}
         surveyed = survey(known)
         known = {name: texts for name, texts in known.items() if name not in surveyed.unusable}
         if len(known) < 2:
@@ -150,11 +155,12 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
         found, truth = [], []
         for turn in range(2 * np.clip(size // 2, *_TEXTS)):
             row = turn // 2 % len(known) if turn % 2 else -1
-            works = (
-                spare[int(collection.names[row])]
-                if turn % 2
-                else shelves[random.choice(order[size:])]
-            )
+            if turn % 2:
+                works = spare[int(collection.names[row])]
+            elif outsiders and random.random() < _OUTSIDERS:
+                works = outsiders[random.integers(len(outsiders))]
+            else:
+                works = shelves[random.choice(order[size:])]
             text = tokenise(
                 " ".join(take(shuffled(works, random), random.choice(_TEXT_WORDS), random))
             )
@@ -164,27 +170,30 @@ def searches(shelves: Shelves, readers: Sequence[Stylometric], seed: int) -> Ite
         yield Search(collection.evidence(found), np.array(truth))
 
 
-def fit(found: Sequence[Search]) -> Calibration:
+def fit(corpora: Sequence[Sequence[Search]]) -> Calibration:
+    found = list(chain.from_iterable(corpora))
     circumstances = np.concatenate([search.evidence.circumstances for search in found])
-    batches = list(_batches(found))
-    networks = [_trained(circumstances, batches, seed) for seed in range(_NETWORKS)]
+    networks = [
+        _trained(
+            _untrained(circumstances, fold),
+            [search for at, own in enumerate(corpora) if at % _NETWORKS != fold for search in own],
+        )
+        for fold in range(_NETWORKS)
+    ]
     # Side by side they are one wider network, whose output is their mean.
-    units = np.vstack([network.output[:-1] for network in networks])
-    bias = sum(network.output[-1] for network in networks)
+    units = np.vstack([network.output[:_UNITS] for network in networks])
+    direct = sum(network.output[_UNITS:] for network in networks)
     merged = replace(
         networks[0],
         hidden=np.hstack([network.hidden for network in networks]),
-        output=np.vstack([units, bias]) / _NETWORKS,
+        output=np.vstack([units, direct]) / _NETWORKS,
     )
     return replace(merged, naming=_fit_naming(merged, found))
 
 
-def _trained(
-    circumstances: FloatArray, batches: Sequence[tuple[torch.Tensor, ...]], seed: int
-) -> Calibration:
+def _trained(blank: Calibration, found: Sequence[Search]) -> Calibration:
     """Minimise the cross-entropy of who wrote each text, a stranger being as likely as not."""
-    blank = _untrained(circumstances, seed)
-    inputs = torch.tensor(np.c_[blank.inputs(circumstances), np.ones(len(circumstances))]).float()
+    batches, count = list(_batches(blank, found)), sum(len(search.truth) for search in found)
     hidden, output = (
         torch.tensor(layer, requires_grad=True) for layer in (blank.hidden, blank.output)
     )
@@ -192,16 +201,18 @@ def _trained(
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        weights = torch.tanh(inputs @ hidden) @ output[:-1] + output[-1]
-        rising, free = weights.split([RISING_TERMS, TERMS - RISING_TERMS], dim=1)
-        weights = torch.cat([torch.nn.functional.softplus(rising), free], dim=1)
         total = _WEIGHT_DECAY * (hidden[:-1].square().sum() + output[:-1].square().sum())
-        for rows, terms, log_priors, truth in batches:
-            ratios = (weights[rows, :, None] * terms).sum(dim=1) + log_priors
-            logits = torch.nn.functional.pad(ratios, (1, 0))
-            total = total + torch.nn.functional.cross_entropy(
-                logits, truth + 1, reduction="sum"
-            ) / len(inputs)
+        for inputs, terms, log_priors, truth in batches:
+            given = torch.cat([torch.tanh(inputs @ hidden), inputs], dim=1) @ output
+            positive, free = given.tensor_split([POSITIVE_OUTPUTS], dim=1)
+            given = torch.cat([functional.softplus(positive), free], dim=1)
+            logits = (given[:, 1:-1, None] * terms).sum(dim=1) + log_priors
+            ratios = given[:, 0] * logits.logsumexp(dim=1) + given[:, -1]
+            ranking = functional.cross_entropy(logits, truth, ignore_index=-1, reduction="sum")
+            total = (
+                total
+                + (ranking + functional.softplus(ratios * (1 - 2 * (truth >= 0))).sum()) / count
+            )
         total.backward()
         return total
 
@@ -210,51 +221,53 @@ def _trained(
 
 
 def _fit_naming(calibration: Calibration, found: Sequence[Search]) -> Naming:
-    """Set the limits of `stranger` by how many of the searches' strangers would be named."""
-    odds: list[list[float]] = [[] for _ in _NAMED_STRANGERS]
+    parts = []
     for search in found:
-        ratios = calibration.log_ratios(search.evidence)[search.truth < 0]
-        has_lead = softmax(ratios).max(axis=1) > 0.5
-        size = bisect_left(_UNFITTED.sizes, ratios.shape[1])
-        odds[size].extend(np.exp(ratios).mean(axis=1) * has_lead)
-    needed = (
-        np.quantile(own, 1 - share) for own, share in zip(odds, _NAMED_STRANGERS, strict=True)
-    )
-    return replace(_UNFITTED, max_strangers=[1 / (1 + max(float(least), 1)) for least in needed])
+        logs, ratios = calibration.weigh(search.evidence)
+        sizes, is_right = np.full(len(logs), logs.shape[1]), logs.argmax(axis=1) == search.truth
+        parts.append((np.exp(logs.max(axis=1)), np.exp(ratios), sizes, search.truth < 0, is_right))
+    leads, odds, sizes, is_stranger, is_right = map(np.concatenate, zip(*parts, strict=True))
+    chances = leads * odds / (1 + odds) * (odds > 1)
+    least = float(np.quantile(chances[is_stranger], 1 - _NAMED_STRANGERS))
+    # The highest prior odds of a stranger at which each text would still be named.
+    bearable = odds * np.minimum(leads / least - 1, 1)
+    is_clear = is_right & (leads > 0.5) & (sizes <= _UNFITTED.case_candidates)
+    case_odds = float(np.quantile(bearable[is_clear], _UNNAMED_AUTHORS))
+    return replace(_UNFITTED, least_probability=least, case_prior=case_odds / (1 + case_odds))
 
 
-def _batches(found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
+def _batches(blank: Calibration, found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
     """Pad searches of like size to one width, with candidates who have no prior probability."""
-    parts, first = defaultdict(list), 0
+    parts = defaultdict(list)
     for search in found:
         texts, _, size = search.evidence.terms.shape
         width = 1 << (size - 1).bit_length()
+        inputs = np.c_[blank.inputs(search.evidence.circumstances), np.ones(texts)]
         terms = np.pad(search.evidence.terms, ((0, 0), (0, 0), (0, width - size)))
-        log_priors = np.where(np.arange(width) < size, -np.log(size), -1e4).astype(np.float32)
-        rows = first + np.arange(texts)
-        parts[width].append((rows, terms, np.tile(log_priors, (texts, 1)), search.truth))
-        first += texts
+        log_priors = np.tile(np.where(np.arange(width) < size, -np.log(size), -1e4), (texts, 1))
+        parts[width].append((inputs, terms, log_priors, search.truth))
     for alike in parts.values():
-        yield tuple(torch.tensor(np.concatenate(column)) for column in zip(*alike, strict=True))
+        *floats, truth = (torch.tensor(np.concatenate(part)) for part in zip(*alike, strict=True))
+        yield *(part.float() for part in floats), truth
 
 
 def _untrained(circumstances: FloatArray, seed: int) -> Calibration:
     random = np.random.default_rng(seed)
     ranges = np.quantile(circumstances, [0.002, 0.998], axis=0)
     hidden = random.normal(0, 0.3, (CIRCUMSTANCES + 1, _UNITS)).astype(np.float32)
-    output = random.normal(0, 0.1, (_UNITS + 1, TERMS)).astype(np.float32)
-    output[-1, :RISING_TERMS] = -2
+    output = random.normal(0, 0.1, (_UNITS + CIRCUMSTANCES + 1, OUTPUTS)).astype(np.float32)
+    output[-1, 1:POSITIVE_OUTPUTS] = -2
     return Calibration(REGRESSION, _UNFITTED, ranges, hidden, output)
 
 
 def main() -> None:
     data = data_parser(__doc__).parse_args().data
     unseen = unseen_readers(data)
-    found = [
-        search
-        for seed, corpus in enumerate(CREDIT)
-        for search in searches(shelves_of(data, corpus), readers_of(corpus, unseen), seed)
-    ]
+    shelves, found = {corpus: shelves_of(data, corpus) for corpus in CREDIT}, []
+    for seed, (corpus, own) in enumerate(shelves.items()):
+        kindred = (name for name in shelves if name != corpus and name[:2] == corpus[:2])
+        outsiders = [works for name in kindred for works in shelves[name]]
+        found.append(list(searches(own, outsiders, readers_of(corpus, unseen), seed)))
     calibration = fit(found)
     FILE.write_bytes(calibration.save().to_bytes())
     print(calibration.naming)
