@@ -21,6 +21,8 @@ Rows = list[dict[str, Any]]
 AUTHORS = 100_000
 # A made-up author takes each part of their direction from a real one.
 PARTS = 6
+# Each asks about other posts. One alone leaves a point of chance in the comparison.
+SPLITS = 4
 
 
 def tokenised_corpus(rows: Rows) -> Any:
@@ -75,22 +77,31 @@ def crowded(real: Collection, parents: Any) -> tuple[Collection, Any, Any]:
     return made, rotated(directions).reshape(size, PARTS, -1), sources
 
 
-def time_search(bench: Any, known: Any, questioned: dict[str, str]) -> None:
+def firsts(known: Any, questioned: dict[str, str]) -> tuple[Collection, list[list[bool]]]:
     """Ask about half of the bloggers among authors made from the other half, and then swap."""
     real = of_candidates(starters(), known)[1]
     assert isinstance(real, Collection)
-    rows, firsts = np.arange(len(real.names)), []
+    rows, found = np.arange(len(real.names)), []
     for half in (0, 1):
         made, exact, sources = crowded(real, rows[1 - half :: 2])
         for row in rows[half::2]:
             vector = real.direction(tokenise(questioned[real.names[row]]))
             partial = np.einsum("apd,pd->ap", exact, rotated(vector).reshape(PARTS, -1))
             scores = made.index.scores(vector), partial[sources, np.arange(PARTS)].sum(axis=1)
-            firsts.append([found.argmax() == AUTHORS - len(rows) + row for found in scores])
-    seconds = median_seconds(lambda: attribute(made, [questioned[real.names[0]]], limit=10))
+            found.append([own.argmax() == AUTHORS - len(rows) + row for own in scores])
+    return made, found
+
+
+def time_search(bench: Any, posts: Rows) -> None:
+    random, found = np.random.default_rng(0), []
+    for _ in range(SPLITS):
+        known, questioned = held_out([posts[at] for at in random.permutation(len(posts))])
+        made, more = firsts(known, questioned)
+        found += more
+    seconds = median_seconds(lambda: attribute(made, [questioned[made.names[-1]]], limit=10))
     bench.record(f"attribute among {AUTHORS:,} authors, in process", 1000 * seconds, "ms")
     bench.record("That collection in memory", deep_size(made, made.model) / 2**20, "MB")
-    for name, share in zip(("its index", "an exact scan"), np.mean(firsts, axis=0), strict=True):
+    for name, share in zip(("its index", "an exact scan"), np.mean(found, axis=0), strict=True):
         bench.record(f"The true author scores highest, by {name}", 100 * share, "%")
 
 
@@ -111,7 +122,8 @@ def measure(bench: Any) -> None:
     request = bench.post("/v1/authorship/changes", {"texts": [book]})
     bench.compare(f"changes, {len(book.split()):,} words of fiction", request)
 
-    posts, questioned = held_out(read_corpus(bench.data, "authorship/en-blogs"))
+    blogs = read_corpus(bench.data, "authorship/en-blogs")
+    posts, questioned = held_out(blogs)
     job = bench.train(
         "collection",
         [{"author": name, "text": text} for name, own in posts.items() for text in own],
@@ -119,4 +131,4 @@ def measure(bench: Any) -> None:
     bench.record(f"Training a collection of {len(posts)} bloggers", job["metrics"]["seconds"], "s")
     body = {"collection": job["model"], "texts": [next(iter(questioned.values()))], "limit": 10}
     bench.compare("attribute, 500 words among them", bench.post("/v1/authorship/attribute", body))
-    time_search(bench, posts, questioned)
+    time_search(bench, blogs)
