@@ -48,6 +48,12 @@ def test_a_key_index_agrees_with_a_dict(known, others):
     assert found == [position(index.table, key) for key in wanted]
 
 
+def test_a_key_index_finds_keys_that_collide_in_a_long_list():
+    known, others = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, (2, 8000))
+    found = KeyIndex(known).find(np.column_stack([known, others]).ravel())
+    assert found.tolist() == [place for at in range(8000) for place in (at, -1)]
+
+
 @seeded
 @given(int64)
 def test_popcount_counts_signed_and_unsigned_bits(value):

@@ -42,20 +42,6 @@ def profiles(features: Features, texts: Sequence[Tokens]) -> Rows:
     return rows
 
 
-def root_counts(features: Features, tokens: Tokens, edges: IntArray, rows: IntArray) -> Rows:
-    """Windows lie between `edges`, and a row sums those from its first to before its second."""
-    cancellation_point()
-    reading = Reading(tokens, features.function_words, features.short_letters)
-    found = [view.find(VIEWS[name](reading)) for name, view in features.views.items()]
-    places = np.array(
-        [tokens.starts[edges] if name == "letters" else edges for name in features.views]
-    )
-    places += np.cumsum([0, *map(len, found[:-1])])[:, None]
-    firsts = np.array([columns.start for columns in features.columns.values()])
-    counted = _count(np.concatenate(found), places, firsts, rows, len(features))
-    return Rows(counted, shape=(len(rows), len(features)))
-
-
 def batches(items: Sequence[T], sizes: Iterable[float], limit: float) -> Iterator[Sequence[T]]:
     """Give runs of items within a total size. One that is over it comes alone."""
     first, total = 0, 0.0
@@ -111,7 +97,21 @@ def _sums(features: Features, texts: Sequence[Tokens]) -> Rows:
         edges += [start + at * len(text) // count for at in range(count + 1)]
         parts += text, _separator()
         start += len(text) + len(_separator())
-    return root_counts(features, join(parts), np.array(edges), np.array(rows))
+    return _root_counts(features, join(parts), np.array(edges), np.array(rows))
+
+
+def _root_counts(features: Features, tokens: Tokens, edges: IntArray, rows: IntArray) -> Rows:
+    """Windows lie between `edges`, and a row sums those from its first to before its second."""
+    cancellation_point()
+    reading = Reading(tokens, features.function_words, features.short_letters)
+    found = [view.find(VIEWS[name](reading)) for name, view in features.views.items()]
+    places = np.array(
+        [tokens.starts[edges] if name == "letters" else edges for name in features.views]
+    )
+    places += np.cumsum([0, *map(len, found[:-1])])[:, None]
+    firsts = np.array([columns.start for columns in features.columns.values()])
+    counted = _count(np.concatenate(found), places, firsts, rows, len(features))
+    return Rows(counted, shape=(len(rows), len(features)))
 
 
 def _long_sums(features: Features, texts: Sequence[Tokens]) -> Rows:

@@ -9,6 +9,7 @@ from models.authorship.samples import FERRY_HOUSE, NIGHT_SHIFT, ORGANIST
 from models.authorship.tokens import tokenise
 from models.collection import attribution, index, storage, training
 from models.collection.candidates import of_candidates
+from models.collection.counts import profiles
 from models.collection.task import CollectionOptions
 from models.errors import TrainingError
 from models.training.run import Run
@@ -34,9 +35,11 @@ def stored(model, known):
 @pytest.mark.parametrize("count", [3, 40])
 def test_texts_go_to_their_authors_and_a_strangers_to_none(trained, works, count):
     _, known = of_candidates(trained, candidates(range(100, 100 + count), works, 2400 // works))
-    results = [attribute(known, write(author, 50), 500) for author in (102, 100, 101, 200)]
-    assert [result["author"] for result in results] == ["102", "100", "101", None]
-    assert [result["stranger"] > 0.5 for result in results] == [False, False, False, True]
+    results = [attribute(known, write(author, 50), 500) for author in (102, 100, 101)]
+    assert [result["author"] for result in results] == ["102", "100", "101"]
+    strangers = [attribute(known, write(author, 50)) for author in range(200, 220)]
+    assert [result["author"] for result in strangers].count(None) >= (19 if count > 3 else 12)
+    assert max(r["stranger"] for r in results) < np.median([r["stranger"] for r in strangers]) / 2
     for result in results:
         chances = [entry["probability"] for entry in result["ranking"]]
         assert chances == sorted(chances, reverse=True)
@@ -97,6 +100,29 @@ def test_the_prior_moves_a_strangers_odds_and_not_the_ranking(trained):
     assert 1 / even["stranger"] - 1 == pytest.approx(9 * (1 / wary["stranger"] - 1))
 
 
+def test_with_no_prior_for_a_stranger_the_leader_is_named(trained):
+    known = of_candidates(trained, candidates([100, 101]))[1]
+    result = attribute(known, write(200, 0), stranger_prior=0)
+    assert (result["author"], result["stranger"]) == (result["ranking"][0]["author"], 0)
+
+
+def test_well_known_candidates_do_not_take_a_strangers_text(trained):
+    known = of_candidates(trained, candidates(range(100, 108), 8, 4000))[1]
+    texts = [write(author, 50) for author in range(100, 128)]
+    found = attribution.attribute(known, texts)
+    assert found == attribution.attribute(known, texts, stranger_prior=0.5)
+    authors = [result["author"] for result in found]
+    assert authors[:8] == known.names
+    assert authors[8:].count(None) >= 17
+
+
+def test_a_case_lowers_the_prior_for_kindred_texts_alone(trained):
+    known = of_candidates(trained, candidates([100, 101], 6, 4000, genre=1))[1]
+    for text, is_lowered in (write(100, 50, genre=1), True), (write(200, 50), False):
+        even = attribute(known, text, stranger_prior=0.5)["stranger"]
+        assert (attribute(known, text)["stranger"] < even) == is_lowered
+
+
 def test_too_little_text_is_a_reason(trained):
     _, reason = of_candidates(trained, candidates([100, 101]) | {"Ann": ["Hello."]})
     assert '"Ann"' in attribute(reason, write(100, 50))["reason"]
@@ -148,6 +174,18 @@ def test_a_large_collection_is_searched_by_signs(trained, monkeypatch):
     assert np.median(strangers) > 0.5 > np.median([result["stranger"] for result in results])
 
 
+def test_signs_estimate_how_few_features_a_score_rests_on(trained):
+    known = of_candidates(trained, candidates(range(100, 112), 1))[1]
+    signs, authors = index.SignIndex.empty(12, len(known.frame.scale)), np.arange(12)
+    signs.put(slice(None), known.index.codes * known.index.steps)
+    rows = profiles(known.model.features, [tokenise(write(100 + n, 50)) for n in range(12)])
+    texts = known.frame.place(rows, 3, np.ones(12))
+    products = known.frame.vectors(texts) * np.array([*map(known.index.direction, authors)])
+    expected = np.square(products).sum(axis=1, where=rows.toarray() > 0)
+    assert known.index.squared_products(texts, authors) == pytest.approx(expected, rel=1e-3)
+    assert signs.squared_products(texts, authors) == pytest.approx(expected, rel=0.2)
+
+
 def test_signs_estimate_cosines_without_bias(monkeypatch):
     random = np.random.default_rng(0)
     text, *noises = unit_rows(random.exponential(1, (201, 20_000)).astype(np.float32) - 1)
@@ -174,8 +212,9 @@ def test_rows_without_an_author_are_their_works_and_short_ones_are_counted(train
         training.train(rows[2:], CollectionOptions(), run)
 
 
-def test_weights_with_any_array_cut_short_are_refused(trained):
-    weights = stored(trained.only.model, candidates(range(100, 112), 1, 300)).save()
+@pytest.mark.parametrize("count", [3, 12])
+def test_weights_with_any_array_cut_short_are_refused(trained, count):
+    weights = stored(trained.only.model, candidates(range(100, 100 + count), 1, 300)).save()
     for name, array in weights.arrays.items():
         damaged = Weights(weights.arrays | {name: array.reshape(-1)[:-1]}, weights.config)
         with pytest.raises(DamagedWeightsError):

@@ -10,6 +10,7 @@ from models.authorship.tokens import tokenise
 from models.collection import counts
 from models.collection.calibration import shipped_calibration
 from models.collection.discriminants import Cohort
+from models.collection.frame import Frame
 from tests.authorship.writers import write
 
 
@@ -47,6 +48,21 @@ def test_products_equal_those_of_dense_rows():
     rows, codes = counts.Rows(dense), random.integers(-127, 128, (900, 37), np.int8)
     assert counts.product(rows, codes) == pytest.approx(dense @ codes, abs=0.01)
     assert counts.gram_matrix(rows) == pytest.approx(dense @ dense.T, rel=0.03)
+
+
+@pytest.mark.parametrize("phrasing", [0, 300, 900])
+def test_a_placed_text_is_its_tempered_difference_from_the_centre(phrasing):
+    random = np.random.default_rng(0)
+    dense = (random.exponential(size=(20, 900)) * (random.random((20, 900)) < 0.2)).astype("f")
+    dense[0], emphases = 0, random.uniform(0.5, 2, 20)
+    scale, centre = random.random((2, 900), np.float32)
+    apart = dense * scale - centre
+    knees = 2 * np.sqrt(np.square(apart).mean(axis=1, keepdims=True))
+    expected = np.where(dense > 0, apart / (1 + np.square(apart / knees)) ** 0.25, apart)
+    expected[:, :phrasing] *= emphases[:, None]
+    frame = Frame(scale, centre, phrasing)
+    found = frame.vectors(frame.place(counts.Rows(dense), 2, emphases))
+    assert found == pytest.approx(unit_rows(expected), abs=1e-6)
 
 
 def test_an_author_outside_the_cohort_gets_the_direction_of_one_inside(model):
