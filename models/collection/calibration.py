@@ -78,7 +78,11 @@ class Calibration:
         logits = np.einsum("tk,tka->ta", weights, evidence.terms).astype(np.float64)
         highest = logits.max(axis=1, keepdims=True)
         totals = highest + np.log(np.exp(logits - highest).sum(axis=1, keepdims=True))
-        return logits - totals, slopes * (totals[:, 0] - np.log(logits.shape[1])) + intercepts
+        # The circumstances describe the cohort. Twice as many authors halve each one's prior.
+        count = logits.shape[1]
+        described = min(count, self.regression.cohort_authors)
+        ratios = slopes * (totals[:, 0] - np.log(described)) + intercepts
+        return logits - totals, ratios - np.log(count / described)
 
     def save(self) -> Weights:
         arrays: dict[str, Array] = {name: getattr(self, name) for name in _ARRAYS}
