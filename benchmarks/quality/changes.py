@@ -1,4 +1,4 @@
-"""Measure how well a text is divided by hand, in genres that nothing was fitted to."""
+"""Measure how well a text is divided by hand, mostly in genres that nothing was fitted to."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -13,8 +13,8 @@ from models.collection.blocks import Blocks
 from models.collection.changes import changes
 from models.starters.catalogue import load_starter
 from models.starters.recipes.authorship import LANGUAGES
-from models.starters.recipes.collection import Shelves, shelves_of, shuffled, take
 from models.starters.recipes.common import data_parser
+from models.starters.recipes.shelves import Shelves, shelves_of, shuffled, take
 
 CORPORA = (
     "en-blogs",
@@ -24,6 +24,9 @@ CORPORA = (
     "es-fanfic",
     "fr-eltec",
     "pt-eltec",
+    # The starters were trained on these, but one novelist's works differ more than any others.
+    "en-novels",
+    "ru-prose",
 )
 PART_WORDS = (1000, 2001)
 TOLERANCE_WORDS = 100

@@ -18,14 +18,14 @@ from models.collection.division import FILE, MODES, Divider, Rules, mode_of
 from models.collection.likeness import Weighting
 from models.starters.catalogue import load_starter
 from models.starters.recipes.authorship import CREDIT
-from models.starters.recipes.collection import (
+from models.starters.recipes.common import data_parser
+from models.starters.recipes.shelves import (
     Shelves,
     shelves_of,
     shuffled,
     take,
     unseen_readers,
 )
-from models.starters.recipes.common import data_parser
 from models.weights import Weights
 
 _UNFITTED = Rules(

@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from models.arrays import FloatArray, IntArray
-from models.authorship.corpus import read_works
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.tokens import tokenise
 from models.authorship.verifier import OTHER_LANGUAGES
@@ -27,11 +25,9 @@ from models.collection.calibration import (
 )
 from models.collection.discriminants import Regression
 from models.starters.catalogue import load_starter
-from models.starters.recipes.authorship import CREDIT, LANGUAGES, corpora_of, read_genres, refitted
-from models.starters.recipes.common import data_parser, read_corpus
-
-# Each author's works, as lists of words.
-Shelves = list[list[list[str]]]
+from models.starters.recipes.authorship import CREDIT, LANGUAGES
+from models.starters.recipes.common import data_parser
+from models.starters.recipes.shelves import Shelves, shelves_of, shuffled, take, unseen_readers
 
 REGRESSION = Regression(
     ridge=0.2,
@@ -62,8 +58,6 @@ _TEXT_WORDS = (60, 150, 300, 500, 500, 1000, 2000, 5000)
 _OUTSIDERS = 0.1
 # The share of searches in which each candidate's works come as one text.
 _JOINED = 0.25
-_GENRE_FOLDS = 3
-_REFITTED_PASSAGES = 2000
 _UNSEEN_TURNS = 4
 # Each leaves out other corpora. One alone depends too much on its seed and on their quirks.
 _NETWORKS = 4
@@ -79,50 +73,11 @@ class Search:
     truth: IntArray
 
 
-def shelves_of(data: Path, corpus: str) -> Shelves:
-    found = defaultdict(list)
-    for row in read_corpus(data, f"authorship/{corpus}"):
-        found[row["author"]].append(row["text"].split())
-    return [works for works in found.values() if len(works) > 1]
-
-
-def unseen_readers(data: Path) -> dict[str, Stylometric]:
-    """Give, for each English corpus, the starter as it would be without that genre.
-
-    A starter is far surer of the authors that it was trained on than it will be of a user's.
-    """
-    english, readers = corpora_of("en"), dict[str, Stylometric]()
-    works = read_works(read_genres(data, english))
-    for fold in range(_GENRE_FOLDS):
-        held = english[fold::_GENRE_FOLDS]
-        taught = [work for work in works if work.genre not in held]
-        readers |= dict.fromkeys(held, refitted("en", taught, _REFITTED_PASSAGES))
-    return readers
-
-
 def readers_of(corpus: str, unseen: Mapping[str, Stylometric]) -> list[Stylometric]:
     """Give the models that read a corpus in turn."""
     languages = OTHER_LANGUAGES, *{corpus[:2]}.intersection(LANGUAGES)
     starters = [load_starter(f"authorship-{language}") for language in languages]
     return starters + ([unseen[corpus]] * _UNSEEN_TURNS if corpus in unseen else [])
-
-
-def take(
-    works: list[list[str]], words: int, random: np.random.Generator, most: int = 0
-) -> list[str]:
-    """Remove works until they make this many words, taking at most `most` of each."""
-    texts = []
-    while works and words > 0:
-        work = works.pop()
-        size = min(words, len(work), most or words)
-        start = random.integers(len(work) - size + 1)
-        texts.append(" ".join(work[start : start + size]))
-        words -= size
-    return texts
-
-
-def shuffled(works: Sequence[list[str]], random: np.random.Generator) -> list[list[str]]:
-    return [works[at] for at in random.permutation(len(works))]
 
 
 def searches(
