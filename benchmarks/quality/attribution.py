@@ -120,6 +120,8 @@ def federalist(data: Path, _: bool) -> None:
         ("disputed", ("Hamilton", "Madison", "Jay")),
         ("disputed", ("Hamilton", "Madison")),
         ("Jay", ("Hamilton", "Madison")),
+        ("Madison", ("Hamilton", "Jay")),
+        ("Hamilton", ("Madison", "Jay")),
     ):
         found = answers({name: papers[name] for name in names}, papers[asked])
         print(f"{asked}, among {names}:", Counter(result["author"] for result in found))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from models.collection.model import Collection
 from models.cores import map_on_cores
 
 Result = dict[str, Any]
+EVEN_PRIOR = 0.5
 _MIN_WORDS = 50
 # Of the texts that are scored together, each against every author.
 _BATCH_SCORES = 200_000
@@ -31,36 +32,35 @@ class Posterior:
     stranger_prior: float
     # These keep their order where the probabilities are too small to.
     log_probabilities: FloatArray
+    # Who scores highest. Another may rank first because so little is known of them.
+    leader: int
 
     @classmethod
     def of(
-        cls, collection: Collection, texts: Sequence[Tokens], prior: float | None = None
+        cls, collection: Collection, texts: Sequence[Tokens], prior: float = EVEN_PRIOR
     ) -> list["Posterior"]:
         if not texts:
             return []
-        calibration, evidence = collection.calibration, collection.evidence(texts)
-        logs, ratios = calibration.weigh(evidence)
-        priors = calibration.naming.stranger_priors(collection.words, evidence)
-        if prior is not None:
-            priors[:] = prior
+        evidence = collection.evidence(texts)
+        logs, ratios = collection.calibration.weigh(evidence)
         chances = np.exp(logs) * (1 - _DOUBT) + _DOUBT / len(collection.names)
-        strangers = priors / (priors + (1 - priors) * np.exp(bounded(ratios, MAX_LOG_ODDS)))
-        return list(map(cls, chances, strangers.tolist(), priors.tolist(), logs))
+        strangers = prior / (prior + (1 - prior) * np.exp(bounded(ratios, MAX_LOG_ODDS)))
+        found = chances, strangers.tolist(), repeat(prior), logs, evidence.leaders
+        return list(map(cls, *found))
 
     def log_ratio_of_one(self, other: "Posterior") -> float:
         """Weigh what the candidates say for two texts having one author, against two."""
-        prior = (self.stranger_prior + other.stranger_prior) / 2
         known = len(self.candidates) * float(self.candidates @ other.candidates)
-        known *= (1 - self.stranger) * (1 - other.stranger) / (1 - prior)
-        return float(np.log(known + self.stranger * other.stranger / prior))
+        known *= (1 - self.stranger) * (1 - other.stranger) / (1 - self.stranger_prior)
+        return float(np.log(known + self.stranger * other.stranger / self.stranger_prior))
 
     def named(self, collection: Collection) -> tuple[str | None, float]:
         """Give the likeliest candidate, if likely enough, and their probability."""
         best = int(self.candidates.argmax())
         chance = float(self.candidates[best]) * (1 - self.stranger)
-        least = collection.calibration.naming.least_probability
-        is_likely = chance > least and self.stranger < 0.5
-        return collection.names[best] if is_likely else None, chance
+        is_likely = chance > collection.calibration.naming.least_probability
+        is_named = is_likely and self.stranger < 0.5 and best == self.leader
+        return collection.names[best] if is_named or not self.stranger_prior else None, chance
 
 
 def unreadable(collection: Collection, text: Tokens, language: str | None) -> str | None:
@@ -82,7 +82,7 @@ def attribute(
     limit: int = 1,
     explain: bool = False,
     language: str | None = None,
-    stranger_prior: float | None = None,
+    stranger_prior: float = EVEN_PRIOR,
 ) -> list[Result]:
     """In place of a collection, take the reason why there is none."""
     if isinstance(collection, str):

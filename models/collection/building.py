@@ -17,7 +17,7 @@ from models.authorship.tokens import WINDOW_WORDS, Tokens, join, tokenise, token
 from models.authorship.verifier import language_of
 from models.collection.calibration import Calibration
 from models.collection.counts import Rows, profiles, stacked
-from models.collection.discriminants import Cohort, Regression
+from models.collection.discriminants import Cohort, Regression, with_neutral_origin
 from models.collection.habits import Rates, common_words, rates_of
 from models.collection.index import empty_index
 from models.collection.kinship import Kinship
@@ -136,7 +136,7 @@ def build(
 
     members = min(len(names), settings.cohort_authors)
     cut, averaging, halves = read(slice(members))
-    # Weighed so, chance in a short author's mean gives a stranger no lean to any author.
+    # A short author's mean is mostly chance, and counts for less in the centre.
     shares = model.geometry.reliability(words[:members]) @ averaging
     reliabilities, kinship = model.geometry.reliability(words[:members] @ averaging), None
     # A model of no one language has no mean from which to measure a kinship.
@@ -150,7 +150,7 @@ def build(
     for rows in _chunks(members, len(names)):
         report(rows.start / len(names))
         index.put(rows, cohort.other_directions(*read(rows)[:2]))
-    frame, background = cohort.frame, None
+    frame, background = with_neutral_origin(cohort.frame, model.space, words, settings), None
     # A background's members need the memory.
     del cohort, cut
     if background_authors and model.background_odds:

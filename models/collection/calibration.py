@@ -13,17 +13,17 @@ from pathlib import Path
 import numpy as np
 
 from models.arrays import Array, FloatArray, IntArray
+from models.authorship.odds import MAX_LOG_ODDS
 from models.collection.discriminants import Regression
 from models.weights import Weights, require
 
 FILE = Path(__file__).with_name("calibration.safetensors")
 # How many `Collection.evidence` gives.
-CIRCUMSTANCES = 19
-TERMS = 5
-# The network gives the line's slope, the terms' weights and the line's intercept. The first few
+CIRCUMSTANCES = 22
+TERMS = 4
+# The network gives the line's slope, the terms' weights and the line's intercept. All but the last
 # are positive, so that a higher score never counts against a candidate.
 OUTPUTS = TERMS + 2
-POSITIVE_OUTPUTS = 4
 _ARRAYS = ("ranges", "hidden", "output")
 
 
@@ -33,8 +33,10 @@ class Evidence:
     circumstances: FloatArray
     # For each text and term, a value a candidate.
     terms: FloatArray
-    # Whether each is more like its likeliest author than a few candidates are like one another.
-    is_kindred: Array
+    # Who scores highest on each. The circumstances describe that candidate.
+    leaders: IntArray
+    # How varied each text is, as a share of what is usual among the candidates.
+    variety: FloatArray
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,8 @@ class Naming:
 
     # Their probability, with a stranger's taken off, must be over this.
     least_probability: float
-    # A search is as likely as not to miss the author. But whoever gathers a book's worth by each
-    # of a few candidates has a case against them, and for a kindred text the prior is lower.
-    case_candidates: int
-    case_words: int
-    case_prior: float
-
-    def stranger_priors(self, words: IntArray, evidence: Evidence) -> FloatArray:
-        is_case = len(words) <= self.case_candidates and np.median(words) >= self.case_words
-        return np.where(evidence.is_kindred & is_case, self.case_prior, 0.5)
+    # A less varied text is a list or a repetition, and would go to whoever lacks most features.
+    least_variety: float
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ class Calibration:
         inputs = self.inputs(evidence.circumstances)
         units = np.tanh(inputs @ self.hidden[:-1] + self.hidden[-1])
         found = np.hstack([units, inputs]) @ self.output[:-1] + self.output[-1]
-        found[:, :POSITIVE_OUTPUTS] = np.logaddexp(0, found[:, :POSITIVE_OUTPUTS])
+        found[:, :-1] = np.logaddexp(0, found[:, :-1])
         slopes, weights, intercepts = found[:, 0], found[:, 1:-1].astype(np.float32), found[:, -1]
         logits = np.einsum("tk,tka->ta", weights, evidence.terms).astype(np.float64)
         highest = logits.max(axis=1, keepdims=True)
@@ -82,7 +77,9 @@ class Calibration:
         count = logits.shape[1]
         described = min(count, self.regression.cohort_authors)
         ratios = slopes * (totals[:, 0] - np.log(described)) + intercepts
-        return logits - totals, ratios - np.log(count / described)
+        ratios -= np.log(count / described)
+        ratios[evidence.variety < self.naming.least_variety] = -2 * MAX_LOG_ODDS
+        return logits - totals, ratios
 
     def save(self) -> Weights:
         arrays: dict[str, Array] = {name: getattr(self, name) for name in _ARRAYS}
@@ -95,11 +92,12 @@ class Calibration:
         require((ranges[0] < ranges[1]).all(), "ranges")
         hidden = weights.array("hidden", CIRCUMSTANCES + 1, None)
         output = weights.array("output", hidden.shape[1] + CIRCUMSTANCES + 1, OUTPUTS)
+        regression = Regression(**weights.config["regression"])
+        require(all(0 < value < 1e6 for value in asdict(regression).values()), "regression")
+        require(max(regression.variance_power, regression.phrasing_power) <= 1, "regression")
         naming = Naming(**weights.config["naming"])
-        chances = naming.least_probability, naming.case_prior
-        require(all(0 < chance < 1 for chance in chances), "naming")
-        require(min(naming.case_candidates, naming.case_words) > 0, "naming")
-        return cls(Regression(**weights.config["regression"]), naming, ranges, hidden, output)
+        require(all(0 < share < 1 for share in asdict(naming).values()), "naming")
+        return cls(regression, naming, ranges, hidden, output)
 
 
 @cache

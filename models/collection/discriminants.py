@@ -5,13 +5,14 @@ That damps whatever many passages share, such as a subject or a period, and take
 proportion to the number of authors.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
 
 from models.arrays import FloatArray, IntArray
 from models.authorship.stylometric.model import Stylometric
+from models.authorship.stylometric.space import Space
 from models.collection.counts import Rows, gram_matrix, scale_columns, squared
 from models.collection.frame import Frame, temper
 
@@ -28,6 +29,14 @@ class Regression:
     # A feature is scaled by its variance, plus this share of the mean one, to minus this power.
     variance_floor: float
     variance_power: float
+    # The origin lies up to this far from the centre towards the model's mean: half as far at this
+    # deviation of the authors' log lengths, and less in proportion past so many authors.
+    lean: float
+    half_lean_unevenness: float
+    lean_authors: float
+    # In a model without a mean, a rate r of the centre's stands for r - slope * √r + floor.
+    smoothing_slope: float
+    smoothing_floor: float
     # Values count for less past this many root mean squares, in a text and in an author.
     text_knee: float
     author_knee: float
@@ -53,7 +62,7 @@ class Cohort:
         variances += settings.variance_floor * variances.mean() + _TINY
         local = (variances / variances.mean()) ** -settings.variance_power
         scale = space.scale * local
-        self.frame = Frame(scale, centre * scale, model.features.phrasing)
+        self.frame = Frame(scale, centre * scale, centre * scale, model.features.phrasing)
         self._passages = scale_columns(passages, scale)
         gram = gram_matrix(self._passages).astype(np.float64)
         self._towards_centre = gram @ shares
@@ -108,6 +117,22 @@ class Cohort:
         directions = _unit_columns(np.ascontiguousarray(directions))
         temper(directions.reshape(-1), self._knee * len(directions) ** -0.5)
         return _unit_columns(directions)
+
+
+def with_neutral_origin(frame: Frame, space: Space, words: IntArray, settings: Regression) -> Frame:
+    """Move the origin to where a stranger's text leans to no author.
+
+    The centre of a few authors shares their chance with their directions. Measured from it, every
+    text would go to the best known of them, or to the least.
+    """
+    rates = frame.centre / frame.scale
+    smoothed = rates - settings.smoothing_slope * np.sqrt(rates) + settings.smoothing_floor
+    usual = space.mean if space.mean.any() else smoothed
+    # Among authors known equally well the chances cancel, and the model's genre would only mislead.
+    unevenness = float(np.log(words).std())
+    lean = settings.lean * unevenness / (unevenness + settings.half_lean_unevenness)
+    lean *= min(settings.lean_authors / len(words), 1)
+    return replace(frame, origin=(rates + lean * (usual - rates)) * frame.scale)
 
 
 def _unit_columns(matrix: FloatArray) -> FloatArray:

@@ -1,4 +1,4 @@
-"""Place a text among a collection's authors, as a unit vector from their centre."""
+"""Place a text among a collection's authors, at unit distance from their centre."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +14,11 @@ _TINY = 1e-9
 
 @dataclass(frozen=True)
 class Placed:
-    """The vectors are `rows - pulls @ Frame.centres`, which keeps them sparse."""
+    """The vectors are `rows - pulls @ Frame.origins`, which keeps them sparse."""
 
     rows: Rows
     pulls: FloatArray
-    # The vectors' own values where `rows` has one.
+    # Their differences from the centre, where `rows` has one.
     values: FloatArray
 
 
@@ -27,15 +27,15 @@ class Frame:
     """The scale of each feature among the authors, and their centre at that scale."""
 
     scale: FloatArray
+    # A text is tempered about the centre, and then measured from the origin.
     centre: FloatArray
+    origin: FloatArray
     # The first so many features say how things are put, and not what about.
     phrasing: int
 
     @cached_property
-    def centres(self) -> FloatArray:
-        """The centre's phrasing, and the rest of it."""
-        is_phrasing = np.arange(len(self.centre)) < self.phrasing
-        return np.array([self.centre * is_phrasing, self.centre * ~is_phrasing])
+    def origins(self) -> FloatArray:
+        return self._parts(self.origin)
 
     def place(self, profiles: Rows, knee: float, emphases: FloatArray) -> Placed:
         """Each text's phrasing is weighed by its emphasis."""
@@ -55,11 +55,16 @@ class Frame:
         )
 
     def vectors(self, placed: Placed) -> FloatArray:
-        return placed.rows.toarray() - placed.pulls @ self.centres
+        return placed.rows.toarray() - placed.pulls @ self.origins
 
     @cached_property
     def _squares(self) -> FloatArray:
-        return np.square(self.centres, dtype=np.float64).sum(axis=1)
+        return np.square(self._parts(self.centre), dtype=np.float64).sum(axis=1)
+
+    def _parts(self, point: FloatArray) -> FloatArray:
+        """Give a row of the phrasing, and one of the rest."""
+        is_phrasing = np.arange(len(point)) < self.phrasing
+        return np.array([point * is_phrasing, point * ~is_phrasing])
 
 
 @vector_kernel

@@ -49,7 +49,7 @@ class ExactIndex:
         self.codes[:, authors] = np.rint(directions / self.steps[authors])
 
     def scorer(self, frame: Frame) -> Scorer:
-        offsets = product(Rows(frame.centres), self.codes)
+        offsets = product(Rows(frame.origins), self.codes)
         return lambda texts: (product(texts.rows, self.codes) - texts.pulls @ offsets) * self.steps
 
     def squared_products(self, texts: Placed, authors: IntArray) -> FloatArray:

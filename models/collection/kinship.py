@@ -4,7 +4,6 @@ A few authors' scores only compare them with one another, and a stranger may lea
 text by one of them is also as like that author as their works are like each other.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,7 +46,7 @@ class Kinship:
         placed = frame.place(passages, knee, np.ones(len(halves)))
         shares = np.vstack([averaging * (halves % 2 == half) for half in (0, 1)])
         weights = (shares / reliabilities**0.5).astype(np.float32)
-        sums = weights @ placed.rows - weights @ placed.pulls @ frame.centres
+        sums = weights @ placed.rows - weights @ placed.pulls @ frame.origins
         kept = (1 - space.damping) ** 2
         damped = sums - space.drifts.combine(space.drifts.project(sums) * (1 - kept))
         products = (sums @ damped.T).reshape(2, count, 2, count)
@@ -58,7 +57,7 @@ class Kinship:
         authors.put(slice(None), (damped[:count] + damped[count:]).T)
         return cls(model, knee, authors, mutual, own)
 
-    def beside(self, profiles: Rows, roots: FloatArray, authors: IntArray) -> Sequence[Array]:
+    def beside(self, profiles: Rows, roots: FloatArray, authors: IntArray) -> list[Array | float]:
         """Describe each text beside one author. `roots` are those of the texts' reliabilities."""
         placed = self._frame.place(profiles, self.knee, np.ones(len(roots)))
         found = self._scorer(placed) / roots[:, None]
@@ -67,7 +66,7 @@ class Kinship:
         theirs, others, mutual, own = (
             np.arcsinh(cosines / _UNIT) for cosines in (theirs, others, self.mutual, self.own)
         )
-        return np.broadcast_arrays(1, theirs - mutual, others - mutual, own - mutual, mutual)
+        return [1, theirs - mutual, others - mutual, own - mutual, mutual]
 
     @cached_property
     def _frame(self) -> Frame:
@@ -79,4 +78,5 @@ class Kinship:
 
 
 def _frame(model: Stylometric) -> Frame:
-    return Frame(model.space.scale, model.space.mean * model.space.scale, model.features.phrasing)
+    mean = model.space.mean * model.space.scale
+    return Frame(model.space.scale, mean, mean, model.features.phrasing)

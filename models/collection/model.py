@@ -21,6 +21,10 @@ from models.weights import Weights
 
 # The spread of a text's scores is shrunk to that of chance, as if it were this many more scores.
 _PRIOR_SCORES = 10
+# The next best scores show how far the text's own genre reaches, among authors of many.
+_RIVALS = 5
+# Unbounded, the allowance would give every text to a candidate known by one page beside books.
+_MAX_SURPLUS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Collection:
     background: Background | None
 
     def direction(self, text: Tokens) -> FloatArray:
-        """Give a text's unit vector from the authors' centre."""
+        """Give the vector whose products with the authors' directions are a text's scores."""
         rows = profiles(self.model.features, [text])
         return self.frame.vectors(self._placed(rows, np.array([text.words])))[0]
 
@@ -56,18 +60,16 @@ class Collection:
         scatter = 2 * np.square(sample).sum(axis=1) + _PRIOR_SCORES
         spreads = np.sqrt(scatter / (sample.shape[1] + _PRIOR_SCORES))
         normalised = scores / spreads[:, None]
-        terms = np.broadcast_arrays(
-            scores / SCORE_UNIT,
-            normalised,
-            np.arcsinh(normalised),
-            self._reliabilities,
-            self._reliabilities * normalised,
-        )
+        # An author of whom less is known scores lower on their own texts.
+        surplus = self._reliabilities - self._reliabilities.mean()
+        handicaps = np.broadcast_to(surplus.clip(-_MAX_SURPLUS, _MAX_SURPLUS), scores.shape)
+        terms = scores / SCORE_UNIT, normalised, np.arcsinh(normalised), -handicaps
         leaders, best = scores.argmax(axis=1), scores.max(axis=1)
+        rivals = np.partition(-scores, min(_RIVALS, count - 1), axis=1)[:, : _RIVALS + 1]
+        rivals = -(rivals.sum(axis=1) + best) / (rivals.shape[1] - 1)
+        variety = rows.sum(axis=1) / self._usual_variety
         roots = self.model.geometry.reliability(words) ** 0.5
-        kinships = np.zeros((KINSHIPS, len(texts)))
-        if self.kinship:
-            kinships[:] = self.kinship.beside(rows, roots, leaders)
+        kinships = self.kinship.beside(rows, roots, leaders) if self.kinship else [0] * KINSHIPS
         circumstances = np.broadcast_arrays(
             np.log(words),
             np.log(count),
@@ -75,12 +77,15 @@ class Collection:
             self._mean_log_words,
             np.log(spreads),
             np.arcsinh(best / spreads),
+            np.arcsinh(rivals / spreads),
+            surplus.std(),
+            surplus[leaders],
             # A score that rests on a few features is more often a shared subject.
             np.log(self.index.squared_products(placed, leaders) * size + 0.1),
             *self.traits.beside(leaders, best / roots),
             *kinships,
         )
-        return Evidence(np.stack(circumstances, axis=1), np.stack(terms, axis=1), kinships[1] > 0)
+        return Evidence(np.stack(circumstances, axis=1), np.stack(terms, axis=1), leaders, variety)
 
     def statistics(self, model: Stylometric, language: str | None) -> Background | str:
         """Serve as a background, as `BackgroundTexts` does."""
@@ -108,9 +113,12 @@ class Collection:
 
     @cached_property
     def _reliabilities(self) -> FloatArray:
-        """An author of whom more is known scores higher on their own texts."""
-        logs = np.log(self.model.geometry.reliability(self.words)).astype(np.float32)
-        return logs - logs.mean()
+        return self.model.geometry.reliability(self.words).astype(np.float32)
+
+    @cached_property
+    def _usual_variety(self) -> float:
+        """A profile's sum grows with the number of different features in a window of its text."""
+        return float((self.frame.centre / self.frame.scale).sum())
 
     @cached_property
     def _mean_log_words(self) -> float:

@@ -21,7 +21,7 @@ from models.authorship.stylometric.habits import Habit
 from models.authorship.stylometric.model import Stylometric
 from models.authorship.verifier import common_language, language_of
 from models.choice import Choice
-from models.collection.attribution import attribute
+from models.collection.attribution import EVEN_PRIOR, attribute
 from models.collection.blocks import Blocks
 from models.collection.candidates import MOST_CANDIDATES, of_candidates, pick_reader
 from models.collection.changes import changes, undivided
@@ -73,12 +73,12 @@ class AttributeRequest(CandidatesRequest):
         description="The length of `ranking`, at most.",
     )
     explain: bool = Field(default=False, description="Add the habits that counted most.")
-    stranger_prior: float | None = Field(
-        default=None,
+    stranger_prior: float = Field(
+        default=EVEN_PRIOR,
         ge=0,
         lt=1,
-        description="How likely it is, before reading, that no candidate wrote a text. By default "
-        "0.5, and less among a few candidates with a book's worth of text each.",
+        description="How likely it is, before reading, that no candidate wrote a text. At 0 the "
+        "first of `ranking` is always named.",
     )
 
     @model_validator(mode="after")

@@ -30,6 +30,7 @@ def save(collection: Collection) -> Weights:
         "usual_rates": collection.rates.usual,
         "scale": collection.frame.scale,
         "centre": collection.frame.centre,
+        "origin": collection.frame.origin,
         **_prefixed("traits", vars(collection.traits)),
         **_prefixed("calibration", calibration.arrays),
     }
@@ -39,7 +40,7 @@ def save(collection: Collection) -> Weights:
         else {"heads": index.heads, "tails": index.tails}
     )
     if kinship := collection.kinship:
-        levels = np.array([kinship.knee, kinship.mutual, kinship.own])
+        levels = np.array([kinship.mutual, kinship.own])
         arrays |= _prefixed("kinship", vars(kinship.authors) | {"levels": levels})
     if collection.background:
         parts = dict(vars(collection.background))
@@ -55,10 +56,13 @@ def load(weights: Weights, model: Stylometric) -> Collection:
     languages = weights.config["languages"]
     require(all(isinstance(code, str) for code in languages), "languages")
     common = KeyIndex(weights.array("common_words", None, dtype=np.int64))
-    scale, centre = (weights.array(name, size, dtype=np.float32) for name in ("scale", "centre"))
+    scale, centre, origin = (
+        weights.array(name, size, dtype=np.float32) for name in ("scale", "centre", "origin")
+    )
     calibration = Calibration.load(
         Weights(weights.arrays_under("calibration."), weights.config["calibration"])
     )
+    knee = calibration.regression.text_knee
     members = min(len(names), calibration.regression.cohort_authors)
     collection = Collection(
         model,
@@ -66,8 +70,8 @@ def load(weights: Weights, model: Stylometric) -> Collection:
         names,
         list(languages),
         weights.array("words", len(names), low=1),
-        Frame(scale, centre, phrasing),
-        _kinship(weights, model, len(names)) if "kinship.levels" in weights.arrays else None,
+        Frame(scale, centre, origin, phrasing),
+        _kinship(weights, model, knee, len(names)) if "kinship.levels" in weights.arrays else None,
         _index(weights, len(names), size),
         Traits(
             weights.array("traits.cohort", COHORT_TRAITS),
@@ -98,8 +102,8 @@ def _prefixed(prefix: str, arrays: dict[str, Any]) -> dict[str, Array]:
     return {f"{prefix}.{name}": np.asarray(array) for name, array in arrays.items()}
 
 
-def _kinship(weights: Weights, model: Stylometric, rows: int) -> Kinship:
-    knee, mutual, own = weights.array("kinship.levels", 3).tolist()
+def _kinship(weights: Weights, model: Stylometric, knee: float, rows: int) -> Kinship:
+    mutual, own = weights.array("kinship.levels", 2).tolist()
     authors = _exact_index(weights, rows, len(model.features), "kinship.")
     return Kinship(model, knee, authors, mutual, own)
 

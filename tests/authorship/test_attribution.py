@@ -101,8 +101,9 @@ def test_the_prior_moves_a_strangers_odds_and_not_the_ranking(trained):
 
 
 def test_with_no_prior_for_a_stranger_the_leader_is_named(trained):
-    known = of_candidates(trained, candidates([100, 101]))[1]
-    result = attribute(known, write(200, 0), stranger_prior=0)
+    known = of_candidates(trained, candidates(range(100, 120), 1))[1]
+    result = attribute(known, write(200, 0, 60), stranger_prior=0)
+    assert result["ranking"][0]["probability"] < known.calibration.naming.least_probability
     assert (result["author"], result["stranger"]) == (result["ranking"][0]["author"], 0)
 
 
@@ -110,17 +111,27 @@ def test_well_known_candidates_do_not_take_a_strangers_text(trained):
     known = of_candidates(trained, candidates(range(100, 108), 8, 4000))[1]
     texts = [write(author, 50) for author in range(100, 128)]
     found = attribution.attribute(known, texts)
-    assert found == attribution.attribute(known, texts, stranger_prior=0.5)
     authors = [result["author"] for result in found]
     assert authors[:8] == known.names
     assert authors[8:].count(None) >= 17
 
 
-def test_a_case_lowers_the_prior_for_kindred_texts_alone(trained):
-    known = of_candidates(trained, candidates([100, 101], 6, 4000, genre=1))[1]
-    for text, is_lowered in (write(100, 50, genre=1), True), (write(200, 50), False):
-        even = attribute(known, text, stranger_prior=0.5)["stranger"]
-        assert (attribute(known, text)["stranger"] < even) == is_lowered
+@pytest.mark.parametrize("words", [200, 800])
+def test_texts_do_not_lean_to_the_better_or_the_less_known_candidate(trained, words):
+    firsts = []
+    for long in range(100, 112, 2):
+        known = candidates([long], 6, 2000) | candidates([long + 1], 1, words)
+        texts = [write(author, 50, 500) for author in (long, long + 1)]
+        found = attribution.attribute(of_candidates(trained, known)[1], texts)
+        firsts += [result["ranking"][0]["author"] for result in found]
+    assert firsts == [*map(str, range(100, 112))]
+
+
+@pytest.mark.parametrize("text", ["the " * 300, "1 2 3 4 5 " * 30, "Thanks a lot! " * 30])
+def test_a_repetitive_text_is_nobodys(trained, text):
+    result = attribute(of_candidates(trained, candidates(range(100, 120), 1))[1], text)
+    assert result["author"] is None
+    assert result["reason"]
 
 
 def test_too_little_text_is_a_reason(trained):
@@ -219,3 +230,14 @@ def test_weights_with_any_array_cut_short_are_refused(trained, count):
         damaged = Weights(weights.arrays | {name: array.reshape(-1)[:-1]}, weights.config)
         with pytest.raises(DamagedWeightsError):
             storage.load(damaged, trained.only.model)
+
+
+@pytest.mark.parametrize("value", [0, -1, 1e300])
+def test_weights_with_any_setting_out_of_range_are_refused(trained, value):
+    weights = stored(trained.only.model, candidates(range(100, 103), 1, 300)).save()
+    settings = weights.config["calibration"]
+    for part, own in settings.items():
+        for name in own:
+            config = weights.config | {"calibration": settings | {part: own | {name: value}}}
+            with pytest.raises(DamagedWeightsError):
+                storage.load(Weights(weights.arrays, config), trained.only.model)

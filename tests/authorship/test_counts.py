@@ -60,7 +60,7 @@ def test_a_placed_text_is_its_tempered_difference_from_the_centre(phrasing):
     knees = 2 * np.sqrt(np.square(apart).mean(axis=1, keepdims=True))
     expected = np.where(dense > 0, apart / (1 + np.square(apart / knees)) ** 0.25, apart)
     expected[:, :phrasing] *= emphases[:, None]
-    frame = Frame(scale, centre, phrasing)
+    frame = Frame(scale, centre, centre, phrasing)
     found = frame.vectors(frame.place(counts.Rows(dense), 2, emphases))
     assert found == pytest.approx(unit_rows(expected), abs=1e-6)
 

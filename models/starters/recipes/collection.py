@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch.nn import functional
 
 from models.arrays import FloatArray, IntArray
@@ -18,7 +19,6 @@ from models.collection.calibration import (
     CIRCUMSTANCES,
     FILE,
     OUTPUTS,
-    POSITIVE_OUTPUTS,
     Calibration,
     Evidence,
     Naming,
@@ -33,6 +33,11 @@ REGRESSION = Regression(
     ridge=0.2,
     variance_floor=0.3,
     variance_power=0.25,
+    lean=0.9,
+    half_lean_unevenness=0.1,
+    lean_authors=2.5,
+    smoothing_slope=0.22,
+    smoothing_floor=0.029,
     text_knee=3,
     author_knee=4,
     phrasing_words=400,
@@ -42,13 +47,12 @@ REGRESSION = Regression(
     cohort_passages=400,
     cohort_authors=400,
 )
-_UNFITTED = Naming(least_probability=0.5, case_candidates=5, case_words=20_000, case_prior=0.5)
+_UNFITTED = Naming(least_probability=0.5, least_variety=0)
 # The share of strangers who may be named.
-_NAMED_STRANGERS = 0.08
-# Of a case's texts whose author leads clearly, the share that may go unnamed.
-_UNNAMED_AUTHORS = 0.03
-_SEARCHES_PER_READER = 32
-_MOST_CANDIDATES = 300
+_NAMED_STRANGERS = 0.1
+# The share of the candidates' texts that may be taken for too repetitive.
+_REPETITIVE_TEXTS = 0.001
+_SEARCHES_PER_READER = 40
 # Of one search: the words known of all its candidates, and its texts by them and by strangers.
 _MOST_KNOWN_WORDS = 400_000
 _TEXTS = (10, 25)
@@ -56,8 +60,12 @@ _KNOWN_WORDS = (300, 60_000)
 _TEXT_WORDS = (60, 150, 300, 500, 500, 1000, 2000, 5000)
 # The share of strangers who write in another genre.
 _OUTSIDERS = 0.1
-# The share of searches in which each candidate's works come as one text.
+# The shares of searches in which each candidate's works come as one text; in which the
+# candidates write in several genres; and in which some have only a page or less.
 _JOINED = 0.25
+_MIXED = 0.25
+_SOME_SHORT = 0.25
+_SHORT_WORDS = (110, 600)
 _UNSEEN_TURNS = 4
 # Each leaves out other corpora. One alone depends too much on its seed and on their quirks.
 _NETWORKS = 4
@@ -81,27 +89,17 @@ def readers_of(corpus: str, unseen: Mapping[str, Stylometric]) -> list[Stylometr
 
 
 def searches(
-    shelves: Shelves, outsiders: Shelves, readers: Sequence[Stylometric], seed: int
+    own: Shelves, outsiders: Shelves, readers: Sequence[Stylometric], seed: int
 ) -> Iterator[Search]:
     """A text always comes from works that its author's known texts do not."""
     random, blank = np.random.default_rng(seed), _untrained(np.zeros((1, CIRCUMSTANCES)), 0)
-
-    def log_uniform(low: float, high: float) -> int:
-        return int(np.exp(random.uniform(np.log(low), np.log(high))))
-
     for model in [*readers] * _SEARCHES_PER_READER:
-        order = random.permutation(len(shelves))
-        size = log_uniform(2, min(_MOST_CANDIDATES, 0.9 * len(shelves)) + 1)
-        budget = min(log_uniform(*_KNOWN_WORDS), _MOST_KNOWN_WORDS // size)
-        unevenness, pieces = random.choice([0, 0.4, 1]), random.choice([1, 3, 8, 20])
-        known, spare = {}, {}
-        for author in order[:size].tolist():
-            works = shuffled(shelves[author], random)
-            spare[author] = [works.pop() for _ in range(max(1, len(works) // 3))]
-            words = max(150, int(budget * np.exp(random.normal(0, unevenness))))
-            known[str(author)] = take(works, words, random, max(500, words // pieces))
-        if random.random() < _JOINED:
-            known = {name: [" ".join(texts)] for name, texts in known.items()}
+        shelves = own + outsiders if random.random() < _MIXED else own
+        shelves = [shuffled(shelves[at], random) for at in random.permutation(len(shelves))]
+        most = min(REGRESSION.cohort_authors, len(shelves) * 9 // 10)
+        size = _log_uniform(2, most + 1, random)
+        spare = [[works.pop() for _ in range(max(1, len(works) // 3))] for works in shelves[:size]]
+        known = _known(shelves[:size], random)
         surveyed = survey(known)
         known = {name: texts for name, texts in known.items() if name not in surveyed.unusable}
         if len(known) < 2:
@@ -115,14 +113,32 @@ def searches(
             elif outsiders and random.random() < _OUTSIDERS:
                 works = outsiders[random.integers(len(outsiders))]
             else:
-                works = shelves[random.choice(order[size:])]
-            text = tokenise(
-                " ".join(take(shuffled(works, random), random.choice(_TEXT_WORDS), random))
-            )
+                works = shelves[random.integers(size, len(shelves))]
+            words = random.choice(_TEXT_WORDS)
+            text = tokenise(" ".join(take(shuffled(works, random), words, random)))
             if text.words >= 50:
                 found.append(text)
                 truth.append(row)
         yield Search(collection.evidence(found), np.array(truth))
+
+
+def _known(shelves: Shelves, random: np.random.Generator) -> dict[str, list[str]]:
+    short_share = random.uniform(0.1, 0.9) * (random.random() < _SOME_SHORT)
+    most = _MOST_KNOWN_WORDS / len(shelves) / (1 - short_share)
+    budget = min(_log_uniform(*_KNOWN_WORDS, random), most)
+    unevenness, pieces = random.choice([0, 0.4, 1]), random.choice([1, 3, 8, 20])
+    is_joined, known = random.random() < _JOINED, {}
+    for author, works in enumerate(shelves):
+        words = max(150, int(budget * np.exp(random.normal(0, unevenness))))
+        if random.random() < short_share:
+            words = _log_uniform(*_SHORT_WORDS, random)
+        texts = take(works, words, random, max(500, words // pieces))
+        known[str(author)] = [" ".join(texts)] if is_joined else texts
+    return known
+
+
+def _log_uniform(low: float, high: float, random: np.random.Generator) -> int:
+    return int(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
 def fit(corpora: Sequence[Sequence[Search]]) -> Calibration:
@@ -159,15 +175,12 @@ def _trained(blank: Calibration, found: Sequence[Search]) -> Calibration:
         total = _WEIGHT_DECAY * (hidden[:-1].square().sum() + output[:-1].square().sum())
         for inputs, terms, log_priors, truth in batches:
             given = torch.cat([torch.tanh(inputs @ hidden), inputs], dim=1) @ output
-            positive, free = given.tensor_split([POSITIVE_OUTPUTS], dim=1)
-            given = torch.cat([functional.softplus(positive), free], dim=1)
-            logits = (given[:, 1:-1, None] * terms).sum(dim=1) + log_priors
-            ratios = given[:, 0] * logits.logsumexp(dim=1) + given[:, -1]
+            positive = functional.softplus(given[:, :-1])
+            logits = (positive[:, 1:, None] * terms).sum(dim=1) + log_priors
+            ratios = positive[:, 0] * logits.logsumexp(dim=1) + given[:, -1]
             ranking = functional.cross_entropy(logits, truth, ignore_index=-1, reduction="sum")
-            total = (
-                total
-                + (ranking + functional.softplus(ratios * (1 - 2 * (truth >= 0))).sum()) / count
-            )
+            knowing = functional.softplus(torch.where(truth < 0, ratios, -ratios)).sum()
+            total = total + (ranking + knowing) / count
         total.backward()
         return total
 
@@ -176,19 +189,18 @@ def _trained(blank: Calibration, found: Sequence[Search]) -> Calibration:
 
 
 def _fit_naming(calibration: Calibration, found: Sequence[Search]) -> Naming:
-    parts = []
+    chances: list[float] = []
+    variety: list[float] = []
     for search in found:
         logs, ratios = calibration.weigh(search.evidence)
-        sizes, is_right = np.full(len(logs), logs.shape[1]), logs.argmax(axis=1) == search.truth
-        parts.append((np.exp(logs.max(axis=1)), np.exp(ratios), sizes, search.truth < 0, is_right))
-    leads, odds, sizes, is_stranger, is_right = map(np.concatenate, zip(*parts, strict=True))
-    chances = leads * odds / (1 + odds) * (odds > 1)
-    least = float(np.quantile(chances[is_stranger], 1 - _NAMED_STRANGERS))
-    # The highest prior odds of a stranger at which each text would still be named.
-    bearable = odds * np.minimum(leads / least - 1, 1)
-    is_clear = is_right & (leads > 0.5) & (sizes <= _UNFITTED.case_candidates)
-    case_odds = float(np.quantile(bearable[is_clear], _UNNAMED_AUTHORS))
-    return replace(_UNFITTED, least_probability=least, case_prior=case_odds / (1 + case_odds))
+        # Nobody is named while a stranger is the likelier.
+        leaders = np.exp(logs.max(axis=1)) * expit(ratios) * (ratios > 0)
+        chances.extend(leaders[search.truth < 0])
+        variety.extend(search.evidence.variety[search.truth >= 0])
+    return Naming(
+        float(np.quantile(chances, 1 - _NAMED_STRANGERS)),
+        float(np.quantile(variety, _REPETITIVE_TEXTS)),
+    )
 
 
 def _batches(blank: Calibration, found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
@@ -211,7 +223,7 @@ def _untrained(circumstances: FloatArray, seed: int) -> Calibration:
     ranges = np.quantile(circumstances, [0.002, 0.998], axis=0)
     hidden = random.normal(0, 0.3, (CIRCUMSTANCES + 1, _UNITS)).astype(np.float32)
     output = random.normal(0, 0.1, (_UNITS + CIRCUMSTANCES + 1, OUTPUTS)).astype(np.float32)
-    output[-1, 1:POSITIVE_OUTPUTS] = -2
+    output[-1, 1:-1] = -2
     return Calibration(REGRESSION, _UNFITTED, ranges, hidden, output)
 
 
