@@ -31,6 +31,9 @@ FILE = Path(__file__).with_name("division.safetensors")
 MODES = ("text", "model", "background", "both")
 # A side of a boundary is read this far, about 3,000 words.
 _REACH_BLOCKS = 72
+# Sides of this length are also compared in a few windows throughout.
+_LASTING_BLOCKS = 100
+_WINDOWS = 3
 # Within that reach, a run of marks or symbols may leave fewer words than can be judged.
 _MIN_SIDE_WORDS = 50
 # Styles take 180 KB each.
@@ -166,7 +169,10 @@ class Divider:
             odds = float(self.scores(first, second) @ self._rules.slopes)
             if self._candidates:
                 sides = [self._blocks.cut(*span) for span in (first, second)]
-                odds -= Posterior.log_ratio_of_one(*Posterior.of(self._candidates, sides))
+                one, other = Posterior.of(self._candidates, sides)
+                names = {side.named(self._candidates)[0] for side in (one, other)} - {None}
+                # Two authors of one genre often look alike, so that does not outweigh two names.
+                odds = (max(odds, 0) if len(names) > 1 else odds) - one.log_ratio_of_one(other)
             self._judged[first, second] = odds
         return self._judged[first, second]
 
@@ -215,7 +221,23 @@ class Divider:
 
     def _boundary_odds(self, edges: list[int]) -> list[float]:
         penalty = self._penalty(max(len(edges) - 2, 1))
-        return [self._odds_at(*edges[at : at + 3]) - penalty for at in range(len(edges) - 2)]
+        found = []
+        for start, at, end in zip(edges, edges[1:], edges[2:], strict=False):
+            near = self._odds_at(start, at, end)
+            found.append(near - penalty)
+            # A difference that lasts through both sides is no chance find among many places.
+            if near > 0 and min(at - start, end - at) >= _LASTING_BLOCKS:
+                found[-1] = max(found[-1], min(near, self._odds_throughout(start, at, end)))
+        return found
+
+    def _odds_throughout(self, start: int, at: int, end: int) -> float:
+        """Give the mean log-odds of windows from all over the two sides."""
+        firsts = np.linspace((start, at), (at - _REACH_BLOCKS, end - _REACH_BLOCKS), _WINDOWS)
+        odds = [
+            self.log_odds((one, one + _REACH_BLOCKS), (other, other + _REACH_BLOCKS))
+            for one, other in firsts.astype(np.int64).tolist()
+        ]
+        return sum(odds) / len(odds)
 
     def _odds_at(self, start: int, at: int, end: int) -> float:
         start, end = max(start, at - _REACH_BLOCKS), min(end, at + _REACH_BLOCKS)

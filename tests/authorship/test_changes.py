@@ -32,6 +32,14 @@ def test_a_long_text_of_many_short_hands_keeps_most_of_its_changes(trained):
     assert all(min(abs(at - end) for end in ends) < 800 for at in found)
 
 
+def test_the_length_of_two_hands_does_not_hide_their_change(starters):
+    model = starters.starters["en"].model
+    for words in 2000, 40_000:
+        first, second = write(100, 0, words), write(101, 0, words, genre=1)
+        segments = changes(Blocks.of(f"{first} {second}"), model)["segments"]
+        assert [part["start"] for part in segments] == pytest.approx([0, len(first)], abs=1000)
+
+
 def test_one_authors_works_are_one_segment(trained):
     text, _ = splice(*[100] * 12)
     (whole,) = changes(Blocks.of(text), trained.only.model)["segments"]
