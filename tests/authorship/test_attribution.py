@@ -1,5 +1,7 @@
+import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +17,8 @@ from models.errors import TrainingError
 from models.training.run import Run
 from models.weights import DamagedWeightsError, Weights
 from tests.authorship.writers import FRENCH, write
+
+EXAMPLE = Path(__file__).parents[2] / "examples/authors.jsonl"
 
 
 def attribute(known, text, *options, **named):
@@ -132,6 +136,16 @@ def test_a_repetitive_text_is_nobodys(trained, text):
     result = attribute(of_candidates(trained, candidates(range(100, 120), 1))[1], text)
     assert result["author"] is None
     assert result["reason"]
+
+
+def test_a_plain_passage_is_still_its_authors(starters):
+    known = {}
+    for line in EXAMPLE.read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        known.setdefault(row["author"], []).append(row["text"])
+    passages = [" ".join(text.split()[50:170]) for text in known["Dale Rusk"]]
+    found = attribution.attribute(of_candidates(starters, known)[1], passages)
+    assert {result["author"] for result in found} == {"Dale Rusk"}
 
 
 def test_too_little_text_is_a_reason(trained):

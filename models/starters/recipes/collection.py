@@ -47,11 +47,9 @@ REGRESSION = Regression(
     cohort_passages=400,
     cohort_authors=400,
 )
-_UNFITTED = Naming(least_probability=0.5, least_variety=0)
+_UNFITTED = Naming(least_probability=0.5, least_variety=0.55)
 # The share of strangers who may be named.
 _NAMED_STRANGERS = 0.1
-# The share of the candidates' texts that may be taken for too repetitive.
-_REPETITIVE_TEXTS = 0.001
 _SEARCHES_PER_READER = 40
 # Of one search: the words known of all its candidates, and its texts by them and by strangers.
 _MOST_KNOWN_WORDS = 400_000
@@ -190,17 +188,12 @@ def _trained(blank: Calibration, found: Sequence[Search]) -> Calibration:
 
 def _fit_naming(calibration: Calibration, found: Sequence[Search]) -> Naming:
     chances: list[float] = []
-    variety: list[float] = []
     for search in found:
         logs, ratios = calibration.weigh(search.evidence)
         # Nobody is named while a stranger is the likelier.
         leaders = np.exp(logs.max(axis=1)) * expit(ratios) * (ratios > 0)
         chances.extend(leaders[search.truth < 0])
-        variety.extend(search.evidence.variety[search.truth >= 0])
-    return Naming(
-        float(np.quantile(chances, 1 - _NAMED_STRANGERS)),
-        float(np.quantile(variety, _REPETITIVE_TEXTS)),
-    )
+    return replace(_UNFITTED, least_probability=float(np.quantile(chances, 1 - _NAMED_STRANGERS)))
 
 
 def _batches(blank: Calibration, found: Sequence[Search]) -> Iterator[tuple[torch.Tensor, ...]]:
