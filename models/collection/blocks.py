@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -53,7 +54,8 @@ class Blocks:
 
     @cached_property
     def words_before(self) -> IntArray:
-        return np.append(0, self.tokens.is_word.cumsum(dtype=np.int32))[self.edges]
+        spans = pairwise(self.edges.tolist())
+        return np.cumsum([0, *(np.count_nonzero(self.tokens.is_word[a:b]) for a, b in spans)])
 
     def words(self, start: int, end: int) -> int:
         return int(self.words_before[end] - self.words_before[start])

@@ -48,23 +48,23 @@ class Weighting:
 class Likeness:
     def __init__(self, blocks: Blocks, weighting: Weighting) -> None:
         self._weighting, self._sizes = weighting, np.diff(blocks.edges).astype(np.float32) + 1
-        # The columns of each block's features, kind after kind, and how many there are of each.
-        parts: list[IntArray] = []
-        counts: list[IntArray] = []
+        # For each kind, the columns of the blocks' features, and where each block's start. They
+        # are filled in place, since joining chunks would take twice the memory.
+        self._starts = [
+            blocks.tokens.starts[blocks.edges].astype(np.int64)
+            if "letters" in names
+            else blocks.edges * len(names)
+            for names in _KINDS
+        ]
+        self._columns = [np.empty(starts[-1], np.uint16) for starts in self._starts]
         for first in range(0, len(blocks), CHUNK_BLOCKS):
             cancellation_point()
-            edges = blocks.edges[first : first + CHUNK_BLOCKS + 1]
-            tokens, edges = blocks.tokens.cut(edges[0], edges[-1]), edges - edges[0]
-            reading = Reading(tokens, _NOTHING, weighting.short_letters)
-            for names in _KINDS:
+            last = min(first + CHUNK_BLOCKS, len(blocks))
+            reading = Reading(blocks.cut(first, last), _NOTHING, weighting.short_letters)
+            for names, starts, columns in zip(_KINDS, self._starts, self._columns, strict=True):
                 # The same key means another feature in another view.
                 keys = [VIEWS[name](reading) * (2 * at + 1) for at, name in enumerate(names)]
-                parts.append(_HASHED.find(np.column_stack(keys).ravel()).astype(np.uint16))
-                places = tokens.starts[edges] if "letters" in names else edges * len(names)
-                counts.append(np.diff(places))
-        kinds = range(len(_KINDS))
-        self._columns = [np.concatenate(parts[kind :: len(kinds)]) for kind in kinds]
-        self._starts = [np.cumsum(np.r_[0, *counts[kind :: len(kinds)]]) for kind in kinds]
+                columns[starts[first] : starts[last]] = _HASHED.find(np.column_stack(keys).ravel())
 
     def gains(self, start: int, end: int) -> FloatArray:
         """Give the kernel change-point statistic of dividing a stretch after each block."""
