@@ -86,9 +86,8 @@ def load(weights: Weights, model: Stylometric) -> Collection:
     )
     # Finite arrays can still overflow or divide by zero: fail here, and not in a request.
     text = tokenise("a trial")
-    require(
-        np.isfinite(collection.calibration.weigh(collection.evidence([text]))[1]).all(), "scale"
-    )
+    weighed = collection.calibration.weigh(collection.evidence([text]))
+    require(all(np.isfinite(found).all() for found in weighed), "scale")
     if collection.background:
         require(model.background_odds, "background")
         trial = model.styles([text])
