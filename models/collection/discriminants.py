@@ -62,15 +62,16 @@ class Cohort:
         variances += settings.variance_floor * variances.mean() + _TINY
         local = (variances / variances.mean()) ** -settings.variance_power
         scale = space.scale * local
-        self.frame = Frame(scale, centre * scale, centre * scale, model.features.phrasing)
+        centre = centre * scale
+        self.frame = Frame(scale, centre, centre, model.features.phrasing)
         self._passages = scale_columns(passages, scale)
         gram = gram_matrix(self._passages).astype(np.float64)
         self._towards_centre = gram @ shares
         self.gram = gram - np.add.outer(*[self._towards_centre] * 2) + shares @ gram @ shares
         self._shares = shares
-        centre = self.frame.centre
-        squares = squared(passages).sum(axis=1) - 2 * (passages @ centre) + float(centre @ centre)
-        squares = np.maximum(squares, 1e-4 * float(centre @ centre) + _TINY, dtype=np.float64)
+        square = float(centre @ centre)
+        squares = squared(passages).sum(axis=1) - 2 * (passages @ centre) + square
+        squares = np.maximum(squares, 1e-4 * square + _TINY, dtype=np.float64)
         self.distances = np.sqrt(squares)
         np.fill_diagonal(self.gram, squares)
         self._intercept = _INTERCEPT * squares.mean()

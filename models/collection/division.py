@@ -226,7 +226,7 @@ class Divider:
             near = self._odds_at(start, at, end)
             found.append(near - penalty)
             # A difference that lasts through both sides is no chance find among many places.
-            if near > 0 and min(at - start, end - at) >= _LASTING_BLOCKS:
+            if penalty and near > 0 and min(at - start, end - at) >= _LASTING_BLOCKS:
                 found[-1] = max(found[-1], min(near, self._odds_throughout(start, at, end)))
         return found
 
